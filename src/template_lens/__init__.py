@@ -1,0 +1,50 @@
+"""Which words of a model's reasoning are template, which are content, and what they depend on.
+
+The names here and in `template_lens.theory` are public. Everything else is internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from template_lens.analysis.classify import classify
+    from template_lens.analysis.probe import probe
+    from template_lens.analysis.trace import trace
+    from template_lens.errors import TemplateLensError
+    from template_lens.models.loading import load_model
+    from template_lens.results.files import load_result
+    from template_lens.text.problem import Problem
+    from template_lens.text.stencil import Stencil
+
+# Each name is imported on first use, so that torch loads only when a model is needed.
+_HOMES = {
+    "Problem": "text.problem",
+    "Stencil": "text.stencil",
+    "TemplateLensError": "errors",
+    "classify": "analysis.classify",
+    "load_model": "models.loading",
+    "load_result": "results.files",
+    "probe": "analysis.probe",
+    "trace": "analysis.trace",
+}
+
+__all__ = [
+    "Problem",
+    "Stencil",
+    "TemplateLensError",
+    "classify",
+    "load_model",
+    "load_result",
+    "probe",
+    "trace",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

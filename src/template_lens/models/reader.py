@@ -1,0 +1,59 @@
+"""How the analyses see a model: next-token distributions after token sequences."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+
+import torch
+
+
+class Node:
+    """A token sequence, as a node of a tree. Equal sequences are the same object."""
+
+    __slots__ = ("children", "depth", "parent", "token")
+
+    def __init__(self, parent: Node | None = None, token: int = -1) -> None:
+        self.parent = parent
+        self.token = token
+        self.depth: int = 0 if parent is None else parent.depth + 1
+        self.children: dict[int, Node] = {}
+
+    def child(self, token: int) -> Node:
+        if token not in self.children:
+            self.children[token] = Node(self, token)
+        return self.children[token]
+
+    def walk(self, tokens: Iterable[int]) -> list[Node]:
+        """This node, and then the node after each of the tokens."""
+        nodes = [self]
+        for token in tokens:
+            nodes.append(nodes[-1].child(token))
+        return nodes
+
+    def tokens(self) -> list[int]:
+        node, tokens = self, []
+        while node.parent is not None:
+            tokens.append(node.token)
+            node = node.parent
+        return tokens[::-1]
+
+
+class Reader(ABC):
+    """Reads one model for one analysis. Batching, caching and rollback hide behind it."""
+
+    def __init__(self) -> None:
+        self.root = Node()
+        self.forward_passes = 0
+        self.tokens = 0
+
+    @abstractmethod
+    def read(self, nodes: Sequence[Node]) -> Iterator[tuple[list[Node], torch.Tensor]]:
+        """The next token's log-probabilities after each distinct node, in any order.
+
+        They come in chunks of bounded size: some nodes, and a float32 tensor on the model's
+        device with a row for each. After the root, which has no tokens, they are uniform.
+        """
+
+    def keep(self, nodes: Iterable[Node]) -> None:  # noqa: B027
+        """Allow the reader to forget all but the paths to these nodes. It changes no result."""

@@ -1,0 +1,1 @@
+"""Frozen records and their files. Nothing here imports torch."""

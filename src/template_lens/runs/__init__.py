@@ -1,0 +1,1 @@
+"""Whole data sets: reading, running, summarising and comparing."""

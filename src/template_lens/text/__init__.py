@@ -1,0 +1,1 @@
+"""Words, numbers, slots, problems and stencils. Nothing here imports torch."""

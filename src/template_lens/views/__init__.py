@@ -1,0 +1,1 @@
+"""Terminal, HTML and figures. They read results and nothing else."""
