@@ -1,0 +1,89 @@
+"""What a run folder holds beside its results."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from template_lens.results.kinds import FORMAT
+from template_lens.results.records import ModelInfo, Record
+
+Analysis = Literal["classify", "trace", "answers"]
+AnswerSource = Literal["given", "generate"]
+
+
+class Fault(Record):
+    """Why a problem has no result."""
+
+    # A short, fixed phrase, by which the summary counts exclusions.
+    reason: str
+    message: str
+    # The fault lay outside the problem, so a resumed run tries it again.
+    retry: bool = False
+
+
+class Entry(Record):
+    """One problem of the data: a line of `problems.jsonl`."""
+
+    # The stem of its files. It depends on the data alone, and no two problems of a run share it.
+    name: str = Field(pattern=r"^[a-z0-9][a-z0-9-]*$")
+    # As in the data, where it need not be unique.
+    id: str | None = None
+    # Where its row starts in the file. In Parquet or a Hub data set, the row's number, from 1.
+    line: int
+    prompt: str = ""
+    prefix: str = ""
+    system: str | None = None
+    slots: dict[str, tuple[str, ...] | None] | None = None
+    # The given reasoning. None where the model writes it.
+    answer: str | None = None
+    # The right final value.
+    solution: str | None = None
+    # For an exported variant, the id of the problem that it varies.
+    parent: str | None = None
+    # Set where the row could not be read.
+    fault: Fault | None = None
+
+
+class Failure(Record):
+    """A file in `failures/`."""
+
+    format: int = FORMAT
+    kind: Literal["failure"] = "failure"
+    name: str
+    id: str | None
+    line: int
+    reason: str
+    message: str
+    retry: bool = False
+
+
+class DataInfo(Record):
+    # The file's name, or the Hub data set's.
+    source: str
+    # The column that each part of a problem was read from: {"question": "doc.question"}.
+    columns: dict[str, str]
+    problems: int
+    # The `--limit` that left problems out, if it did.
+    limit: int | None = None
+
+
+class ReferenceInfo(Record):
+    """The run whose frozen variants this one was scored on."""
+
+    folder: str
+    model: ModelInfo
+    weights: str
+
+
+class Manifest(Record):
+    format: int = FORMAT
+    kind: Literal["run"] = "run"
+    analysis: Analysis
+    answers: AnswerSource
+    model: ModelInfo
+    # A digest of a sample of the weights: it tells apart two checkpoints under one name.
+    weights: str
+    # Every field of `Settings`. `seed` is the run's; each result holds its problem's own.
+    settings: dict[str, Any]
+    data: DataInfo
+    reference: ReferenceInfo | None = None
