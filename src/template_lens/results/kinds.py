@@ -1,7 +1,9 @@
 """What `classify` and `trace` return."""
 
+import os
 from typing import Any, Literal
 
+from template_lens.printable import counted, one_line
 from template_lens.results.records import (
     ClassifiedWord,
     Level,
@@ -13,6 +15,8 @@ from template_lens.results.records import (
     Usage,
     Variant,
     Word,
+    hole_numbers,
+    leading_space,
 )
 
 FORMAT = 1
@@ -31,6 +35,60 @@ class Result(Record):
     words: tuple[Word, ...]
     usage: Usage
     notes: tuple[str, ...] = ()
+
+    @property
+    def template_share(self) -> float:
+        """The share of the answer's words that are template."""
+        return sum(word.label == "template" for word in self.words) / len(self.words)
+
+    @property
+    def template(self) -> str:
+        """The answer with a numbered hole, such as `{1}`, for each content word.
+
+        Words that are alike in every variant share a number. Literal braces are doubled.
+        """
+        return "".join(
+            word.text.replace("{", "{{").replace("}", "}}")
+            if hole is None
+            else f"{leading_space(word.text)}{{{hole}}}"
+            for word, hole in zip(self.words, hole_numbers(self.words), strict=True)
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `save` writes to a JSON file."""
+        return self.model_dump(mode="json")
+
+    def to_html(self) -> str:
+        """One self-contained page."""
+        from template_lens.views.dispatch import to_html
+
+        return to_html(self, standalone=True)
+
+    def show(self) -> None:
+        """Draw the result in the terminal, or in the notebook."""
+        from template_lens.views.dispatch import show
+
+        show(self)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write by extension: .json, .html, .csv, .png, .svg or .pdf. Only JSON loads again."""
+        from template_lens.views.dispatch import save
+
+        save(self, path)
+
+    def _repr_html_(self) -> str:
+        from template_lens.views.dispatch import to_html
+
+        return to_html(self, standalone=False)
+
+    def __repr__(self) -> str:
+        return (
+            f"<{type(self).__name__} of {one_line(self.answer, 40)!r}: "
+            f"{counted(len(self.words), 'word')}, {self.template_share:.0%} template>"
+        )
+
+    def __str__(self) -> str:
+        return repr(self)
 
 
 class AnswerResult(Result):

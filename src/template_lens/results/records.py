@@ -1,5 +1,6 @@
 """The parts that every result is made of."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -89,3 +90,19 @@ class Matrix(Record):
 
     depends: tuple[tuple[int | None, ...], ...]
     strengths: tuple[tuple[float | None, ...], ...]
+
+
+def leading_space(text: str) -> str:
+    """The white space that a word opens with."""
+    return text[: len(text) - len(text.lstrip())]
+
+
+def hole_numbers(words: Sequence[Word]) -> list[int | None]:
+    """Each content word's hole in the template, from 1. Words with equal fills share a hole."""
+    holes: dict[tuple[str, ...], int] = {}
+    return [
+        holes.setdefault(tuple(fill.strip() for fill in word.fills), len(holes) + 1)
+        if word.label == "content"
+        else None
+        for word in words
+    ]

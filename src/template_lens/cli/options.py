@@ -1,0 +1,112 @@
+"""The flags that commands share. A default of None leaves the choice to the library."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from template_lens.results import settings
+
+if TYPE_CHECKING:
+    from template_lens.models.model import Model as LoadedModel
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+
+
+def _model(*names: str, **details: Any) -> Any:
+    return typer.Option(*names, rich_help_panel="Model", **details)
+
+
+def _setting(name: str, help: str, *names: str, **details: Any) -> Any:
+    default = settings.Settings.model_fields[name].default
+    details.setdefault("show_default", default is not None and str(default))
+    return typer.Option(*names, help=help, rich_help_panel="Analysis", **details)
+
+
+Model = Annotated[
+    str, _model("--model", metavar="NAME", help="A causal model on Hugging Face, or a folder.")
+]
+Models = Annotated[
+    list[str] | None,
+    _model("--model", metavar="NAME", help="A causal model, by name or folder. May be repeated."),
+]
+Device = Annotated[
+    str | None, _model(help="cpu, cuda, cuda:1 or mps.", show_default="the best there is")
+]
+Dtype = Annotated[
+    str | None, _model(help="float32, bfloat16 or float16.", show_default="float32 on a CPU")
+]
+Revision = Annotated[str | None, _model(help="A branch, tag or commit of the model.")]
+TrustRemoteCode = Annotated[
+    bool, _model("--trust-remote-code", help="Let the model run the code that comes with it.")
+]
+
+Variants = Annotated[int | None, _setting("variants", "How many variants, the original included.")]
+Seed = Annotated[int | None, _setting("seed", "Seeds the replacements and any sampling.")]
+Method = Annotated[
+    settings.Method | None,
+    _setting("method", "guided keeps the variants coherent; paper is Algorithm 1."),
+]
+Score = Annotated[
+    settings.Score | None,
+    _setting(
+        "score", "How the variants' predictions are compared.", show_default="jsd; paper: variance"
+    ),
+]
+Threshold = Annotated[
+    float | None,
+    _setting(
+        "threshold", "The score above which a word is content.", show_default="by method and score"
+    ),
+]
+Filler = Annotated[
+    settings.Filler | None,
+    _setting("filler", "How a word is read when it opens with a token such as a bare space."),
+]
+Fillers = Annotated[
+    list[str] | None,
+    _setting("fillers", "A filler's text, for mask and skip. May be repeated.", metavar="TEXT"),
+]
+WordRule = Annotated[
+    settings.WordRule | None, _setting("word_rule", "How the answer is split into words.")
+]
+MaxNewTokens = Annotated[
+    int | None, _setting("max_new_tokens", "The longest answer that the model may write.")
+]
+MaxWords = Annotated[int | None, _setting("max_words", "Analyse only the answer's first words.")]
+Temperature = Annotated[
+    float | None, _setting("temperature", "Sample the model's answer; 0 is greedy.")
+]
+Chat = Annotated[
+    bool | None,
+    _setting("chat", "Use the chat template.", "--chat/--no-chat", show_default="if there is one"),
+]
+System = Annotated[str | None, _setting("system", "A system message. It is never varied.")]
+
+Outputs = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        readable=False,
+        help="Also write a file, by extension: .json, .html, .csv, .png, .svg or .pdf. "
+        "May be repeated.",
+    ),
+]
+Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress and no notes.")]
+
+
+def open_model(
+    name: str,
+    device: str | None,
+    dtype: str | None,
+    revision: str | None,
+    trust_remote_code: bool,
+) -> "LoadedModel":
+    """Load the model that the flags name. This imports torch, so check the input first."""
+    from template_lens.models.loading import load_model
+
+    return load_model(
+        name, device=device, dtype=dtype, revision=revision, trust_remote_code=trust_remote_code
+    )

@@ -1,0 +1,77 @@
+"""What must hold between the parts of a result. The views rely on it."""
+
+import math
+from collections.abc import Iterator
+
+from template_lens.results.kinds import AnswerResult, Result, Trace
+
+
+def inconsistencies(result: Result) -> Iterator[str]:
+    """Each way in which the result contradicts itself."""
+    if len(result.variants) < 2:
+        yield "it has fewer than two variants"
+    if not result.words:
+        yield "it has no words"
+    yield from _in_words(result)
+    yield from _in_slots(result)
+    if isinstance(result, AnswerResult):
+        for index, word in enumerate(result.words):
+            if word.right is not None and len(word.right) != len(result.variants):
+                yield f"words[{index}].right does not have one entry for each variant"
+    if isinstance(result, Trace):
+        yield from _in_links(result)
+        yield from _in_levels(result)
+
+
+def _in_words(result: Result) -> Iterator[str]:
+    if "".join(word.text for word in result.words) != result.answer:
+        yield "its words, joined, are not its answer"
+    start = 0
+    for index, word in enumerate(result.words):
+        if (word.start, word.end) != (start, start + len(word.text)):
+            yield f"words[{index}] does not stand where its start and end say"
+        if len(word.fills) != len(result.variants):
+            yield f"words[{index}] does not have one fill for each variant"
+        elif word.fills[0] != word.text:
+            yield f"the first fill of words[{index}] is not its text"
+        if not math.isfinite(word.score):
+            yield f"the score of words[{index}] is not a number"
+        start = word.end
+
+
+def _in_slots(result: Result) -> Iterator[str]:
+    for index, slot in enumerate(result.slots):
+        if len(slot.values) != len(result.variants):
+            yield f"slots[{index}] does not have one value for each variant"
+        if not all(0 <= start <= end <= len(result.prompt) for start, end in slot.spans):
+            yield f"a span of slots[{index}] lies outside the prompt"
+
+
+def _in_links(trace: Trace) -> Iterator[str]:
+    slot_ids = {slot.id for slot in trace.slots}
+    for index, word in enumerate(trace.words):
+        if not slot_ids.issuperset(word.slots):
+            yield f"words[{index}] depends on a slot that is not listed"
+        if not all(0 <= source.word < index for source in word.sources):
+            yield f"a source of words[{index}] is not an earlier word"
+        strengths = [*word.slot_strengths.values(), *(source.strength for source in word.sources)]
+        if not all(map(math.isfinite, strengths)):
+            yield f"a strength of words[{index}] is not a number"
+    if not all(0 <= index < len(trace.words) for index in trace.false_arithmetic):
+        yield "false_arithmetic names a word that is not there"
+    if not slot_ids.issuperset(trace.unused_slots):
+        yield "unused_slots names a slot that is not listed"
+
+
+def _in_levels(trace: Trace) -> Iterator[str]:
+    count = len(trace.levels)
+    if [level.number for level in trace.levels] != list(range(1, count + 1)):
+        yield "its levels are not numbered from 1"
+    for index, word in enumerate(trace.words):
+        if not 1 <= word.level <= count:
+            yield f"the level of words[{index}] is not listed"
+    shape = [len(row) for row in trace.matrix.depends]
+    if len(shape) != count or not all(row < length <= count for row, length in enumerate(shape)):
+        yield "its matrix does not have a row and a column for each level"
+    if [len(row) for row in trace.matrix.strengths] != shape:
+        yield "the matrix's strengths do not match its entries"
