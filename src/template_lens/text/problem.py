@@ -3,12 +3,103 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from template_lens.errors import TemplateLensError
+
 
 @dataclass(frozen=True)
 class Problem:
-    """A prompt, with an optional answer, slots and prefix. All text is plain."""
+    """A prompt, with an optional answer, slots and prefix. All text is plain.
+
+    `answer=None` has the model write the answer, and `slots=None` finds the slots. Otherwise
+    `slots` maps each text to vary to its replacements, or to None to have them drawn.
+    """
 
     prompt: str
     answer: str | None = None
     slots: Mapping[str, Sequence[str] | None] | None = None
     prefix: str = ""
+
+    def __post_init__(self) -> None:
+        check_text(self.prompt, "The prompt")
+        if not self.prompt.strip():
+            raise TemplateLensError(
+                "The prompt is empty. Give the question that the model should answer.",
+                reason="empty prompt",
+            )
+        if self.answer is not None:
+            check_text(self.answer, "The answer")
+            if not self.answer.strip():
+                raise TemplateLensError(
+                    "The answer is empty. Give its text, or leave it out to have the model "
+                    "write one.",
+                    reason="empty answer",
+                )
+        check_text(self.prefix, "The prefix")
+        if self.slots is not None:
+            # A copy, so that a later change to the caller's mapping cannot skip these checks.
+            object.__setattr__(self, "slots", _checked_slots(self.slots))
+
+
+def check_text(text: object, what: str) -> None:
+    """Refuse what is not a string that can be encoded. `what` opens the message."""
+    if not isinstance(text, str):
+        raise TemplateLensError(
+            f"{what} must be text, not {type(text).__name__}. Put it in quotes.", reason="not text"
+        )
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise TemplateLensError(
+            f"{what} is not valid Unicode: character {error.start + 1} is a lone surrogate "
+            f"(U+{ord(text[error.start]):04X}). Save the text as UTF-8, or remove that character.",
+            reason="not text",
+        ) from None
+
+
+def _checked_slots(slots: object) -> dict[str, list[str] | None]:
+    if not isinstance(slots, Mapping):
+        raise _bad_slot(
+            f"slots must map each text to its replacements, not be a {type(slots).__name__}. "
+            'Write it like {"Mary": ["Susan", "Priya"], "6": None}.'
+        )
+    if not slots:
+        raise TemplateLensError(
+            "slots is empty, so nothing would vary. Name a slot, or leave slots out to have "
+            "them found.",
+            reason="no slot",
+        )
+    for name in slots:
+        check_text(name, f"The slot {name!r}")
+        if not name.strip():
+            raise _bad_slot("A slot's text is empty. Name a word or a number of the prompt.")
+    return {name: _checked_choices(name, choices) for name, choices in slots.items()}
+
+
+def _checked_choices(name: str, choices: object) -> list[str] | None:
+    if choices is None:
+        return None
+    if isinstance(choices, str | bytes) or not isinstance(choices, Sequence):
+        raise _bad_slot(
+            f"The replacements for the slot {name!r} must be a list of texts, not a "
+            f'{type(choices).__name__}. Write them like ["first", "second"].'
+        )
+    if not choices:
+        raise _bad_slot(
+            f"The slot {name!r} has an empty list of replacements. Give at least one, or None "
+            "to have them drawn."
+        )
+    texts = [_as_text(choice) for choice in choices]
+    for text in texts:
+        check_text(text, f"The replacement {text!r} for the slot {name!r}")
+        if not str(text).strip():
+            raise _bad_slot(f"A replacement for the slot {name!r} is empty. Give it a text.")
+    return [str(text).strip() for text in texts]
+
+
+def _as_text(choice: object) -> object:
+    """JSON and TOML files naturally give a number's replacements as numbers."""
+    return str(choice) if type(choice) in (int, float) else choice
+
+
+def _bad_slot(message: str) -> TemplateLensError:
+    return TemplateLensError(message, reason="bad slot")
