@@ -1,0 +1,144 @@
+"""F1 over (word, slot) links: `trace` against captum's feature ablation."""
+
+from collections.abc import Sequence
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+import template_lens as tl
+from benchmarks.cases import Case
+from benchmarks.cases.options import case_parser, chosen_cases, report
+from benchmarks.cases.scoring import Counts, Tally, align, in_context, labelled_words, table
+from template_lens.results.kinds import Trace
+from template_lens.results.records import Usage
+
+if TYPE_CHECKING:
+    from benchmarks.attribution_captum import Ablation, Subject
+    from template_lens.models.model import Model
+
+TOLERANCE = 1e-3
+
+
+class Ablated(NamedTuple):
+    """captum's attributions as [replacement, word, slot], and the labels as [word, slot]."""
+
+    falls: NDArray[np.float32]
+    labelled: NDArray[np.bool_]
+    usage: Usage
+
+
+def count_links(case: Case, result: Trace, *, errors: bool = False) -> Counts:
+    words = labelled_words(case)
+    places = align(words, [word.text for word in result.words])
+    traced = {word: result.words[place] for word, place in zip(words, places, strict=True)}
+    if errors:
+        for word, found in traced.items():
+            if set(found.slots) != set(word.slots):
+                strengths = {slot: round(value, 2) for slot, value in found.slot_strengths.items()}
+                print(
+                    f"  {case.id} {in_context(case, word)} labelled {list(word.slots)}, "
+                    f"traced {list(found.slots)}, from {found.formula or found.origin}, {strengths}"
+                )
+    return Counts.of(
+        {(word, slot) for word in words for slot in traced[word].slots},
+        {(word, slot) for word in words for slot in word.slots},
+    )
+
+
+def trace_cases(
+    model: "Model", cases: Sequence[Case], *, errors: bool
+) -> tuple[Tally, list[tuple[Case, Trace]]]:
+    tally, traced = Tally(), []
+    for number, case in enumerate(cases, 1):
+        try:
+            result = tl.trace(model, case.problem)
+        except tl.TemplateLensError as error:
+            report(f"trace refused {case.id}: {error}")
+            tally.refused += 1
+            tally.cases.append(Counts(0, 0, sum(len(word.slots) for word in case.content)))
+            continue
+        traced.append((case, result))
+        tally.cases.append(count_links(case, result, errors=errors))
+        tally.usages.append(result.usage)
+        report(f"trace {number}/{len(cases)}: F1 so far {tally.pooled.f1:.3f}")
+    return tally, traced
+
+
+def ablate(ablation: "Ablation", case: Case, subject: "Subject") -> Ablated:
+    words = labelled_words(case)
+    falls, usage = ablation.attribute(subject, [(word.start, word.end) for word in words])
+    labelled = np.array([[slot.id in word.slots for slot in subject.slots] for word in words])
+    return Ablated(falls, labelled, usage)
+
+
+def best_threshold(scores: NDArray[np.float32], labelled: NDArray[np.bool_]) -> float:
+    """The lowest score that counts as a link, chosen with the labels to give the highest F1."""
+    from sklearn.metrics import precision_recall_curve
+
+    precision, recall, thresholds = precision_recall_curve(labelled, scores)
+    f1 = 2 * precision * recall / np.maximum(precision + recall, 1e-12)
+    return float(thresholds[f1[:-1].argmax()])
+
+
+def captum_tallies(ablated: Sequence[Ablated]) -> dict[str, Tally]:
+    """captum at its best threshold, for both ways of pooling its replacements."""
+    labels = [case.labelled.ravel() for case in ablated]
+    tallies = {}
+    for name, sign in (("mean", np.positive), ("mean size", np.abs)):
+        scores = [sign(case.falls).mean(0).ravel() for case in ablated]
+        threshold = best_threshold(np.concatenate(scores), np.concatenate(labels))
+        counts = [
+            Counts.of(set(np.flatnonzero(score >= threshold)), set(np.flatnonzero(labelled)))
+            for score, labelled in zip(scores, labels, strict=True)
+        ]
+        usages = [case.usage for case in ablated]
+        tallies[f"captum, {name} >= {threshold:.3f}"] = Tally(counts, usages)
+    return tallies
+
+
+def check_captum(ablation: "Ablation", subject: "Subject") -> None:
+    differences = ablation.check(subject)
+    for mode, difference in differences.items():
+        print(f"captum with {mode} differs from a plain pass by {difference:.1e}")
+    used = [differences[mode] for mode in differences if mode.endswith("False")]
+    if not all(difference <= TOLERANCE for difference in used):
+        raise SystemExit("captum does not match a plain pass, so its figures would be wrong.")
+
+
+def run_captum(model: "Model", name: str, traced: Sequence[tuple[Case, Trace]]) -> dict[str, Tally]:
+    from transformers import AutoTokenizer
+
+    from benchmarks.attribution_captum import Ablation, Subject
+
+    ablation = Ablation(model.network, AutoTokenizer.from_pretrained(name))
+    ablated = []
+    for number, (case, result) in enumerate(traced, 1):
+        subject = Subject(result.variants[0].context, result.prompt, result.answer, result.slots)
+        if number == 1:
+            check_captum(ablation, subject)
+        ablated.append(ablate(ablation, case, subject))
+        report(f"captum {number}/{len(traced)}")
+    return captum_tallies(ablated)
+
+
+def main() -> None:
+    parser = case_parser(__doc__, ("gsm8k",))
+    parser.add_argument("--no-captum", action="store_true", help="measure trace alone")
+    arguments = parser.parse_args()
+    sets = chosen_cases(parser, arguments)
+    if not arguments.no_captum and not find_spec("captum"):
+        parser.error('captum is not installed. Run: pip install --no-deps "captum>=0.9"')
+    model = tl.load_model(arguments.model)
+    for name, cases in sets.items():
+        print(f"\n{name}, {arguments.split}, {arguments.model}")
+        tally, traced = trace_cases(model, cases, errors=arguments.errors)
+        tallies = {"trace": tally}
+        if traced and not arguments.no_captum:
+            tallies |= run_captum(model, arguments.model, traced)
+        print(table(tallies), flush=True)
+
+
+if __name__ == "__main__":
+    main()
