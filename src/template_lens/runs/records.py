@@ -34,7 +34,7 @@ class Entry(Record):
     prefix: str = ""
     system: str | None = None
     slots: dict[str, tuple[str, ...] | None] | None = None
-    # The given reasoning. None where the model writes it.
+    # The data's own reasoning, even in a run where the model writes the answers.
     answer: str | None = None
     # The right final value.
     solution: str | None = None

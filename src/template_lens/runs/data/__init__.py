@@ -1,0 +1,1 @@
+"""Data sets as people save them, read as a stream of problems. Nothing here imports torch."""

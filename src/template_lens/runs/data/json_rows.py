@@ -1,0 +1,185 @@
+"""Rows from JSON Lines and from JSON. The content says which a file is, not its extension."""
+
+import json
+import re
+from collections.abc import Generator, Iterator
+from itertools import islice
+from typing import Any
+
+from template_lens.errors import TemplateLensError
+from template_lens.runs.data import rows
+from template_lens.runs.data.columns import QUESTION_NAMES, is_chat, plain_name
+from template_lens.runs.data.rows import Row, broken
+from template_lens.runs.data.text_file import TextFile
+from template_lens.runs.records import Fault
+
+# Not strict, so that a tab typed inside a string is read as a tab.
+_DECODER = json.JSONDecoder(strict=False)
+# What may stand between values: white space, commas, comment lines and code fences.
+_GAP = re.compile(r"(?:[\s,]++|//[^\n]*+|```\w*+)*+")
+
+
+def json_rows(file: TextFile) -> Iterator[Row]:
+    if not _has_a_value_a_line(file):
+        return _Document(file).rows()
+    return (Row(number, _parse_line(line)) for number, line in _value_lines(file))
+
+
+def _value_lines(file: TextFile) -> Iterator[tuple[int, str]]:
+    return ((number, line) for number, line in file.filled_lines() if not _GAP.fullmatch(line))
+
+
+def _has_a_value_a_line(file: TextFile) -> bool:
+    start = [line for _, line in islice(_value_lines(file), 2)]
+    if len(start) < 2:
+        return False
+    first, second = start
+    if not isinstance(_parse_line(first), Fault):
+        return True
+    # Either the first line is broken, or it opens a document.
+    opens = first.rstrip().endswith(("[", "{")) or re.match(r"\s*\[\s*[{\"]", first)
+    return not opens and (second.startswith("{") or not first.lstrip().startswith("{"))
+
+
+def _parse_line(line: str) -> dict[str, Any] | Fault:
+    if len(line) > rows.MAX_ROW_CHARACTERS:
+        return rows.TOO_LARGE
+    try:
+        return _fields(_DECODER.decode(line.rstrip().removesuffix(",")))
+    except RecursionError:
+        return rows.TOO_DEEP
+    except ValueError as error:
+        return broken(f"The line is not valid JSON: {_explain(error)}. Mend or remove it.")
+
+
+def _fields(value: object) -> dict[str, Any] | Fault:
+    if rows.too_deep(value):
+        return rows.TOO_DEEP
+    if isinstance(value, dict):
+        return value
+    if isinstance(value, str):
+        return {"question": value}
+    if is_chat(value):
+        return {"messages": value}
+    return broken('The row is not a JSON object. Write it as {"question": "..."}.')
+
+
+def _explain(error: ValueError) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        return f"{error.msg.removesuffix(' at').lower()} at column {error.colno}"
+    return "a number has too many digits"
+
+
+class _Document:
+    """A list of rows, an object that holds such a list, or objects one after another."""
+
+    def __init__(self, file: TextFile) -> None:
+        self.path = file.path
+        self.text = file.read(rows.MAX_DOCUMENT_CHARACTERS + 1)
+        if len(self.text) > rows.MAX_DOCUMENT_CHARACTERS:
+            raise TemplateLensError(
+                f"{self.path} is over the limit of {rows.MAX_DOCUMENT_CHARACTERS:,} characters "
+                "for one JSON document. Save it as JSON Lines, which has no such limit."
+            )
+        self._counted, self._line = 0, 1
+
+    def rows(self) -> Iterator[Row]:
+        at = self._skip(0)
+        while at < len(self.text):
+            if self.text[at] == "[":
+                end = yield from self._list(at)
+            else:
+                value, end = self._value(at)
+                yield from self._object(value, at, end)
+            at = self._skip(end)
+
+    def _list(self, start: int) -> Generator[Row, None, int]:
+        at = self._skip(start + 1)
+        while not self.text.startswith("]", at):
+            value, end = self._value(at)
+            yield self._row(value, at, end)
+            at = self._skip(end)
+        return at + 1
+
+    def _object(self, value: object, start: int, end: int) -> Iterator[Row]:
+        if not isinstance(value, dict):
+            yield self._row(value, start, end)
+        elif by_column := _by_column(value):
+            yield from (Row(number, _fields(row)) for number, row in enumerate(by_column, 1))
+        elif _is_row(value):
+            yield self._row(value, start, end)
+        elif lists := [key for key, member in value.items() if _is_list_of_rows(member)]:
+            if len(lists) > 1:
+                raise TemplateLensError(
+                    f"{self.path} holds several lists of problems: {', '.join(lists)}. "
+                    "Save the one to run in a file of its own."
+                )
+            yield from self._list(next(at for key, at, _ in self._members(start) if key in lists))
+        elif value and all(_is_row(member) for member in value.values()):
+            for key, at, stop in self._members(start):
+                yield self._row({"id": key, **value[key]}, at, stop)
+        else:
+            yield self._row(value, start, end)
+
+    def _members(self, start: int) -> Iterator[tuple[str, int, int]]:
+        """Each key of a valid object, with the span of its value."""
+        at = self._skip(start + 1)
+        while self.text[at] != "}":
+            key, end = self._value(at)
+            at = self._skip(self.text.index(":", end) + 1)
+            _, end = self._value(at)
+            yield key, at, end
+            at = self._skip(end)
+
+    def _row(self, value: object, start: int, end: int) -> Row:
+        too_large = end - start > rows.MAX_ROW_CHARACTERS
+        return Row(self._line_at(start), rows.TOO_LARGE if too_large else _fields(value))
+
+    def _value(self, at: int) -> tuple[Any, int]:
+        try:
+            return _DECODER.raw_decode(self.text, at)
+        except RecursionError:
+            raise TemplateLensError(
+                f"{self.path}, line {self._line_at(at)}: {rows.TOO_DEEP.message}"
+            ) from None
+        except ValueError as error:
+            line = getattr(error, "lineno", None) or self._line_at(at)
+            raise TemplateLensError(
+                f"{self.path}, line {line}, is not valid JSON: {_explain(error)}. Mend it, or "
+                "save the file as JSON Lines, where a broken line spoils only its own problem."
+            ) from None
+
+    def _skip(self, at: int) -> int:
+        gap = _GAP.match(self.text, at)
+        return gap.end() if gap else at
+
+    def _line_at(self, at: int) -> int:
+        self._line += self.text.count("\n", self._counted, at)
+        self._counted = at
+        return self._line
+
+
+def _is_row(value: object) -> bool:
+    return isinstance(value, dict) and any(
+        (isinstance(member, str) and plain_name(key) in QUESTION_NAMES) or is_chat(member)
+        for key, member in value.items()
+    )
+
+
+def _is_list_of_rows(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def _by_column(table: dict[str, Any]) -> list[dict[str, Any]]:
+    """The rows of {"question": [...]}, or of {"question": {"0": ...}} as pandas writes it."""
+    columns = {
+        name: dict(enumerate(cells)) if isinstance(cells, list) else cells
+        for name, cells in table.items()
+        if isinstance(cells, list | dict)
+    }
+    for name, cells in columns.items():
+        numbered = all(str(key).isdigit() for key in cells)
+        texts = not any(isinstance(cell, dict) for cell in cells.values())
+        if plain_name(name) in QUESTION_NAMES and numbered and texts:
+            return [{key: column.get(at) for key, column in columns.items()} for at in cells]
+    return []
