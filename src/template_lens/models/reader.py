@@ -46,6 +46,9 @@ class Reader(ABC):
         self.root = Node()
         self.forward_passes = 0
         self.tokens = 0
+        # How many tokens the finished text has, where that is known. Set it before reading:
+        # under LongRoPE, the length of a text changes the logits at its start.
+        self.finished_length = 0
 
     @abstractmethod
     def read(self, nodes: Sequence[Node]) -> Iterator[tuple[list[Node], torch.Tensor]]:

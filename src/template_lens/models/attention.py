@@ -1,0 +1,150 @@
+"""Attention over a tree of token sequences, plugged in through transformers' AttentionInterface."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch.nn.functional import scaled_dot_product_attention
+from transformers import AttentionInterface
+
+from template_lens.models.blocks import Block
+from template_lens.models.network import Network
+
+_NAME = "template_lens_tree"
+# What a layer may hand to its attention function without changing what that computes.
+_IGNORED = {"position_ids", "cache_position", "position_embeddings", "logits_to_keep"}
+
+
+class UnsupportedAttentionError(Exception):
+    """A layer asked for something that tree attention does not compute."""
+
+
+class Store:
+    """Every layer's keys and values, with one row for each node. Freed rows are used again."""
+
+    def __init__(self) -> None:
+        self._size = 0
+        self._free: list[int] = []
+        self._buffers: dict[tuple[int, str], torch.Tensor] = {}
+        # The sliding window that each layer asked for.
+        self.windows: dict[int, int | None] = {}
+
+    @property
+    def bytes_used(self) -> int:
+        return sum(buffer[: self._size].nbytes for buffer in self._buffers.values())
+
+    def reserve(self, count: int) -> list[int]:
+        rows, self._free = self._free[:count], self._free[count:]
+        start, self._size = self._size, self._size + count - len(rows)
+        return [*rows, *range(start, self._size)]
+
+    def release(self, rows: list[int]) -> None:
+        self._free = sorted(self._free + rows)
+
+    def write(self, name: tuple[int, str], rows: torch.Tensor, new: torch.Tensor) -> torch.Tensor:
+        """Put [1, heads, nodes, width] states at these rows. Gives [rows, heads, width]."""
+        new = new[0].transpose(0, 1)
+        old = buffer = self._buffers.get(name, new[:0])
+        if len(old) < self._size:
+            buffer = new.new_empty((self._size * 3 // 2 + 256, *new.shape[1:]))
+            buffer[: len(old)] = old
+            self._buffers[name] = buffer
+        return buffer.index_copy_(0, rows.to(buffer.device), new)
+
+
+@dataclass
+class Pass:
+    """One forward pass over packed nodes."""
+
+    store: Store
+    # Each node's row in the store.
+    rows: torch.Tensor
+    blocks: list[Block]
+    layer: int = 0
+
+
+_current: ContextVar[Pass] = ContextVar("template_lens_pass")
+
+
+@contextmanager
+def tree_attention(network: Network, current: Pass) -> Iterator[None]:
+    """Inside this block, the network's attention layers read and fill the pass's store."""
+    with network.evaluating():
+        before = network.config._attn_implementation
+        token = _current.set(current)
+        try:
+            network.config._attn_implementation = {"": _NAME}
+            yield
+        finally:
+            network.config._attn_implementation = {"": before}
+            _current.reset(token)
+
+
+def _attention(
+    module: torch.nn.Module,
+    query: torch.Tensor,
+    key: torch.Tensor,
+    value: torch.Tensor,
+    attention_mask: torch.Tensor | None = None,
+    scaling: float | None = None,
+    sliding_window: int | None = None,
+    softcap: float | None = None,
+    s_aux: torch.Tensor | None = None,
+    **others: Any,
+) -> tuple[torch.Tensor, None]:
+    current = _current.get()
+    extras = [name for name in others.keys() - _IGNORED if torch.is_tensor(others[name])]
+    if attention_mask is not None or extras or key.shape[::2] != (1, len(current.rows)):
+        raise UnsupportedAttentionError
+    keys = current.store.write((current.layer, "keys"), current.rows, key)
+    values = current.store.write((current.layer, "values"), current.rows, value)
+    current.store.windows[current.layer] = sliding_window
+    current.layer += 1
+
+    # The heads that share keys stand on an axis of their own, so the keys are never repeated.
+    queries = query[0].unflatten(0, (key.shape[1], -1))
+    scale = query.shape[-1] ** -0.5 if scaling is None else scaling
+    output = query.new_empty(query.shape[2], *queries.shape[:2], value.shape[-1])
+    for block in current.blocks:
+        rows = block.rows.to(keys.device)
+        output[block.queries] = _attend(
+            queries[:, :, block.queries],
+            keys.index_select(0, rows).transpose(0, 1)[:, None],
+            values.index_select(0, rows).transpose(0, 1)[:, None],
+            block.mask(sliding_window, query),
+            scale,
+            softcap,
+            s_aux,
+        ).permute(2, 0, 1, 3)
+    return output.flatten(1, 2)[None], None
+
+
+def _attend(
+    queries: torch.Tensor,
+    keys: torch.Tensor,
+    values: torch.Tensor,
+    mask: torch.Tensor,
+    scale: float,
+    softcap: float | None,
+    sinks: torch.Tensor | None,
+) -> torch.Tensor:
+    """Queries are [key heads, heads that share them, nodes, width]."""
+    if softcap is None and sinks is None:
+        shape = (-1, queries.shape[1], -1, -1)
+        return scaled_dot_product_attention(
+            queries, keys.expand(shape), values.expand(shape), attn_mask=mask, scale=scale
+        )
+    scores = (queries @ keys.mT).float() * scale
+    if softcap is not None:
+        scores = torch.tanh(scores / softcap) * softcap
+    scores = scores + mask
+    if sinks is not None:
+        sinks = sinks.reshape(*scores.shape[:2], 1, 1).expand(*scores.shape[:3], 1)
+        scores = torch.cat([scores, sinks.to(scores.dtype)], dim=-1)
+    return scores.softmax(-1)[..., : keys.shape[2]].to(values.dtype) @ values
+
+
+AttentionInterface.register(_NAME, _attention)

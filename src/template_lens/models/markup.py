@@ -1,0 +1,152 @@
+"""The exact text before an answer: chat markup, BOS, and the user's words among them."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Literal
+
+from jinja2 import TemplateError
+
+from template_lens.errors import TemplateLensError
+
+# Unicode reserves these code points for a program's own use, so no text holds them.
+_HIDDEN = "\ufdd0"
+_PROBE = "\ufdd1"
+
+
+@dataclass(frozen=True)
+class Context:
+    """The exact text before the answer, chat markup and BOS included."""
+
+    text: str
+    # Who wrote the chat markup: the model's template, the user in the prompt, or nobody.
+    markup: Literal["template", "prompt", "none"]
+    # The spans of the user's text, in which a control token's spelling stays text.
+    literal: tuple[tuple[int, int], ...] = ()
+
+
+class Markup:
+    """Wraps prompts as one model expects them."""
+
+    def __init__(self, source: Any, controls: Iterable[str], added_bos: str) -> None:
+        self._source = source
+        self._added_bos = added_bos
+        self._has_template = bool(getattr(source, "chat_template", None))
+        longest_first = sorted(controls, key=len, reverse=True)
+        self.control = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
+        # A template may print the date, which must not change between two variants.
+        self._now = datetime.now()
+
+    def context(self, prompt: str, prefix: str, system: str | None, chat: bool | None) -> Context:
+        if chat and not self._has_template:
+            raise TemplateLensError(
+                "This model has no chat template. Leave chat unset, or use an instruct model."
+            )
+        if self._opens_with_markup(prefix) or self._opens_with_markup(prompt):
+            return self._as_written(prompt, prefix, system)
+        if self._has_template and chat is not False:
+            return self._in_template(prefix + prompt, system)
+        text = (f"{system}\n\n" if system else "") + prefix + prompt
+        bos = self._added_bos
+        text = bos + text.removeprefix(bos)
+        return Context(text, "none", ((len(bos), len(text)),))
+
+    def end_of_turn(self) -> str | None:
+        """The control token with which the template closes an answer."""
+        if not self._has_template:
+            return None
+        try:
+            text = self._render([("user", "a"), ("assistant", _PROBE)], reply=False)
+        except TemplateLensError:
+            return None
+        closing = self.control.match(text.partition(_PROBE)[2].lstrip())
+        return closing[0] if closing else None
+
+    def _as_written(self, prompt: str, prefix: str, system: str | None) -> Context:
+        if system:
+            raise TemplateLensError(
+                "The prompt has its own chat markup, so a system message cannot be added to it. "
+                "Write the system turn in that markup, or leave the markup out."
+            )
+        bos = self._template_bos
+        if prefix and not self._opens_with_markup(prefix):
+            text = bos + prefix + prompt.removeprefix(bos)
+            return Context(text, "prompt", ((len(bos), len(bos + prefix)),))
+        return Context(bos + (prefix + prompt).removeprefix(bos), "prompt")
+
+    def _in_template(self, message: str, system: str | None) -> Context:
+        # A template may trim or move the user's text. Spellings of control tokens pass through
+        # it under numbered stand-ins, so that they can be told from the template's own.
+        hidden: list[str] = []
+
+        def hide(spelling: re.Match[str]) -> str:
+            hidden.append(spelling[0])
+            return f"{_HIDDEN}{len(hidden) - 1}{_HIDDEN}"
+
+        turns = [("system", system), ("user", message)] if system else [("user", message)]
+        turns = [(role, self.control.sub(hide, text)) for role, text in turns]
+        rendered = self._render(turns, reply=True)
+        if system and turns[0][1].strip() not in rendered:
+            raise TemplateLensError(
+                "This model's chat template drops a system message. Give it as the prefix instead."
+            )
+        if not hidden:
+            return Context(rendered, "template")
+        text, literal = "", []
+        for index, part in enumerate(re.split(f"{_HIDDEN}([0-9]+){_HIDDEN}", rendered)):
+            if index % 2:
+                part = hidden[int(part)]
+                literal.append((len(text), len(text + part)))
+            text += part
+        return Context(text, "template", tuple(literal))
+
+    def _render(self, turns: list[tuple[str, str]], *, reply: bool) -> str:
+        try:
+            text: str = self._source.apply_chat_template(
+                [{"role": role, "content": content} for role, content in turns],
+                tokenize=False,
+                add_generation_prompt=reply,
+                strftime_now=self._now.strftime,
+            )
+        except (TemplateError, TypeError, ValueError) as error:
+            has_system = turns[0][0] == "system"
+            remedy = "Give the system message as the prefix" if has_system else "Turn chat off"
+            raise TemplateLensError(
+                f"This model's chat template refused the text ({error}). {remedy}."
+            ) from None
+        return text
+
+    def _opens_with_markup(self, text: str) -> bool:
+        return text.lstrip().removeprefix(self._template_bos).lstrip().startswith(self._openers)
+
+    @cached_property
+    def _samples(self) -> list[str]:
+        """What the template writes around a message, without a system turn and with one."""
+        samples = []
+        for roles in (["user"], ["system", "user"]) if self._has_template else ():
+            try:
+                samples.append(self._render([(role, _PROBE) for role in roles], reply=True))
+            except TemplateLensError:
+                continue
+        return samples
+
+    @cached_property
+    def _template_bos(self) -> str:
+        bos = str(getattr(self._source, "bos_token", None) or "")
+        # Some models give the name BOS to the token that opens every turn.
+        holds_bos = any(text.startswith(bos) and text.count(bos) == 1 for text in self._samples)
+        return bos if holds_bos else ""
+
+    @cached_property
+    def _openers(self) -> tuple[str, ...]:
+        """The markers with which a conversation, or a user's turn, can open."""
+        openers = []
+        for sample in self._samples:
+            head = sample.removeprefix(self._template_bos).partition(_PROBE)[0].strip()
+            control = self.control.match(head)
+            openers.append(control[0] if control else head.partition("\n")[0])
+            # Where the first turn is a default system turn, this is the user's own marker.
+            openers += [m for m in self.control.findall(head) if "user" in m.lower()]
+        return tuple(opener for opener in openers if opener)

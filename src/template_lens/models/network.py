@@ -1,0 +1,115 @@
+"""Calling a torch module for its logits, whatever its forward takes, and leaving it unchanged."""
+
+import inspect
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+
+from template_lens.errors import TemplateLensError
+
+# A pass sets a few of the module's flags and puts them back, so two must never overlap.
+_ONE_AT_A_TIME = threading.RLock()
+
+
+class Network:
+    """A causal language model's module, and what is known about how to call it."""
+
+    def __init__(self, module: torch.nn.Module) -> None:
+        self.module = module
+        config: Any = getattr(module, "config", None)
+        self.config = config.get_text_config() if hasattr(config, "get_text_config") else config
+        self._parts = list(module.modules())
+        self._arguments = _arguments(module)
+        # Both are set by the checks at load.
+        self.vocabulary = 1
+        self.selects_logits = False
+
+    @property
+    def device(self) -> torch.device:
+        """Where inputs go. Weights that are offloaded fetch their inputs themselves."""
+        placed = (weight.device for weight in self.module.parameters() if not weight.is_meta)
+        return next(placed, torch.device("cpu"))
+
+    @property
+    def dtype(self) -> torch.dtype:
+        floats = (w.dtype for w in self.module.parameters() if w.is_floating_point())
+        return next(floats, torch.float32)
+
+    def setting(self, name: str) -> Any:
+        return getattr(self.config, name, None)
+
+    def takes(self, argument: str) -> bool:
+        return argument in self._arguments
+
+    @property
+    def rope_switch(self) -> int | None:
+        """Under LongRoPE, the length above which every position is encoded differently."""
+        rope = self.setting("rope_parameters") or self.setting("rope_scaling")
+        for part in [rope, *rope.values()] if isinstance(rope, dict) else []:
+            if isinstance(part, dict) and part.get("rope_type", part.get("type")) == "longrope":
+                name = "original_max_position_embeddings"
+                return int(part.get(name) or self.setting(name))
+        return None
+
+    @contextmanager
+    def evaluating(self) -> Iterator[None]:
+        """No dropout and no gradients inside this block, and the old modes after it."""
+        with _ONE_AT_A_TIME, torch.no_grad():
+            training = [part for part in self._parts if part.training]
+            try:
+                for part in training:
+                    part.training = False
+                yield
+            finally:
+                for part in training:
+                    part.training = True
+
+    def call(self, ids: torch.Tensor, **inputs: Any) -> Any:
+        """The module's output, given those of the inputs that it has a name for."""
+        inputs = {"use_cache": False, **inputs}
+        known = {name: value for name, value in inputs.items() if self.takes(name)}
+        if getattr(self.config, "return_dict", True) is False:
+            known["return_dict"] = True
+        with self.evaluating():
+            if self.takes("input_ids"):
+                return self.module(input_ids=ids, **known)
+            return self.module(ids, **known)
+
+    def logits(self, ids: torch.Tensor, wanted: torch.Tensor, **inputs: Any) -> torch.Tensor:
+        """A row of logits for each True in `wanted`, which has the shape of `ids`."""
+        if self.selects_logits:
+            logits = logits_of(self.call(ids, logits_to_keep=wanted, **inputs))
+            return logits.reshape(-1, logits.shape[-1])
+        logits = logits_of(self.call(ids, **inputs))
+        return logits[wanted.to(logits.device)]
+
+    def pad(
+        self, rows: Sequence[Sequence[int]], width: int = 0
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """Right-padded token ids, and their attention mask."""
+        width = max(width, *map(len, rows))
+        ids = [[*row, *[0] * (width - len(row))] for row in rows]
+        mask = [[1] * len(row) + [0] * (width - len(row)) for row in rows]
+        device = self.device
+        return torch.tensor(ids, device=device), torch.tensor(mask, device=device)
+
+
+def logits_of(output: Any) -> torch.Tensor:
+    logits = output.get("logits") if isinstance(output, dict) else getattr(output, "logits", output)
+    if not isinstance(logits, torch.Tensor):
+        raise TemplateLensError(
+            "The network gives no logits, so it is not a causal language model. Pass one with "
+            "its language-model head, as AutoModelForCausalLM loads it."
+        )
+    return logits
+
+
+def _arguments(module: Any) -> frozenset[str]:
+    """The named arguments of a forward, seen through torch.compile and PEFT wrappers."""
+    module = getattr(module, "_orig_mod", module)
+    if hasattr(module, "peft_config") and hasattr(module, "get_base_model"):
+        module = module.get_base_model()
+    return frozenset(inspect.signature(module.forward).parameters)

@@ -1,0 +1,22 @@
+"""Pretrained models, loaded once. Mark each test that uses one `real_model`."""
+
+import pytest
+
+from template_lens import progress
+
+
+def _load(name):
+    from template_lens.models.loading import load_model
+
+    with progress.quiet():
+        return load_model(name, device="cpu")
+
+
+@pytest.fixture(scope="session")
+def smollm():
+    return _load("HuggingFaceTB/SmolLM2-135M-Instruct")
+
+
+@pytest.fixture(scope="session")
+def distilgpt2():
+    return _load("distilbert/distilgpt2")
