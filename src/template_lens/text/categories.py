@@ -28,69 +28,84 @@ OBJECTS = _things(
     "object",
     """marble button sticker stamp card bead shell rock coupon ribbon candle magnet badge key ball
     block balloon kite doll puzzle robot token whistle feather ornament umbrella envelope album""",
-    "toy item thing seashell stone gift present figure figurine cap ticket gem crystal",
+    "toy item thing seashell stone gift present figure figurine cap ticket gem crystal teddy_bear",
 )
 PEOPLE = _things(
     "person",
     """student teacher worker player guest visitor neighbor friend singer dancer runner farmer
     doctor nurse tourist camper customer member volunteer artist actor athlete employee""",
     """person child kid adult boy girl man woman son daughter brother sister sibling cousin parent
-    classmate pupil passenger baby senior grandchild fan partner attendee resident citizen""",
+    classmate pupil passenger baby senior grandchild fan partner attendee resident citizen niece
+    nephew aunt uncle relative roommate teammate colleague coach author chef clown soldier pilot
+    patient client grown-up teenager toddler family participant candidate contestant""",
+)
+ACTS = _things(
+    "event",
+    "visit request call payment meeting delivery booking repair purchase signup order",
+    "sale membership account",
 )
 CATEGORIES = (
     OBJECTS,
     PEOPLE,
+    ACTS,
     _things("food", """apple orange banana pear peach plum lemon lime melon cherry grape mango fig
         strawberry apricot coconut kiwi avocado olive""",
-        "fruit berry watermelon pineapple blueberry raspberry tangerine papaya guava"),
+        "fruit berry watermelon pineapple blueberry raspberry tangerine papaya guava nectarine"),
     _things("food", """carrot potato tomato onion pepper pumpkin turnip radish cucumber cabbage bean
         beet mushroom yam leek eggplant artichoke""", "vegetable veggie pea cantaloupe zucchini"),
     _things("food", """cookie cake pie muffin cupcake brownie donut bagel pancake waffle biscuit
         cracker roll tart pretzel scone pizza sandwich burger taco sausage egg omelet""",
         """snack treat dessert candy chocolate lollipop sweet gumball jellybean gum pastry loaf
-        doughnut croissant hamburger hotdog burrito meal chip nut peanut almond walnut"""),
+        doughnut croissant hamburger hotdog burrito meal chip nut peanut almond walnut
+        quiche nugget dumpling popsicle bun hot_dog jelly_bean gummy_bear gummy_worm candy_bar
+        chocolate_bar"""),
     _things("food", "soda juice smoothie milkshake coffee tea lemonade latte", "drink beer"),
     _things("animal", """dog cat rabbit hamster horse cow goat pig donkey puppy kitten lamb pony
         turtle lizard monkey lion tiger bear zebra fox wolf elephant otter antelope""",
         """animal pet sheep deer mouse rat snake frog squirrel giraffe camel calf bunny jaguar
-        panda gorilla alligator crocodile"""),
+        panda gorilla alligator crocodile gecko weasel beaver cub"""),
     _things("animal", """duck chicken hen goose parrot pigeon sparrow crow swan turkey robin finch
-        owl eagle ostrich""", "bird chick rooster penguin flamingo"),
+        owl eagle ostrich""", "bird chick rooster penguin flamingo fowl"),
     _things("animal", "bee beetle spider butterfly moth worm snail cricket wasp ladybug ant",
-        "insect bug fly caterpillar mosquito"),
+        "insect bug fly caterpillar mosquito flea"),
     _things("animal", "crab shark dolphin whale lobster clam guppy minnow turtle oyster eel",
         "fish goldfish salmon trout shrimp starfish tadpole"),
     _things("plant", """rose tulip daisy lily poppy violet sunflower daffodil carnation marigold
-        peony orchid iris aster""", "flower dandelion petunia"),
+        peony orchid iris aster""", "flower dandelion petunia pansy"),
     _things("plant", "tree bush shrub vine sapling seedling hedge fern palm", "plant seed"),
     _things("object", """pen pencil crayon marker notebook folder ruler stapler binder brush
         calculator highlighter eraser envelope""", "clip sheet paper paperclip"),
-    _things("object", """book magazine novel comic newspaper journal poster photo painting drawing
-        postcard map album""", "picture portrait photograph textbook cd dvd record"),
+    _things("object", """book magazine novel comic newspaper journal textbook diary manual notebook
+        booklet album""", "biography workbook"),
+    _things("object", "poster photo painting drawing postcard map picture portrait sketch print",
+        "photograph"),
     _things("object", """shirt hat coat jacket scarf dress skirt sweater belt vest tie sock shoe
         glove boot necklace bracelet ring apron""", "t-shirt top blouse suit uniform earring"),
     _things("object", """chair table lamp desk bench stool shelf sofa pillow blanket towel plate
         bowl mug spoon fork clock mirror oven""", "bed glass dish knife napkin seat window door"),
     _things("object", "brick tile plank board nail screw bolt pipe log pole rope stick",
-        "post bale tool"),
+        "post tool"),
     _things("object", "phone laptop computer camera radio tablet printer speaker monitor",
-        "machine television tv battery"),
+        "machine television tv battery ipad iphone"),
     _things("container", """box bag basket crate jar bucket barrel sack carton bottle tray bin tub
-        packet bundle case tin envelope urn""", "container pack package can vase pot tank"),
+        packet bundle case tin envelope urn""", "container pack package can vase pot tank bale pouch "
+        "pitcher beaker tube fishbowl"),
     _things("arrangement", "row pile stack line column batch cluster section layer team",
         "class bunch"),
     _things("vehicle", "car truck van bus boat train taxi tractor wagon jeep ship airplane",
-        "vehicle bike bicycle motorcycle plane scooter"),
+        "vehicle bike bicycle motorcycle plane scooter tricycle"),
     _things("building", """house cabin shop barn tower hotel garage cottage tent room office
-        apartment""", "building store school home classroom bedroom floor"),
-    _things("text", "page chapter poem story letter report lesson note verse essay article",
-        "word sentence paragraph email message file"),
+        apartment""", "building store school home classroom bedroom floor station"),
+    _things("text", "page chapter poem story section report lesson verse essay article",
+        "letter note word sentence paragraph email message file"),
     _things("task", "problem question task riddle test quiz project drill exercise assignment",
         "exam chore job"),
-    _things("media", "song movie video show film track cartoon podcast episode"),
-    _things("event", "game match race contest round tournament session concert meeting event",
+    _things("media", "song movie video show film track cartoon podcast episode", "cd dvd record"),
+    _things("event", "game match race contest round tournament session final playoff event",
         "practice"),
-    _things("event", "lap trip circuit loop journey tour ride visit sprint", "step"),
+    _things("place", "lawn yard garden field porch path road street park pool", "driveway"),
+    _things("event", "lap trip circuit loop journey tour ride visit sprint",
+        "step flight turn"),
     _things("score", "point goal star medal prize trophy credit vote mark award", "touchdown"),
     _terms("colour", "red blue green yellow purple pink black white brown gray silver orange",
         "grey gold"),
@@ -101,9 +116,9 @@ CATEGORIES = (
     _terms("language", """english french german spanish italian russian japanese chinese greek
         dutch polish korean swedish turkish arabic""", "portuguese hindi latin american mexican"),
     _terms("country", """france japan italy spain egypt germany russia greece china india canada
-        mexico brazil kenya peru poland norway sweden ireland portugal turkey thailand australia
+        mexico brazil kenya peru poland norway sweden ireland portugal thailand australia
         austria argentina denmark finland hungary cuba vietnam""",
-        """england scotland wales netherlands belgium switzerland korea nigeria chile colombia iran
+        """turkey england scotland wales netherlands belgium switzerland korea nigeria chile colombia iran
         iraq israel pakistan indonesia ukraine morocco bahamas iceland united_states
         united_kingdom new_zealand south_africa south_korea"""),
     _terms("city", """paris london tokyo rome berlin madrid boston chicago dublin vienna moscow
@@ -137,12 +152,12 @@ SURNAMES = words(
 )
 
 _BY_WORD = {
-    word: category
+    word.title() if category.family in PROPER_FAMILIES else word: category
     for category in reversed(CATEGORIES)
     for word in (*category.members, *category.also)
 }
 
 
 def category_of(word: str) -> Category | None:
-    """The first category that lists this word, which is in lower case and singular."""
-    return _BY_WORD.get(word)
+    """The first category that lists this singular word. "Turkey" is not a "turkey"."""
+    return _BY_WORD.get(word) or _BY_WORD.get(word.lower()) or _BY_WORD.get(word.title())

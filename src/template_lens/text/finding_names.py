@@ -10,6 +10,7 @@ from template_lens.text.matching import Tokens
 from template_lens.text.spelling import is_plural, singular
 from template_lens.text.word_lists import (
     ADVERBS,
+    DAYS,
     DETERMINERS,
     FUNCTION_WORDS,
     MODALS,
@@ -53,19 +54,22 @@ def title_before(tokens: Tokens, index: int) -> str | None:
 
 
 def _could_be_a_name(tokens: Tokens, index: int) -> bool:
-    token, before, after = tokens[index], tokens[index - 1], tokens[index + 1]
+    token, before = tokens[index], tokens[index - 1]
     if not token.is_capitalised or token.lower in TITLES or token.lower in RELATIVES:
         return False
     if token.lower in FUNCTION_WORDS and token.lower not in _NAMES_AND_MODALS:
         return False
+    if token.lower in NOT_PEOPLE or token.text[:2].isupper():
+        return False
     if title_before(tokens, index):
         return True
-    if token.lower in NOT_PEOPLE or before.text[:1].isdigit() or after.text == "'":
-        return after.text == "'" and token.lower.endswith("s") and token.lower not in NOT_PEOPLE
+    if before.lower in ("many", "more") or (before.text.isdigit() and not _acts(tokens, index)):
+        return False
     if before.lower in DETERMINERS and before.lower not in ("that", "her", "each", "what"):
         return False
     # The rest of a longer proper name: a surname, or "York".
-    if before.is_capitalised and not _is_plain_opener(tokens, index - 1):
+    is_apart = before.lower in (*DAYS, *RELATIVES) or _is_plain_opener(tokens, index - 1)
+    if before.is_capitalised and not is_apart:
         return False
     return not _opens_a_place(tokens, index)
 
@@ -86,7 +90,7 @@ def _opens_a_place(tokens: Tokens, index: int) -> bool:
     for following in range(index + 1, index + 5):
         if tokens[following].lower in PLACE_WORDS and tokens[following].is_capitalised:
             return True
-        if not tokens[following].is_capitalised:
+        if not tokens[following].is_capitalised and tokens[following].lower != "'s":
             break
     return False
 
@@ -94,6 +98,9 @@ def _opens_a_place(tokens: Tokens, index: int) -> bool:
 def _shows_a_person(tokens: Tokens, index: int) -> bool:
     word, before = tokens[index].lower, tokens[index - 1].lower
     if title_before(tokens, index):
+        return True
+    owns = tokens[index + 1].lower == "'s"
+    if owns and not _is_place_or_date(word) and not lexicon.is_ordinary_word(word):
         return True
     if before in _BEFORE_A_PLACE:
         return lexicon.is_common_first_name(word) and not _is_place_or_date(word)
@@ -153,8 +160,8 @@ def _is_plural_subject(tokens: Tokens, index: int) -> bool:
 
 def _modifies_a_noun(tokens: Tokens, index: int) -> bool:
     """As a brand or a variety does: "Cortland apples"."""
-    word = tokens[index + 1].lower
-    return category_of(singular(word)) is not None and not lexicon.is_verb(singular(word))
+    noun = singular(tokens[index + (2 if tokens[index + 1].is_capitalised else 1)].lower)
+    return category_of(noun) is not None and not lexicon.is_verb(noun)
 
 
 def _is_place_or_date(word: str) -> bool:

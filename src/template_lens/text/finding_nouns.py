@@ -70,8 +70,6 @@ def _head(tokens: Tokens, start: int) -> str | None:
             continue
         if not tokens[index].is_word or word in FUNCTION_WORDS or word in IRREGULAR_PAST:
             return None
-        if singular(word) in PARTITIVES | {"pair"} and following == "of":
-            continue
         if not is_plural(word):
             continue
         if lexicon.is_finite_verb(word) and not lexicon.is_noun(word):

@@ -12,13 +12,15 @@ from template_lens.text.spelling import singular
 
 Gender = Literal["female", "male"]
 
+_DRAWN_NAMES = frozenset(map(str.lower, FEMALE_NAMES)), frozenset(map(str.lower, MALE_NAMES))
+
 
 def gender(name: str) -> Gender | None:
     """The usual gender of a first name, or None if it is unknown or unisex."""
     first = name.partition(" ")[0].lower()
     if first in word_lists.UNISEX_NAMES:
         return None
-    for female, male in (_common_names(), _all_names()):
+    for female, male in (_DRAWN_NAMES, _common_names(), _all_names()):
         if (first in female) != (first in male):
             return "female" if first in female else "male"
     return None

@@ -10,10 +10,12 @@ import regex
 from template_lens.errors import TemplateLensError
 from template_lens.text import lexicon, word_lists
 from template_lens.text.categories import (
+    ACTS,
     CATEGORIES,
     FEMALE_NAMES,
     MALE_NAMES,
     OBJECTS,
+    PEOPLE,
     SURNAMES,
     Category,
     category_of,
@@ -118,9 +120,9 @@ def _pools(slot: Slot, tokens: Tokens, rng: random.Random) -> Pools:
 
 def _word_pools(slot: Slot, tokens: Tokens, rng: random.Random) -> Pools:
     word = slot.text.lower()
-    category = category_of(word) or category_of(singular(word))
-    if category is None and slot.kind == "noun":
-        category = category_of(singular(word.split()[-1].split("-")[-1])) or OBJECTS
+    category = category_of(slot.text) or category_of(singular(word))
+    if slot.kind == "noun":
+        category = _category_of_noun(slot, tokens)
     if category is not None and not category.countable:
         yield category.members
     elif category is not None:
@@ -132,6 +134,20 @@ def _word_pools(slot: Slot, tokens: Tokens, rng: random.Random) -> Pools:
         return
     if slot.kind == "word" and (category is None or category.countable):
         yield _in_number_of(word, lexicon.common_nouns())
+
+
+def _category_of_noun(slot: Slot, tokens: Tokens) -> Category:
+    noun = singular(slot.text.lower())
+    compounds = (f"{tokens[index - 1].lower} {noun}" for index in _mentions(slot, tokens))
+    # A "hot dog" is no dog, but a "sea turtle" is a turtle.
+    for word in (*compounds, noun, regex.split(r"[ -]", noun)[-1]):
+        if (category := category_of(word)) and category.countable:
+            return category
+    if noun.endswith(("ist", "ian", "man")) or (
+        noun.endswith(("er", "or")) and any(map(lexicon.is_verb, (noun[:-1], noun[:-2])))
+    ):
+        return PEOPLE
+    return ACTS if noun.endswith(("tion", "sion", "ment", "ery", "ance")) else OBJECTS
 
 
 def _family_of(category: Category) -> Iterator[str]:

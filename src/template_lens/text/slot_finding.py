@@ -72,13 +72,13 @@ _NO_AMOUNT_BEFORE = regex.compile(
     rf"""(?x)
       (?<= (?i:\b(?:{"|".join(sorted(LABELS))}))[ ] | \# )            # a label
     | (?<= \b(?:{"|".join(map(str.title, MONTHS))})[ ] ) \d\d?\b(?![.,]\d)(?!\s+\w+s\b)  # a date
-    | (?<= [A-Za-z] ) (?<! [\d\s]x | \\[a-z]+ )    # part of a code, "B12", but not of "3x4"
     | (?<= \b\d\d?: ) [0-5]\d\b                    # the minutes of a time
     """
 )
 _NO_AMOUNT_AFTER = regex.compile(
     r"(?i)(?:st|nd|rd|th)\b|\s*(?:[ap]\.?m\b|o['’]clock)|(?<=\b\d\d?):[0-5]\d\b"
     r"|-(?:first|second|third|fourth|fifth|sixth|seventh|eighth|ninth)\b"
+    r"|(?<=[a-z])\s+(?:half|quarters?\s+of)\b"
 )
 _LIST_NUMBER = regex.compile(r"(?m)(?<=^[ \t]*\(?)\d\d?[.)][ \t]+\S")
 _WORD_BEFORE = regex.compile(r"(\p{L}+)\s+", regex.REVERSE)

@@ -166,7 +166,7 @@ def _kind_of(text: str, found_as: Kind | None) -> Kind:
     if parse_number(text) is not None:
         return "number"
     word = text.lower()
-    category = category_of(word) or category_of(singular(word))
+    category = category_of(text) or category_of(singular(word))
     if category is not None and category.family in PROPER_FAMILIES:
         return "word"
     if text[0].isupper() and lexicon.is_first_name(word.partition(" ")[0]):

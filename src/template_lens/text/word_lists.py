@@ -97,12 +97,12 @@ UNITS = _set(
     seventh eighth ninth tenth hundredth
     side angle corner edge face vertex triangle square rectangle circle pentagon hexagon cube
     digit number integer factor multiple divisor prime decimal place value term root
-    leg arm hand finger toe eye ear head paw wing wheel tire twin triplet"""
+    leg arm hand finger toe eye ear head paw wing wheel tire twin triplet half-dollar"""
 )
-# These count parts or groups of something else: in "3 kinds of fish", the things are the fish.
+# These count parts or groups of something else, as in "3 slices of bread".
 PARTITIVES = _set("piece slice part portion serving set group kind type sort way rest lot")
 # A prompt with one of these relies on what its things are: a spider has eight legs.
-ANATOMY = _set("legs wheels tires paws wings heads eyes sides")
+ANATOMY = _set("legs arms wheels tires paws wings heads eyes sides")
 
 IRREGULAR_PLURALS = {
     singular: plural
