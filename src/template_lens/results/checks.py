@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from template_lens.results.records import Record
+from template_lens.results.records import Matrix, ModelInfo, Record
 
 Statement = Literal[
     "Definition 4", "Definition 5", "Definition 7", "Definition 8", "Definition 9", "Proposition 4"
@@ -70,3 +70,21 @@ class Check(Record):
             lines.append(f"  the {example.differs} differs")
             lines += [f"  expected {example.expected}", f"  found    {example.found}"]
         return "\n".join(lines)
+
+
+class CheckReport(Record):
+    """What `check` returns. The text is a trace's original, or the samples' combined sequence."""
+
+    model: ModelInfo
+    prompt: str
+    answer: str
+    checks: tuple[Check, ...]
+    matrix: Matrix
+
+    def __str__(self) -> str:
+        rows = (
+            f"  level {level}: " + " ".join("-" if entry is None else str(entry) for entry in row)
+            for level, row in enumerate(self.matrix.depends, start=1)
+        )
+        text = [f"Prompt: {self.prompt!r}", f"Answer: {self.answer!r}"]
+        return "\n".join([*text, *map(str, self.checks), "Dependency matrix", *rows])

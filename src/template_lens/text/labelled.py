@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from template_lens.errors import TemplateLensError
+from template_lens.text.numbers import parse_number
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,38 @@ def combine(samples: Sequence[Labelled]) -> Labelled:
         )
     require_same_levels(samples)
     return splice(samples[0], dict(enumerate(samples, start=1)))
+
+
+def class_of(word: str, sample: Labelled, position: int) -> int:
+    """The level of a word that a model writes at a position, for models with no class head.
+
+    The labels of the sample are extended to it by the first rule that applies:
+    1. The sample's own word, or a number where the sample has a number: that position's level.
+    2. A word that the sample has elsewhere: the level of the nearest one, earlier ones first.
+    3. A new number: the highest level that holds a number.
+    4. A new word of the same shape as the sample's own: that position's level.
+    5. Anything else, such as the end of text: the template.
+    """
+    text, own = word.strip().casefold(), sample.words[position]
+    shape = _shape(word)
+    if text == own.strip().casefold() or shape == _shape(own) == "number":
+        return sample.levels[position]
+    for at in (*reversed(range(position)), *range(position + 1, len(sample.words))):
+        if text and text == sample.words[at].strip().casefold():
+            return sample.levels[at]
+    if shape == "number":
+        pairs = zip(sample.words, sample.levels, strict=True)
+        return max((level for other, level in pairs if _shape(other) == "number"), default=1)
+    return sample.levels[position] if shape == _shape(own) else 1
+
+
+def _shape(word: str) -> str:
+    first = word.strip()[:1]
+    if first.isdigit() or parse_number(word) is not None:
+        return "number"
+    if first.isalpha():
+        return "capitalised" if first.isupper() else "word"
+    return "sign" if first else "nothing"
 
 
 def _same_part(first: Labelled, second: Labelled, at: int) -> bool:
