@@ -16,7 +16,6 @@ from template_lens.errors import TemplateLensError
 
 FAILED = 1
 BAD_INPUT = 2
-INTERRUPTED = 130
 
 app = typer.Typer(
     name="template-lens",
@@ -51,14 +50,12 @@ def _root(
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    """Run a command and exit: 0 done, 1 failed, 2 bad input, 130 interrupted."""
+    """Run a command and exit. typer itself ends Ctrl-C with 130, and a closed pipe with 1."""
     _tolerate_any_encoding()
     try:
         app(arguments, prog_name="template-lens")
     except TemplateLensError as error:
         _stop(BAD_INPUT, f"Error: {error}")
-    except KeyboardInterrupt:
-        _stop(INTERRUPTED, "Interrupted.")
     except Exception as error:
         _stop(FAILED, _explain(error))
     sys.exit(0)

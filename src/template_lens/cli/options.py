@@ -5,22 +5,24 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from template_lens.errors import TemplateLensError
+from template_lens.models import names
 from template_lens.results import settings
 
 if TYPE_CHECKING:
     from template_lens.models.model import Model as LoadedModel
 
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+DEFAULT_MODEL = names.DEFAULT_MODEL
 
 
-def _model(*names: str, **details: Any) -> Any:
-    return typer.Option(*names, rich_help_panel="Model", **details)
+def _model(*flags: str, **details: Any) -> Any:
+    return typer.Option(*flags, rich_help_panel="Model", **details)
 
 
-def _setting(name: str, help: str, *names: str, **details: Any) -> Any:
+def _setting(name: str, help: str, *flags: str, **details: Any) -> Any:
     default = settings.Settings.model_fields[name].default
     details.setdefault("show_default", default is not None and str(default))
-    return typer.Option(*names, help=help, rich_help_panel="Analysis", **details)
+    return typer.Option(*flags, help=help, rich_help_panel="Analysis", **details)
 
 
 Model = Annotated[
@@ -31,10 +33,11 @@ Models = Annotated[
     _model("--model", metavar="NAME", help="A causal model, by name or folder. May be repeated."),
 ]
 Device = Annotated[
-    str | None, _model(help="cpu, cuda, cuda:1 or mps.", show_default="the best there is")
+    str | None, _model(help="cpu, cuda, cuda:1, mps or auto.", show_default="the best there is")
 ]
 Dtype = Annotated[
-    str | None, _model(help="float32, bfloat16 or float16.", show_default="float32 on a CPU")
+    str | None,
+    _model(help=f"One of {', '.join(names.DTYPES)}.", show_default="bfloat16 on CUDA, or float32"),
 ]
 Revision = Annotated[str | None, _model(help="A branch, tag or commit of the model.")]
 TrustRemoteCode = Annotated[
@@ -105,6 +108,10 @@ def open_model(
     trust_remote_code: bool,
 ) -> "LoadedModel":
     """Load the model that the flags name. This imports torch, so check the input first."""
+    if dtype is not None and dtype not in names.DTYPES:
+        raise TemplateLensError(
+            f"dtype cannot be {dtype!r}. Use one of: {', '.join(names.DTYPES)}."
+        )
     from template_lens.models.loading import load_model
 
     return load_model(

@@ -3,11 +3,14 @@
 import math
 from collections.abc import Iterator
 
+from template_lens.results.answers import Answers
 from template_lens.results.kinds import AnswerResult, Result, Trace
 
 
 def inconsistencies(result: Result) -> Iterator[str]:
     """Each way in which the result contradicts itself."""
+    if isinstance(result, Answers):
+        return
     if len(result.variants) < 2:
         yield "it has fewer than two variants"
     if not result.words:

@@ -27,6 +27,7 @@ _RESULT_CLASSES = {
     "classification": ("kinds", "Classification"),
     "trace": ("kinds", "Trace"),
     "probe": ("probe", "Probe"),
+    "answers": ("answers", "Answers"),
 }
 
 # Entry n turns a file of format n into one of format n + 1. Raising FORMAT needs a new entry.

@@ -4,6 +4,7 @@ import os
 from typing import Any, Literal
 
 from template_lens.printable import counted, one_line
+from template_lens.results.checks import Check
 from template_lens.results.records import (
     ClassifiedWord,
     Level,
@@ -39,7 +40,7 @@ class Result(Record):
     @property
     def template_share(self) -> float:
         """The share of the answer's words that are template."""
-        return sum(word.label == "template" for word in self.words) / len(self.words)
+        return sum(word.label == "template" for word in self.words) / (len(self.words) or 1)
 
     @property
     def template(self) -> str:
@@ -112,3 +113,4 @@ class Trace(AnswerResult):
     # The indices of the words that end an equation that is false.
     false_arithmetic: tuple[int, ...]
     unused_slots: tuple[str, ...]
+    checks: tuple[Check, ...] = ()

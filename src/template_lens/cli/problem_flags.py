@@ -1,0 +1,108 @@
+"""The flags that give `classify` and `trace` their problem, and the checks before a model loads."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from template_lens.cli.output import check_outputs
+from template_lens.cli.problem_file import read_problem
+from template_lens.errors import TemplateLensError
+from template_lens.results.settings import Settings
+from template_lens.text.examples import EXAMPLES, example
+from template_lens.text.problem import Problem, check_text
+
+
+def _option(*names: str, **details: Any) -> Any:
+    return typer.Option(*names, rich_help_panel="Problem", **details)
+
+
+Prompt = Annotated[
+    str | None, typer.Argument(metavar="PROMPT", help="The question, as plain text.")
+]
+Answer = Annotated[
+    str | None, _option(help="The answer to analyse. Without it, the model writes one.")
+]
+Prefix = Annotated[
+    str | None, _option(help="Instructions or exemplars before the prompt. They are never varied.")
+]
+Slots = Annotated[
+    list[str] | None,
+    _option(
+        "--slot",
+        metavar="TEXT[=ALT|ALT]",
+        help="Vary this text, with these replacements or drawn ones. May be repeated. "
+        "Without it, the slots are found.",
+    ),
+]
+File = Annotated[
+    Path | None,
+    _option(
+        "--file",
+        metavar="FILE",
+        readable=False,
+        help="Read the problem from JSON or TOML. - is standard input.",
+    ),
+]
+Example = Annotated[
+    str | None, _option(metavar="NAME", help=f"A built-in problem: {', '.join(EXAMPLES)}.")
+]
+
+_ESCAPED_OR_ANY = re.compile(r"\\[=|\\]|.", re.DOTALL)
+
+
+def checked_request(flags: Mapping[str, Any]) -> tuple[Problem, dict[str, Any]]:
+    """The problem and the options that a command's flags give. This needs no model and no torch."""
+    options = {name: flags[name] for name in Settings.model_fields if flags[name] is not None}
+    check_text(options.get("system", ""), "The system message")
+    settings = Settings.of(**options)
+    check_outputs(flags["output"], inputs=[flags["file"]] if flags["file"] else [])
+    problem = _chosen_problem(flags["prompt"], flags["file"], flags["example"])
+    changes = {name: flags[name] for name in ("answer", "prefix") if flags[name] is not None}
+    if flags["slot"]:
+        changes["slots"] = parse_slots(flags["slot"])
+    problem = replace(problem, **changes)
+
+    from template_lens.text.variants import check_problem
+
+    check_problem(problem, settings)
+    return problem, options
+
+
+def _chosen_problem(prompt: str | None, file: Path | None, name: str | None) -> Problem:
+    ways = {"a prompt": prompt, "--file": file, "--example": name}
+    given = [way for way, value in ways.items() if value is not None]
+    if len(given) > 1:
+        raise TemplateLensError(f"Both {given[0]} and {given[1]} give a problem. Use one of them.")
+    if prompt is not None:
+        return Problem(prompt)
+    if file is not None:
+        return read_problem(file)
+    if name is not None:
+        return example(name)
+    raise TemplateLensError(
+        "There is no problem to analyse. Give a question in quotes, --file FILE, or --example "
+        f"with one of: {', '.join(EXAMPLES)}."
+    )
+
+
+def parse_slots(flags: Sequence[str]) -> dict[str, list[str] | None]:
+    """Read each "TEXT" or "TEXT=ALT|ALT". A backslash escapes = and |."""
+    slots: dict[str, list[str] | None] = {}
+    for flag in flags:
+        parts = [""]
+        for unit in _ESCAPED_OR_ANY.findall(flag):
+            if unit == ("=" if len(parts) == 1 else "|"):
+                parts.append("")
+            else:
+                parts[-1] += unit[-1]
+        name, *choices = (part.strip() for part in parts)
+        if name in slots:
+            raise TemplateLensError(
+                f"The slot {name!r} is given twice. Give it once, as in --slot '{name}=ALT|ALT'."
+            )
+        slots[name] = choices or None
+    return slots

@@ -1,0 +1,25 @@
+"""`template-lens show`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from template_lens import progress
+from template_lens.cli import options
+from template_lens.cli.output import check_outputs, deliver
+from template_lens.results.files import load_result
+
+
+def show(
+    result: Annotated[
+        Path, typer.Argument(metavar="RESULT", readable=False, help="A result saved as JSON.")
+    ],
+    output: options.Outputs = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Redraw a saved result, or convert it. This needs no model."""
+    check_outputs(output, inputs=[result])
+    saved = load_result(result)
+    with progress.quiet(quiet):
+        deliver(saved.show, saved.save, output, rescue=False)

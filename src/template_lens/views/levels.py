@@ -1,0 +1,102 @@
+"""A trace's levels, ready to draw: their names, their links, and the nested template."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from template_lens.printable import one_line
+from template_lens.results.kinds import Trace
+from template_lens.results.records import Level, Matrix, TracedWord, leading_space
+
+# Colours repeat after this many content levels. Numbers tell them apart too.
+_HUES = 7
+
+
+def hue(level: int) -> int:
+    """0 for the template, and 1 to 7 in turn for the other levels."""
+    return 0 if level == 1 else (level - 2) % _HUES + 1
+
+
+def level_name(level: Level) -> str:
+    if level.number == 1:
+        return "template"
+    parts = [*level.slots, *(f'"{wording}"' for wording in level.wordings)]
+    return one_line(" & ".join(parts)) or "no slot"
+
+
+def slot_level(trace: Trace, slot_id: str) -> int | None:
+    """The level at which the slot enters: the first of the smallest that hold it."""
+    holders = [level for level in trace.levels if slot_id in level.slots]
+    return min(holders, key=lambda level: len(level.slots)).number if holders else None
+
+
+def links(matrix: Matrix) -> list[tuple[int, int]]:
+    """(s, k) wherever level k was measured to depend on an earlier level s."""
+    return [
+        (column + 1, row + 1)
+        for row, entries in enumerate(matrix.depends)
+        for column, entry in enumerate(entries[:row])
+        if entry
+    ]
+
+
+def sparsity(matrix: Matrix) -> str:
+    triangle = [entry for k, row in enumerate(matrix.depends) for entry in row[: k + 1]]
+    zeros, unmeasured = triangle.count(0), triangle.count(None)
+    measured = len(triangle) - unmeasured
+    if not measured:
+        return "No entry of the matrix was measured."
+    return (
+        f"Sparsity {zeros / measured:.0%}, against 0% for the full triangle: "
+        f"{zeros} of {measured} measured entries are 0 (the triangle has {len(triangle)})."
+    )
+
+
+class Part(NamedTuple):
+    """A piece of one line of the nested template: fixed text, or a hole with its top level."""
+
+    text: str
+    level: int
+    is_hole: bool
+
+
+@dataclass(frozen=True)
+class Nest:
+    """A template of one level, and what fills each of its holes."""
+
+    name: str
+    level: int
+    parts: tuple[Part, ...]
+    holes: tuple["Nest", ...]
+
+    def below(self, depth: int = 0) -> Iterator[tuple[int, "Nest"]]:
+        """Every hole under this one with its depth, in reading order."""
+        for hole in self.holes:
+            yield depth, hole
+            yield from hole.below(depth + 1)
+
+
+def nested_template(trace: Trace) -> Nest:
+    """Table 1: each run of words above a level is a hole, which is in turn a template."""
+    return _nest(trace.words, 1, ())
+
+
+def _nest(words: Sequence[TracedWord], level: int, path: tuple[int, ...]) -> Nest:
+    parts: list[Part] = []
+    holes: dict[tuple[object, ...], Nest] = {}
+    for is_hole, group in groupby(words, key=lambda word: word.level > level):
+        run = list(group)
+        text = "".join(word.text for word in run)
+        if not is_hole:
+            parts.append(Part(text, level, False))
+            continue
+        key = (text.strip(), *((word.level, *map(str.strip, word.fills)) for word in run))
+        if key not in holes:
+            holes[key] = _nest(run, min(word.level for word in run), (*path, len(holes) + 1))
+        hole = holes[key]
+        parts += [Part(leading_space(text), level, False), Part(hole.name, hole.level, True)]
+    if path:
+        parts[0] = parts[0]._replace(text=parts[0].text.lstrip())
+    name = f"<{'.'.join(map(str, path))}>"
+    return Nest(name, level, tuple(part for part in parts if part.text), tuple(holes.values()))

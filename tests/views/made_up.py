@@ -1,0 +1,131 @@
+"""Results written out in full, so that a view's test needs no model."""
+
+from template_lens.results.checks import Check, Continuation, CounterExample
+from template_lens.results.kinds import Classification, Trace
+
+HOSTILE = (
+    '<script>window.hacked = 1</script><img src=x onerror="window.hacked = 1">'
+    "'\x1b[2J\x9b31m\u202e [/bold] :smile: $\\oops{$ {{ 7 * 7 }}"
+)
+
+_SLOTS = {
+    "28": ("number", ["28", "13", "41"]),
+    "bales": ("noun", ["bales", "crates", "sacks"]),
+    "Tim": ("name", ["Tim", "Victor", "Noah"]),
+    "54": ("number", ["54", "90", "77"]),
+    "9": ("number", ["9", "4", "6"]),
+}
+_PROMPT = "There were {28} {bales}. {Tim}, who is {9}, stacked more. Now there are {54} {bales}."
+_LEVELS = [[], ["28"], ["bales"], ["Tim"], ["9"], ["54"], ["28", "54"]]
+_ANSWER = "The| difference| is| 54| -| 28| =| 26|.|\nSo| Tim| stored| 26| bales|."
+DIFFERENCE = 7
+_CONTENT = {
+    3: (["54"], []),
+    5: (["28"], []),
+    DIFFERENCE: (["28", "54"], [3, 5]),
+    10: (["Tim"], []),
+    12: (["28", "54"], [DIFFERENCE]),
+    13: (["bales"], []),
+}
+_DEPENDS = [[None], *([None, *[0] * k, 1] for k in range(5)), [None, 1, 0, 0, 0, 1, 1]]
+
+
+def classification(extra="", **changes):
+    """`extra` is put at the end of the prompt and of the answer, and among the notes."""
+    return Classification.model_validate(_fields(extra) | changes)
+
+
+def trace(extra="", **changes):
+    example = CounterExample(
+        differs="word",
+        expected=Continuation(prompt="First" + extra, answer="The", word=" difference", level=1),
+        found=Continuation(prompt="Second", answer="The", word=" sum", level=1),
+    )
+    check = Check(
+        statement="Definition 5",
+        level=1,
+        holds=False,
+        compared=18,
+        failed=1,
+        counter_example=example,
+    )
+    traced = {
+        "levels": [{"number": k + 1, "slots": slots} for k, slots in enumerate(_LEVELS)],
+        "matrix": {"depends": _DEPENDS, "strengths": _DEPENDS},
+        "false_arithmetic": [],
+        "unused_slots": ["9"],
+        "checks": [check],
+    }
+    return Trace.model_validate(_fields(extra) | traced | changes)
+
+
+def _fields(extra):
+    prompts = [_prompt(variant)[0] + extra for variant in range(3)]
+    spans = _prompt(0)[1]
+    words = _words([*_ANSWER.split("|"), *filter(None, [extra])])
+    return {
+        "model": {
+            "name": "made-up" + extra,
+            "revision": None,
+            "dtype": "float32",
+            "device": "cpu",
+            "parameters": 0,
+            "versions": {},
+        },
+        "settings": {"method": "guided", "score": "jsd", "max_new_tokens": 16, "system": extra},
+        "prefix": extra,
+        "prompt": prompts[0],
+        "answer": "".join(word["text"] for word in words),
+        "answer_by": "model",
+        "slots": [
+            {"id": name, "text": name, "kind": kind, "spans": spans[name], "values": values}
+            for name, (kind, values) in _SLOTS.items()
+        ],
+        "variants": [{"prompt": text, "context": text, "token_ids": [1]} for text in prompts],
+        "words": words,
+        "usage": {"seconds": 1, "forward_passes": 1, "tokens": 1},
+        "notes": [extra] if extra else [],
+    }
+
+
+def _prompt(variant):
+    text, spans = "", {name: [] for name in _SLOTS}
+    for index, part in enumerate(_PROMPT.replace("}", "{").split("{")):
+        value = _SLOTS[part][1][variant] if index % 2 else part
+        if index % 2:
+            spans[part].append((len(text), len(text) + len(value)))
+        text += value
+    return text, spans
+
+
+def _words(texts):
+    words, start = [], 0
+    for index, text in enumerate(texts):
+        place = {"text": text, "start": start, "end": start + len(text)}
+        words.append(place | (_content(index) if index in _CONTENT else _template(text)))
+        start += len(text)
+    return words
+
+
+def _template(text):
+    fixed = {"label": "template", "role": "template", "score": 0.01, "origin": None, "level": 1}
+    return fixed | {"fills": [text] * 3, "slots": [], "slot_strengths": {}, "sources": []}
+
+
+def _content(index):
+    slots, sources = _CONTENT[index]
+    values = _SLOTS[slots[0]][1] if len(slots) == 1 else ["26", "77", "36"]
+    is_computed = index == DIFFERENCE
+    return {
+        "label": "content",
+        "role": "computed" if is_computed else "copied",
+        "score": 0.75,
+        "origin": "slot" if len(slots) == 1 else "arithmetic",
+        "formula": "w3 - w5" if is_computed else None,
+        "fills": [f" {value}" for value in values],
+        "right": [True, False, True] if is_computed else [True] * 3,
+        "level": _LEVELS.index(slots) + 1,
+        "slots": slots,
+        "slot_strengths": dict.fromkeys(slots, 0.9),
+        "sources": [{"word": source, "strength": 0.8} for source in sources],
+    }
