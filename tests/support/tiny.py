@@ -19,6 +19,7 @@ _EXPERTS = {"num_local_experts": 4, "num_experts_per_tok": 2}
 _LONG_ROPE = {
     "rope_type": "longrope",
     "rope_theta": 10000.0,
+    "factor": 64.0,
     "short_factor": [1.0] * 4,
     "long_factor": [4.0] * 4,
     "original_max_position_embeddings": 32,

@@ -10,8 +10,10 @@ import torch
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
-from template_lens.models.blocks import Block
+from template_lens.models.blocks import Block, split_into_blocks
 from template_lens.models.network import Network
+from template_lens.models.reader import Node
+from template_lens.models.store import Store
 
 _NAME = "template_lens_tree"
 # What a layer may hand to its attention function without changing what that computes.
@@ -22,41 +24,8 @@ class UnsupportedAttentionError(Exception):
     """A layer asked for something that tree attention does not compute."""
 
 
-class Store:
-    """Every layer's keys and values, with one row for each node. Freed rows are used again."""
-
-    def __init__(self) -> None:
-        self._size = 0
-        self._free: list[int] = []
-        self._buffers: dict[tuple[int, str], torch.Tensor] = {}
-        # The sliding window that each layer asked for.
-        self.windows: dict[int, int | None] = {}
-
-    @property
-    def bytes_used(self) -> int:
-        return sum(buffer[: self._size].nbytes for buffer in self._buffers.values())
-
-    def reserve(self, count: int) -> list[int]:
-        rows, self._free = self._free[:count], self._free[count:]
-        start, self._size = self._size, self._size + count - len(rows)
-        return [*rows, *range(start, self._size)]
-
-    def release(self, rows: list[int]) -> None:
-        self._free = sorted(self._free + rows)
-
-    def write(self, name: tuple[int, str], rows: torch.Tensor, new: torch.Tensor) -> torch.Tensor:
-        """Put [1, heads, nodes, width] states at these rows. Gives [rows, heads, width]."""
-        new = new[0].transpose(0, 1)
-        old = buffer = self._buffers.get(name, new[:0])
-        if len(old) < self._size:
-            buffer = new.new_empty((self._size * 3 // 2 + 256, *new.shape[1:]))
-            buffer[: len(old)] = old
-            self._buffers[name] = buffer
-        return buffer.index_copy_(0, rows.to(buffer.device), new)
-
-
 @dataclass
-class Pass:
+class _Pass:
     """One forward pass over packed nodes."""
 
     store: Store
@@ -66,12 +35,14 @@ class Pass:
     layer: int = 0
 
 
-_current: ContextVar[Pass] = ContextVar("template_lens_pass")
+_current: ContextVar[_Pass] = ContextVar("template_lens_pass")
 
 
 @contextmanager
-def tree_attention(network: Network, current: Pass) -> Iterator[None]:
-    """Inside this block, the network's attention layers read and fill the pass's store."""
+def tree_attention(network: Network, store: Store, nodes: list[Node]) -> Iterator[None]:
+    """Inside this block, the network's attention layers take their input to be these nodes."""
+    rows = torch.tensor([store.rows[node] for node in nodes], device=network.device)
+    current = _Pass(store, rows, split_into_blocks(nodes, store.rows, network.device))
     with network.evaluating():
         before = network.config._attn_implementation
         token = _current.set(current)

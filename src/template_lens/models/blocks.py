@@ -74,7 +74,7 @@ def _block(
     rows: Mapping[Node, int],
     device: torch.device,
 ) -> Block:
-    parents = [keys[key.parent] if key.parent in keys else -1 for key in keys]
+    parents = [keys.get(key.parent, -1) for key in keys if key.parent]
     first, last = torch.tensor(_intervals(parents), device=device)
     columns = torch.tensor([keys[node] for node in nodes[queries]], device=device)
     own = first[columns, None]

@@ -5,29 +5,29 @@
 3. Run the model's own forward, with an attention in which a node sees only its ancestors.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 import torch
 
-from template_lens.models.attention import Pass, Store, tree_attention
-from template_lens.models.blocks import split_into_blocks
+from template_lens.models.attention import tree_attention
 from template_lens.models.memory import Budget, log_probabilities
 from template_lens.models.network import Network
-from template_lens.models.plain import PlainReader
-from template_lens.models.reader import Node
+from template_lens.models.plain import NetworkReader
+from template_lens.models.reader import Chunk, Node
+from template_lens.models.store import Store
 
 # Bounds a pass's attention masks, which hold a value for each node and each of its ancestors.
 _MASK_VALUES = 2**24
 
 
-class CachedReader(PlainReader):
-    """Keeps each node's keys and values. Texts beyond LongRoPE's switch are read plainly."""
+class CachedReader(NetworkReader):
+    """Keeps the keys and values of every node that it has fed."""
 
     def __init__(self, network: Network, budget: Budget | None = None) -> None:
         super().__init__(network, budget)
-        self.store = Store()
-        # Each node's row in the store. A node is here only if all its ancestors are.
-        self._rows: dict[Node, int] = {}
+        # By reach: keys from one side of LongRoPE's switch are no use on the other.
+        self.stores: defaultdict[int, Store] = defaultdict(Store)
         self._open_reads = 0
 
     def keep(self, nodes: Iterable[Node]) -> None:
@@ -38,18 +38,19 @@ class CachedReader(PlainReader):
             while node.parent is not None and node not in kept:
                 kept.add(node)
                 node = node.parent
-        self.store.release([self._rows.pop(node) for node in self._rows.keys() - kept])
+        for store in self.stores.values():
+            store.remove(store.rows.keys() - kept)
 
-    def _read_short(self, nodes: list[Node]) -> Iterator[tuple[list[Node], torch.Tensor]]:
+    def _read(self, nodes: list[Node], reach: int) -> Iterator[Chunk]:
         wanted = set(nodes)
-        waiting = self._to_feed(nodes)
+        waiting = _depth_first(_with_uncached_ancestors(nodes, self.stores[reach]))
         self._open_reads += 1
         try:
             while waiting:
                 fed = waiting[: self._pass_size(waiting, wanted)]
                 read = [node for node in fed if node in wanted]
                 try:
-                    logits = self._feed(fed, wanted)
+                    logits = self._feed(fed, wanted, reach)
                 except (RuntimeError, MemoryError) as error:
                     values = len(read) * self._network.vocabulary
                     self._budget.halve(
@@ -61,16 +62,6 @@ class CachedReader(PlainReader):
                 del logits
         finally:
             self._open_reads -= 1
-
-    def _to_feed(self, nodes: list[Node]) -> list[Node]:
-        """The nodes and their uncached ancestors, with each branch beside the row it leaves."""
-        needed = dict.fromkeys(nodes)
-        for node in nodes:
-            above = node.parent
-            while above and above.depth and above not in needed and above not in self._rows:
-                needed[above] = None
-                above = above.parent
-        return _depth_first(needed)
 
     def _pass_size(self, waiting: list[Node], wanted: set[Node]) -> int:
         # Passes of equal size, so that the last is not a costly stub.
@@ -84,31 +75,36 @@ class CachedReader(PlainReader):
                 return count
         return size
 
-    def _feed(self, nodes: list[Node], wanted: set[Node]) -> torch.Tensor:
-        new = [node for node in nodes if node not in self._rows]
-        self._rows.update(zip(new, self.store.reserve(len(new)), strict=True))
-        try:
-            return self._forward_tree(nodes, wanted)
-        except BaseException:
-            self.store.release([self._rows.pop(node) for node in new])
-            raise
-
-    def _forward_tree(self, nodes: list[Node], wanted: set[Node]) -> torch.Tensor:
-        network, device = self._network, self._network.device
-        ids = torch.tensor([[node.token for node in nodes]], device=device)
-        positions = torch.tensor([[node.depth - 1 for node in nodes]], device=device)
+    def _feed(self, nodes: list[Node], wanted: set[Node], reach: int) -> torch.Tensor:
+        """Logits after the wanted nodes, in order, and then perhaps one spare row."""
+        network, device, store = self._network, self._network.device, self.stores[reach]
+        positions = [node.depth - 1 for node in nodes]
+        if reach:
+            # A token that no other sees, and that only raises the highest position.
+            nodes, positions = [*nodes, Node().child(0)], [*positions, reach - 1]
         read = [node in wanted for node in nodes]
         # Not every head takes an empty input, so a pass that only fills the cache reads one node.
         read[-1] = read[-1] or not any(read)
-        rows = torch.tensor([self._rows[node] for node in nodes], device=device)
-        blocks = split_into_blocks(nodes, self._rows, device)
-        with tree_attention(network, Pass(self.store, rows, blocks)):
+        ids = torch.tensor([[node.token for node in nodes]], device=device)
+        with store.adding(nodes), tree_attention(network, store, nodes):
             logits = network.logits(
-                ids, torch.tensor([read], device=device), position_ids=positions
+                ids,
+                torch.tensor([read], device=device),
+                position_ids=torch.tensor([positions], device=device),
             )
         self.forward_passes += 1
         self.tokens += len(nodes)
         return logits
+
+
+def _with_uncached_ancestors(nodes: list[Node], store: Store) -> dict[Node, None]:
+    needed = dict.fromkeys(nodes)
+    for node in nodes:
+        above = node.parent
+        while above and above.depth and above not in needed and above not in store.rows:
+            needed[above] = None
+            above = above.parent
+    return needed
 
 
 def _depth_first(nodes: dict[Node, None]) -> list[Node]:

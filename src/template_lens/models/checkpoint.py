@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 import transformers
+from huggingface_hub import try_to_load_from_cache
 from huggingface_hub import utils as hub
 
 from template_lens import progress
@@ -30,6 +31,14 @@ def locate(name: str) -> str:
             f"wrote, or a name on the Hugging Face Hub, such as {DEFAULT_MODEL}."
         ) from None
     return name
+
+
+def commit(name: str, revision: str | None) -> str | None:
+    """The commit of a Hub model that was just loaded. A folder has none."""
+    if Path(name).is_dir():
+        return None
+    config = try_to_load_from_cache(name, "config.json", revision=revision)
+    return Path(config).parent.name if isinstance(config, str) else revision
 
 
 def read_config(name: str, **options: Any) -> Any:

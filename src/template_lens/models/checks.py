@@ -9,6 +9,7 @@ from template_lens.models.cached import CachedReader
 from template_lens.models.memory import out_of_memory
 from template_lens.models.network import Network, logits_of
 from template_lens.models.reader import Reader
+from template_lens.models.stepping import StepReader
 from template_lens.models.tokenizer import Tokenizer
 
 # The sample's two rows share this many tokens.
@@ -87,15 +88,21 @@ def why_not_cached(network: Network, sample: Sample) -> str | None:
         return "its attention does not go through transformers' attention interface"
     reader = CachedReader(network)
     # The second read forks from the cache, and packs tokens that are not neighbours.
-    if not agrees(reader, sample, [[(0, 1), (0, 3)], [(1, 3), (1, 5), (0, 5), (0, 1)]]):
+    if not _agrees(reader, sample, [[(0, 1), (0, 3)], [(1, 3), (1, 5), (0, 5), (0, 1)]]):
         return "a check of the cache against a plain forward pass failed"
     # The sample is too short to reach a real window, so compare the windows themselves.
-    if list(reader.store.windows.values()) != _windows(network):
+    if list(reader.stores[0].windows.values()) != _windows(network):
         return "its layers do not use the sliding windows that its configuration gives"
     return None
 
 
-def agrees(reader: Reader, sample: Sample, reads: list[list[tuple[int, int]]]) -> bool:
+def can_step(network: Network, sample: Sample) -> bool:
+    """Whether the network's own cache is right when it is fed one token at a time."""
+    steps = [[(0, position)] for position in (2, 3, 4)]
+    return network.rope_switch is None and _agrees(StepReader(network), sample, steps)
+
+
+def _agrees(reader: Reader, sample: Sample, reads: list[list[tuple[int, int]]]) -> bool:
     """Whether the reader gives the sample's values in each read of (row, position) places."""
     paths = [reader.root.walk(row)[1:] for row in sample.rows]
     try:

@@ -17,6 +17,7 @@ from template_lens.models.model import Model
 from template_lens.models.names import DEFAULT_MODEL
 from template_lens.models.network import Network
 from template_lens.models.plain import PlainReader
+from template_lens.models.stepping import StepReader
 from template_lens.models.tokenizer import Tokenizer
 from template_lens.results.records import ModelInfo
 
@@ -67,7 +68,8 @@ def load_model(
     module = checkpoint.read_network(
         name, config, "auto" if spread else place, precision, **options
     )
-    return assemble(Network(module), _wrap(tokenizer, module, name), name, revision)
+    commit = checkpoint.commit(name, revision)
+    return assemble(Network(module), _wrap(tokenizer, module, name), name, commit)
 
 
 def _check_loaded(network: Network, tokenizer: Any, device: Any, dtype: Any) -> None:
@@ -116,10 +118,9 @@ def assemble(network: Network, tokenizer: Tokenizer, name: str, revision: str | 
     notes = []
     if obstacle:
         notes.append(f"{name} is read without a cache, which is exact but slower: {obstacle}.")
-    elif switch := network.rope_switch:
-        notes.append(f"{name} uses LongRoPE: texts of over {switch} tokens are read more slowly.")
     for note in notes:
         progress.note(note)
+    steps = obstacle is not None and checks.can_step(network, sample)
     budget = Budget()
     lengths = (network.setting(setting) for setting in _CONTEXT_SETTINGS)
     return Model(
@@ -130,14 +131,14 @@ def assemble(network: Network, tokenizer: Tokenizer, name: str, revision: str | 
         network=network.module,
         notes=tuple(notes),
         open_plain_reader=partial(PlainReader, network, budget),
+        open_step_reader=partial(StepReader, network) if steps else None,
     )
 
 
 def _describe(network: Network, name: str, revision: str | None) -> ModelInfo:
-    commit = getattr(getattr(network.module, "config", None), "_commit_hash", None)
     return ModelInfo(
         name=name,
-        revision=commit or revision,
+        revision=revision,
         dtype=dtype_name(network.dtype),
         device=str(network.device),
         parameters=sum(weight.numel() for weight in network.module.parameters()),

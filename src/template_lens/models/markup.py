@@ -14,6 +14,7 @@ from template_lens.errors import TemplateLensError
 # Unicode reserves these code points for a program's own use, so no text holds them.
 _HIDDEN = "\ufdd0"
 _PROBE = "\ufdd1"
+_NOW = re.compile(r"""strftime_now\(\s*(['"])([^'"\\]*)\1\s*\)""")
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,6 @@ class Markup:
         self._has_template = bool(getattr(source, "chat_template", None))
         longest_first = sorted(controls, key=len, reverse=True)
         self.control = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
-        # A template may print the date, which must not change between two variants.
-        self._now = datetime.now()
 
     def context(self, prompt: str, prefix: str, system: str | None, chat: bool | None) -> Context:
         if chat and not self._has_template:
@@ -108,7 +107,7 @@ class Markup:
                 [{"role": role, "content": content} for role, content in turns],
                 tokenize=False,
                 add_generation_prompt=reply,
-                strftime_now=self._now.strftime,
+                chat_template=self._template,
             )
         except (TemplateError, TypeError, ValueError) as error:
             has_system = turns[0][0] == "system"
@@ -120,6 +119,12 @@ class Markup:
 
     def _opens_with_markup(self, text: str) -> bool:
         return text.lstrip().removeprefix(self._template_bos).lstrip().startswith(self._openers)
+
+    @cached_property
+    def _template(self) -> str:
+        """The chat template with today's date written in, so that midnight changes no variant."""
+        now = datetime.now()
+        return _NOW.sub(lambda call: repr(now.strftime(call[2])), self._source.get_chat_template())
 
     @cached_property
     def _samples(self) -> list[str]:

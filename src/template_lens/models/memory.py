@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 
 from template_lens.errors import TemplateLensError
-from template_lens.models.reader import Node
+from template_lens.models.reader import Chunk, Node
 
 # Small enough that whoever reads a chunk can make a few copies of it.
 _CHUNK_VALUES = 2**22
@@ -45,9 +45,7 @@ def out_of_memory(error: BaseException) -> bool:
     return isinstance(error, RuntimeError) and any(phrase in str(error) for phrase in phrases)
 
 
-def log_probabilities(
-    nodes: Sequence[Node], logits: torch.Tensor
-) -> Iterator[tuple[list[Node], torch.Tensor]]:
+def log_probabilities(nodes: Sequence[Node], logits: torch.Tensor) -> Iterator[Chunk]:
     """A reader's chunks, from a row of logits for each node."""
     size = max(1, _CHUNK_VALUES // logits.shape[-1])
     for start in range(0, len(nodes), size):

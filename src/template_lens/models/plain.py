@@ -1,5 +1,6 @@
 """The plain reader: right padding and no cache, which is exact on every causal architecture."""
 
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import torch
 
 from template_lens.models.memory import Budget, log_probabilities
 from template_lens.models.network import Network
-from template_lens.models.reader import Node, Reader
+from template_lens.models.reader import Chunk, Node, Reader
 
 
 class _Row(NamedTuple):
@@ -20,8 +21,8 @@ class _Row(NamedTuple):
         return self.nodes[-1].depth
 
 
-class PlainReader(Reader):
-    """Feeds a whole row for each leaf among the nodes, and remembers nothing."""
+class NetworkReader(Reader):
+    """What every reader of a network shares: the root, and the two sides of LongRoPE's switch."""
 
     def __init__(self, network: Network, budget: Budget | None = None) -> None:
         super().__init__()
@@ -29,36 +30,40 @@ class PlainReader(Reader):
         self._budget = budget or Budget()
         self._rope_switch = network.rope_switch
 
-    def read(self, nodes: Sequence[Node]) -> Iterator[tuple[list[Node], torch.Tensor]]:
+    def read(self, nodes: Sequence[Node]) -> Iterator[Chunk]:
         distinct = dict.fromkeys(nodes)
         if roots := [node for node in distinct if not node.depth]:
             level = torch.zeros(len(roots), self._network.vocabulary, device=self._network.device)
             yield from log_probabilities(roots, level)
-        # Under LongRoPE, the longest row of a batch decides how all its positions are encoded.
-        long = [node for node in distinct if node.depth and self._is_long(node)]
-        yield from self._read_short([n for n in distinct if n.depth and not self._is_long(n)])
-        yield from self._read_rows(long, width=(self._rope_switch or 0) + 1)
+        # Under LongRoPE, the highest position of a pass decides how all of them are encoded.
+        for reach in {0, *map(self._reach, distinct)}:
+            yield from self._read(
+                [n for n in distinct if n.depth and self._reach(n) == reach], reach
+            )
 
-    def _is_long(self, node: Node) -> bool:
+    def _reach(self, node: Node) -> int:
         switch = self._rope_switch
-        return switch is not None and max(node.depth, self.finished_length) > switch
+        return switch + 1 if switch and max(node.depth, self.finished_length) > switch else 0
 
-    def _read_short(self, nodes: list[Node]) -> Iterator[tuple[list[Node], torch.Tensor]]:
-        return self._read_rows(nodes, width=0)
+    @abstractmethod
+    def _read(self, nodes: list[Node], reach: int) -> Iterator[Chunk]:
+        """Read distinct nodes, in passes that the network takes to be at least `reach` long."""
 
-    def _read_rows(
-        self, nodes: list[Node], width: int
-    ) -> Iterator[tuple[list[Node], torch.Tensor]]:
+
+class PlainReader(NetworkReader):
+    """Feeds a whole row for each leaf among the nodes, and remembers nothing."""
+
+    def _read(self, nodes: list[Node], reach: int) -> Iterator[Chunk]:
         waiting = _rows(nodes)
         while waiting:
-            batch = self._take_batch(waiting, width)
+            batch = self._take_batch(waiting, reach)
             read = [node for row in batch for node in row.nodes]
             try:
-                logits = self._forward(batch, width)
+                logits = self._forward(batch, reach)
             except (RuntimeError, MemoryError) as error:
                 self._budget.halve(
                     error,
-                    tokens=len(batch) * max(width, batch[0].length),
+                    tokens=len(batch) * max(reach, batch[0].length),
                     logits=len(read) * self._network.vocabulary,
                     divisible=len(batch) > 1 or (len(read) > 1 and self._network.selects_logits),
                 )
@@ -67,7 +72,7 @@ class PlainReader(Reader):
             yield from log_probabilities(read, logits)
             del logits
 
-    def _take_batch(self, waiting: list[_Row], width: int) -> list[_Row]:
+    def _take_batch(self, waiting: list[_Row], reach: int) -> list[_Row]:
         """Remove the longest rows that fit in one pass."""
         room = self._budget.positions(self._network.vocabulary)
         selects = self._network.selects_logits
@@ -76,7 +81,7 @@ class PlainReader(Reader):
             waiting.append(_Row(first.nodes[:-room]))
             waiting.sort(key=lambda row: row.length)
             return [_Row(first.nodes[-room:])]
-        width = max(width, first.length)
+        width = max(reach, first.length)
         batch, used = [first], len(first.nodes) if selects else width
         while waiting and (len(batch) + 1) * width <= self._budget.tokens:
             used += len(waiting[-1].nodes) if selects else width
@@ -85,8 +90,8 @@ class PlainReader(Reader):
             batch.append(waiting.pop())
         return batch
 
-    def _forward(self, batch: list[_Row], width: int) -> torch.Tensor:
-        ids, mask = self._network.pad([row.nodes[-1].tokens() for row in batch], width)
+    def _forward(self, batch: list[_Row], reach: int) -> torch.Tensor:
+        ids, mask = self._network.pad([row.nodes[-1].tokens() for row in batch], reach)
         wanted = torch.zeros(ids.shape, dtype=torch.bool)
         for index, row in enumerate(batch):
             wanted[index, [node.depth - 1 for node in row.nodes]] = True

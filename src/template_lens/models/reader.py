@@ -39,6 +39,10 @@ class Node:
         return tokens[::-1]
 
 
+# Some nodes, and a row of log-probabilities for each.
+Chunk = tuple[list[Node], torch.Tensor]
+
+
 class Reader(ABC):
     """Reads one model for one analysis. Batching, caching and rollback hide behind it."""
 
@@ -51,7 +55,7 @@ class Reader(ABC):
         self.finished_length = 0
 
     @abstractmethod
-    def read(self, nodes: Sequence[Node]) -> Iterator[tuple[list[Node], torch.Tensor]]:
+    def read(self, nodes: Sequence[Node]) -> Iterator[Chunk]:
         """The next token's log-probabilities after each distinct node, in any order.
 
         They come in chunks of bounded size: some nodes, and a float32 tensor on the model's

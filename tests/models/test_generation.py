@@ -1,0 +1,68 @@
+import pytest
+import torch
+
+from template_lens import TemplateLensError, load_model
+from template_lens.models import generation
+from template_lens.models.generation import Written, write_answers
+from tests.support import plain_log_probs, scripted_model, tiny_model, tiny_network, tiny_tokenizer
+
+PROMPTS = ["Hana has 14 marbles and wins", "Tom", "Hana has 3", "Tom"]
+
+
+def write(model, prompts, **options):
+    return write_answers(model, [model.tokenizer.context(text) for text in prompts], **options)
+
+
+def greedy(model, prompt, count):
+    ids = model.tokenizer.encode(model.tokenizer.context(prompt), "").ids
+    for _ in range(count):
+        ids.append(int(plain_log_probs(model, ids)[-1, : model.tokenizer.size].argmax()))
+    return model.tokenizer.continuation(ids[-count:]).rstrip("\ufffd")
+
+
+@pytest.mark.parametrize("architecture", ["llama", "mistral", "bloom", "gpt_neo", "mamba", "lfm2"])
+def test_a_batch_writes_what_greedy_decoding_gives_each_row(architecture):
+    model = tiny_model(architecture)
+    assert (model.open_step_reader is not None) == bool(model.notes)
+    answers = write(model, PROMPTS[:2], max_new_tokens=12)
+    assert [answer.text for answer in answers] == [greedy(model, p, 12) for p in PROMPTS[:2]]
+
+
+def test_a_checkpoints_generation_settings_do_not_apply():
+    network = tiny_network()
+    network.generation_config.update(repetition_penalty=5.0, do_sample=True, min_new_tokens=20)
+    model = load_model(network, tokenizer=tiny_tokenizer())
+    assert write(model, ["Tom"], max_new_tokens=12)[0].text == greedy(model, "Tom", 12)
+
+
+def test_a_sample_depends_on_its_seed_alone(monkeypatch):
+    options = {"max_new_tokens": 8, "temperature": 1.0}
+    together = write(tiny_model(), PROMPTS, seeds=[0, 1, 2, 3], **options)
+    assert together[1] != together[3]
+    torch.manual_seed(99)
+    monkeypatch.setattr(generation, "_ROWS", 2)
+    assert write(tiny_model(), PROMPTS[::-1], seeds=[3, 2, 1, 0], **options) == together[::-1]
+
+
+def test_samples_follow_the_tempered_distribution():
+    model = scripted_model(lambda text: {" a": 0.75, " b": 0.25} if text == "Q" else "")
+    answers = write(model, ["Q"] * 400, max_new_tokens=1, temperature=0.5, seeds=range(400))
+    assert answers.count(Written(" a", False)) / 400 == pytest.approx(0.9, abs=0.04)
+
+
+def test_an_answer_is_cut_off_only_if_the_model_had_more_to_say():
+    def script(text):
+        return "Q? It is 5."[len(text) :]
+
+    model = scripted_model(script)
+    assert write(model, ["Q?"], max_new_tokens=4) == [Written(" It is 5.", False)]
+    assert write(model, ["Q?"], max_new_tokens=3) == [Written(" It is 5", True)]
+    short = scripted_model(script, context_length=4)
+    assert write(short, ["Q?"], max_new_tokens=9) == [Written(" It is", True)]
+    with pytest.raises(TemplateLensError, match="only 4"):
+        write(short, ["Q? It is"], max_new_tokens=9)
+
+
+def test_half_a_character_is_not_left_at_the_cut():
+    model = scripted_model(lambda text: "é" if text.endswith("a") else "a", tokenizer="byte")
+    assert write(model, ["Q"], max_new_tokens=2) == [Written("a", True)]
