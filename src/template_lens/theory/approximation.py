@@ -14,7 +14,7 @@ from typing import Any
 
 from template_lens.errors import TemplateLensError
 from template_lens.theory.exact_layers import FeedForward, Matrix, Vector, dot
-from template_lens.theory.prefix_coder import ZERO, PrefixCoder, exact_rows
+from template_lens.theory.prefix_coder import ZERO, PrefixCoder, check_shape, exact_rows
 
 MAX_SEQUENCES = 2**16
 
@@ -39,12 +39,13 @@ def approximate(function: Callable[[Matrix], Any], *, n: int, d: int, grid: int)
 
     `function` takes n rows of d fractions and returns n rows of d numbers.
     """
-    coder = PrefixCoder(n, d, grid)
+    check_shape(n, d, grid)
     if grid ** (n * d) > MAX_SEQUENCES:
         raise TemplateLensError(
             f"The grid is too large to enumerate: it has {grid}^{n * d} sequences, and the limit "
             f"is {MAX_SEQUENCES:,}. Use a coarser grid, or fewer positions or dimensions."
         )
+    coder = PrefixCoder(n, d, grid)
     return Approximation(coder, _value_layer(coder, _tabulate(function, coder)))
 
 
@@ -85,8 +86,8 @@ def _value_layer(coder: PrefixCoder, table: dict[Matrix, Vector]) -> FeedForward
     codes, writes = zip(*sorted(units), strict=True)
     if any(left == right for left, right in pairwise(codes)):
         raise TemplateLensError(
-            f"Two prefixes share a code on this grid. The codes are sure to differ once "
-            f"grid^d is at least {math.comb(coder.n, coder.n // 2)}: use a finer grid."
+            f"Two prefixes share a code: δ = 1/{coder.grid} is too coarse for {coder.n} positions. "
+            "Use a finer grid."
         )
     # Codes lie at least δ/n apart. Centred windows leave room for the error of a softmax.
     window = Fraction(1, coder.grid * coder.n)

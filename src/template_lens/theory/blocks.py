@@ -19,7 +19,7 @@ class GroupedNorm(nn.Module):
     def forward(self, states: Tensor) -> Tensor:
         if self.groups == 1:
             return functional.layer_norm(states, states.shape[-1:], self.weight, self.bias)
-        parts = states.unflatten(-1, (self.groups, -1))
+        parts = torch.unflatten(states, -1, (self.groups, -1))
         return functional.layer_norm(parts, parts.shape[-1:]).flatten(-2) * self.weight + self.bias
 
 
@@ -46,8 +46,8 @@ class Block(nn.Module):
         )
         read = functional.scaled_dot_product_attention(query, key, value, is_causal=True)
         states = states + self.output(read.transpose(1, 2).flatten(-2))
-        update: Tensor = self.down(functional.relu(self.up(self.feed_forward_norm(states))))
-        return states + update
+        states = states + self.down(functional.relu(self.up(self.feed_forward_norm(states))))
+        return states
 
 
 class Stream(nn.Module):

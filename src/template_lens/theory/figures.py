@@ -104,6 +104,6 @@ def _softmax_errors(axes: Axes, outcome: Convergence) -> None:
     rows = outcome.softmax
     axes.semilogy([row.sharpness for row in rows], [row.code_error for row in rows], "o-")
     half_window = 1 / (2 * outcome.settings["small_grid"] * outcome.settings["positions"])
-    axes.axhline(half_window, color=MUTED, ls=":", label="Below this, each code finds its value")
+    axes.axhline(half_window, color=MUTED, ls=":", label="Below this, the right unit fires")
     axes.set(title="Softmax against hardmax", xlabel="Sharpness", ylabel="Largest error in a code")
     axes.legend(loc="lower left")

@@ -1,7 +1,6 @@
 """The baseline: the T-C Transformer's inputs, outputs and size, with nothing kept apart."""
 
 from collections.abc import Sequence
-from typing import Self
 
 from torch import Tensor, nn
 
@@ -38,10 +37,10 @@ class OrdinaryTransformer(LevelModel):
         return Logits.split(self.head(states).unflatten(-1, (self.levels, -1)))
 
     @classmethod
-    def like(cls, model: TCTransformer, *, seed: int = 0) -> Self:
+    def like(cls, model: TCTransformer, *, seed: int = 0) -> "OrdinaryTransformer":
         """An untrained baseline as deep as `model`, with as nearly as many weights as can be."""
 
-        def build(width: int, hidden: int) -> Self:
+        def build(width: int, hidden: int) -> "OrdinaryTransformer":
             shape = {"levels": model.levels, "length": model.length, "depth": model.depth}
             return cls(model.vocabulary, **shape, width=width, hidden=hidden, seed=seed)
 

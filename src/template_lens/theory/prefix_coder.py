@@ -40,9 +40,7 @@ class PrefixCoder:
     """The quantizing layers and the attention layers for n positions of d numbers, δ = 1/grid."""
 
     def __init__(self, n: int, d: int, grid: int) -> None:
-        check_size("The number of positions", n, 1, MAX_POSITIONS)
-        check_size("The number of dimensions", d, 1, MAX_DIMENSIONS)
-        check_size("The grid (1/δ)", grid, 2, MAX_GRID)
+        check_shape(n, d, grid)
         self.n, self.d, self.grid = n, d, grid
         self.column_id = (*(Fraction(grid**i) for i in range(d)), ZERO, ZERO, ZERO)
         self.code = (*self.column_id[:-1], ONE)
@@ -136,11 +134,16 @@ def rotation(n: int) -> Matrix:
     return ((cos, sin), (-sin, cos))
 
 
-def check_size(name: str, size: int, least: int, most: int) -> None:
-    if not isinstance(size, int) or not least <= size <= most:
-        raise TemplateLensError(
-            f"{name} must be a whole number from {least} to {most:,}, not {size!r}."
-        )
+def check_shape(n: int, d: int, grid: int) -> None:
+    for name, size, least, most in (
+        ("The number of positions", n, 1, MAX_POSITIONS),
+        ("The number of dimensions", d, 1, MAX_DIMENSIONS),
+        ("The grid (1/δ)", grid, 2, MAX_GRID),
+    ):
+        if not isinstance(size, int) or not least <= size <= most:
+            raise TemplateLensError(
+                f"{name} must be a whole number from {least} to {most:,}, not {size!r}."
+            )
 
 
 def exact_rows(rows: Any, d: int, name: str) -> Matrix:

@@ -7,7 +7,7 @@
 No weight joins a head to a stream that its row forbids, so independence holds for any weights.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import torch
@@ -22,7 +22,7 @@ EXPANSION = 2
 
 
 class TCTransformer(LevelModel):
-    """`matrix[k][s]` is 1 where level k + 1 may depend on level s + 1.
+    """`matrix[k][s]` is 1 where level k + 1 may depend on level s + 1. Its lower triangle will do.
 
     Each stream has `depth` blocks of `width`, and each head has one. `length` is the most tokens.
     """
@@ -81,13 +81,13 @@ class TCTransformer(LevelModel):
         """A row for each level and token: the token in its own block, and blanks in the others."""
         tables = _each(self.streams, "symbols.weight")
         blanks = torch.cat([table[self.blank] for table in tables])
-        return blanks + torch.block_diag(*(table[:-1] - table[self.blank] for table in tables))
+        return blanks + _block_diagonal(table[:-1] - table[self.blank] for table in tables)
 
     def _merged_mix(self) -> Tensor:
         """The only weights off the diagonal. Their blocks draw the dependency matrix."""
         rows = []
         for mix, row in zip(_each(self.heads, "mix.weight"), self.matrix, strict=True):
-            blocks = iter(mix.split(self.width, dim=1))
+            blocks = iter(mix.chunk(sum(row), dim=1))
             zeros = mix.new_zeros(self.width, self.width)
             rows.append(torch.cat([next(blocks) if on else zeros for on in row], dim=1))
         return torch.cat(rows)
@@ -116,6 +116,8 @@ def read_matrix(matrix: Any) -> tuple[tuple[int, ...], ...]:
         rows = [list(row) for row in (matrix.tolist() if hasattr(matrix, "tolist") else matrix)]
     except TypeError:
         rows = []
+    if all(len(row) == level for level, row in enumerate(rows, start=1)):
+        rows = [row + [0] * (len(rows) - len(row)) for row in rows]
     if not rows or any(len(row) != len(rows) for row in rows):
         raise TemplateLensError(
             "The dependency matrix must be square, with a row for each level, such as "
@@ -146,6 +148,11 @@ def check_sizes(length: int, width: int, depth: int) -> None:
         )
 
 
+def _block_diagonal(blocks: Iterable[Tensor]) -> Tensor:
+    matrix: Tensor = torch.block_diag(*blocks)  # type: ignore[no-untyped-call]
+    return matrix
+
+
 def _each(modules: nn.ModuleList, name: str) -> list[Tensor]:
     return [module.get_parameter(name).detach() for module in modules]
 
@@ -156,6 +163,6 @@ def _side_by_side(modules: nn.ModuleList, prefix: str) -> dict[str, Tensor]:
     for name, first in modules[0].named_parameters():
         parts = _each(modules, name)
         weights[f"{prefix}.{name}"] = (
-            torch.block_diag(*parts) if first.ndim == 2 else torch.cat(parts)
+            _block_diagonal(parts) if first.ndim == 2 else torch.cat(parts)
         )
     return weights

@@ -99,7 +99,7 @@ def _convergence(outcome: Convergence) -> Iterator[RenderableType]:
     )
     yield heading("Softmax for hardmax", f"on the whole grid of δ = 1/{settings['small_grid']}")
     yield table(
-        ["Sharpness", "Largest error in a code", "Same output"],
+        ["Sharpness", "Largest error in a code", "Output within 1e-6"],
         [
             (f"{row.sharpness:g}", f"{row.code_error:.1e}", f"{row.same_output:.0%}")
             for row in outcome.softmax
