@@ -102,7 +102,7 @@ def _cells(tally: Tally) -> list[str]:
         *map(str, (len(tally.cases), tally.refused, pooled.labelled)),
         *(f"{share:.3f}" for share in (pooled.precision, pooled.recall, pooled.f1)),
         f"{interval[0]:.3f} to {interval[1]:.3f}" if interval else "-",
-        f"{sum(usage.seconds for usage in tally.usages):.1f}",
+        f"{sum(usage.seconds for usage in tally.usages):.1f}" if tally.usages else "-",
         f"{sum(usage.forward_passes for usage in tally.usages):,}",
         f"{sum(usage.tokens for usage in tally.usages):,}",
     ]

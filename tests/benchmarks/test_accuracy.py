@@ -12,6 +12,7 @@ from benchmarks.cases import SETS, SPLITS, Content, load_cases, marked_case
 from benchmarks.cases.scoring import Counts, Tally, labelled_words, table
 from template_lens.errors import TemplateLensError
 from template_lens.results.records import Usage
+from template_lens.text.slots import resolve_slots
 from template_lens.text.words import split_words
 
 DATA = Path(__file__).parents[3] / "shared" / "data" / "gsm8k-train-300.jsonl"
@@ -53,6 +54,14 @@ def test_the_halves_share_no_problem(name, sizes):
     tuning, held_out = ({case.problem.prompt for case in cases_of(name, s)} for s in SPLITS)
     assert (len(tuning), len(held_out)) == sizes
     assert not tuning & held_out
+
+
+@pytest.mark.parametrize("split", SPLITS)
+def test_slot_ids_select_the_spans_that_were_labelled(split):
+    labels = Path(accuracy.__file__).parent / "cases" / f"gsm8k-{split}.jsonl"
+    for case, line in zip(cases_of("gsm8k", split), labels.read_text().splitlines(), strict=True):
+        selected = {slot.id: list(map(list, slot.spans)) for slot in resolve_slots(case.problem)}
+        assert [selected[slot] for slot in case.problem.slots] == json.loads(line)["slots"]
 
 
 def test_the_wrong_data_is_refused(tmp_path):
