@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from template_lens.analysis.check import check
     from template_lens.analysis.classify import classify
     from template_lens.analysis.probe import probe
     from template_lens.analysis.trace import trace
@@ -14,13 +15,16 @@ if TYPE_CHECKING:
     from template_lens.models.loading import load_model
     from template_lens.results.files import load_result
     from template_lens.text.problem import Problem
+    from template_lens.text.sample import Sample
     from template_lens.text.stencil import Stencil
 
 # Each name is imported on first use, so that torch loads only when a model is needed.
 _HOMES = {
     "Problem": "text.problem",
+    "Sample": "text.sample",
     "Stencil": "text.stencil",
     "TemplateLensError": "errors",
+    "check": "analysis.check",
     "classify": "analysis.classify",
     "load_model": "models.loading",
     "load_result": "results.files",
@@ -30,8 +34,10 @@ _HOMES = {
 
 __all__ = [
     "Problem",
+    "Sample",
     "Stencil",
     "TemplateLensError",
+    "check",
     "classify",
     "load_model",
     "load_result",

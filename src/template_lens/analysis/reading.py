@@ -12,6 +12,8 @@ from template_lens.models.reader import Node, Reader
 from template_lens.results.settings import Filler, Score
 
 _SKIP_ABOVE = math.log(0.01)
+# Bounds the distributions that are held at once: 256 MB of them.
+_WINDOW_VALUES = 2**26
 
 
 class Readings:
@@ -41,6 +43,10 @@ class Readings:
         """Where the filler mode reads a word."""
         return place.visible if self._filler == "condition" else place.start
 
+    def window(self, variants: int) -> int:
+        """How many words' distributions may be held at once."""
+        return max(_WINDOW_VALUES // (variants * self.model.tokenizer.size), 1)
+
     def fetch(self, places: Iterable[Place] = (), nodes: Iterable[Node] = ()) -> None:
         """Get ready to give `distribution` of these places and `log_probs` of these nodes."""
         read = [self.node(place) for place in places]
@@ -56,8 +62,10 @@ class Readings:
         for chunk, log_probs in self.reader.read(missing):
             self._log_probs.update(zip(chunk, log_probs, strict=True))
 
-    def clear(self) -> None:
-        self._log_probs.clear()
+    def clear(self, but: Iterable[Node] = ()) -> None:
+        # A copy, since a view would keep its whole chunk alive.
+        held = self._log_probs
+        self._log_probs = {node: held[node].clone() for node in set(but) if node in held}
 
     def log_probs(self, node: Node) -> torch.Tensor:
         """The model's own distribution of the next token."""
@@ -88,7 +96,8 @@ class Readings:
         return [token for token, keep in zip(self._filler_ids, likely, strict=True) if keep]
 
     def is_scored(self, places: Sequence[Place], name: Score) -> bool:
-        return (name, tuple(map(self.node, places))) in self._scores
+        nodes = tuple(map(self.node, places))
+        return (name, nodes) in self._scores or len(set(nodes)) == 1
 
     def score(self, places: Sequence[Place], name: Score) -> float:
         """The score of one word, given its place in each variant."""
@@ -103,10 +112,13 @@ class Readings:
 
     def greedy(self, nodes: Sequence[Node]) -> list[int]:
         """The likeliest next token after each node."""
-        missing = [node for node in nodes if node not in self._greedy]
+        missing = self.not_greedy_yet(nodes)
         self._fetch(missing)
         self.note_greedy(missing)
         return [self._greedy[node] for node in nodes]
+
+    def not_greedy_yet(self, nodes: Iterable[Node]) -> list[Node]:
+        return [node for node in nodes if node not in self._greedy]
 
     def note_greedy(self, nodes: Iterable[Node]) -> None:
         """Remember the greedy token of those nodes that are at hand."""

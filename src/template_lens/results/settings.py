@@ -1,10 +1,12 @@
 """The options of an analysis, checked without a model."""
 
+from collections.abc import Mapping
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from template_lens.errors import TemplateLensError
+from template_lens.text.problem import check_text
 
 Method = Literal["guided", "paper"]
 Score = Literal["jsd", "variance", "cv"]
@@ -49,9 +51,15 @@ class Settings(BaseModel):
             settings = cls(**given)
         except ValidationError as error:
             raise TemplateLensError(_explain(error)) from None
+        check_text(settings.system or "", "The system message")
         score = given.get("score", _DEFAULT_SCORE[settings.method])
         threshold = _DEFAULT_THRESHOLD[settings.method, score]
         return cls(**{"score": score, "threshold": threshold, **given})
+
+    @classmethod
+    def among(cls, values: Mapping[str, Any]) -> Self:
+        """The settings among a function's arguments, or among those that a result saved."""
+        return cls.of(**{name: values.get(name) for name in cls.model_fields})
 
 
 def _explain(error: ValidationError) -> str:

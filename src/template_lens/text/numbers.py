@@ -76,6 +76,22 @@ def parse_number(text: str) -> Fraction | None:
     return Fraction(total)
 
 
+@lru_cache(maxsize=4096)
+def number_in(text: str) -> Fraction | None:
+    """The value of a text that is a number, perhaps with a sign beside it: "$40", "20%"."""
+    return parse_number(text.strip().strip("$€£¥%"))
+
+
+def matches(value: Fraction | None, text: str, written: Fraction) -> bool:
+    """Whether `text`, which reads `written`, is this value exactly or to its decimal places."""
+    if value is None:
+        return False
+    places = decimal_places(text)
+    tolerance = 1 / 10 ** min(places, 9) if places else 1e-9
+    rounded = 10**places % value.denominator != 0
+    return value == written or (rounded and abs(value - written) < tolerance)
+
+
 def decimal_places(text: str) -> int:
     return len(text.strip().partition(".")[2])
 

@@ -1,0 +1,77 @@
+"""The guided method: candidates propose a word's fills, and the model's probabilities decide.
+
+1. List what the word might be in each variant, each reading with a prior from the text alone.
+2. Add the model's evidence to each prior. A reading to which the model does not respond is out.
+3. The best reading fills the word. If that is the template, the word may still be recalled.
+"""
+
+import math
+from collections.abc import Sequence
+
+from template_lens.analysis.evidence import find_forks, weigh
+from template_lens.analysis.loop import Decision, Draft
+from template_lens.analysis.proposals import Proposal, Proposals
+from template_lens.analysis.reading import Readings
+from template_lens.analysis.recall import recall
+from template_lens.analysis.rows import Place, Row
+from template_lens.results.settings import Settings
+from template_lens.text.candidates import CERTAIN
+
+# The model responds to a reading if either of these is passed.
+_LEAST_SUPPORT = 0.1
+_LEAST_DIVERGENCE = 0.002
+# What the evidence must reach before it counts for a reading.
+_EVIDENCE_OFFSET = 2.0
+
+
+class Guided:
+    def __init__(self, proposals: Proposals, readings: Readings, settings: Settings) -> None:
+        self._proposals, self._readings, self._settings = proposals, readings, settings
+
+    def draft(self, rows: Sequence[Row], decisions: Sequence[Decision]) -> Draft:
+        index = len(decisions)
+        likeliest, *others = proposals = self._propose(decisions)
+        following = self._following(index)
+        nodes = [
+            fork.node
+            for proposal in proposals
+            for pair in find_forks(rows, proposal.decision.fills, following)
+            for fork in pair
+        ]
+        margin = likeliest.prior - others[0].prior if others else math.inf
+        risk = 1 / (1 + math.exp(min(margin + 1.0, 50)))
+        return Draft(likeliest.decision, self._places(rows, index), nodes, risk)
+
+    def decide(self, rows: Sequence[Row], decisions: Sequence[Decision]) -> Decision:
+        index = len(decisions)
+        proposals = self._propose(decisions)
+        best = max(proposals, key=lambda proposal: self._standing(proposal, rows, index))
+        if best.decision.origin is not None or best.prior >= CERTAIN:
+            return best.decision
+        word = self._proposals.words[index]
+        recalled = recall(self._readings, rows, word, self._following(index), self._settings)
+        return recalled or best.decision
+
+    def _propose(self, decisions: Sequence[Decision]) -> list[Proposal]:
+        return self._proposals.of(decisions)
+
+    def _standing(self, proposal: Proposal, rows: Sequence[Row], index: int) -> float:
+        if proposal.decision.origin is None:
+            return proposal.prior
+        forks = find_forks(rows, proposal.decision.fills, self._following(index))
+        preference, support = weigh(self._readings, forks)
+        divergence = self._readings.score(self._places(rows, index), "jsd")
+        if TAP is not None:
+            TAP.append((index, proposal, preference, support, divergence))
+        if support < _LEAST_SUPPORT and divergence < _LEAST_DIVERGENCE:
+            return -math.inf
+        return proposal.prior + (preference + support) / 2 - _EVIDENCE_OFFSET
+
+    def _places(self, rows: Sequence[Row], index: int) -> list[Place]:
+        return [row.then(self._proposals.words[index]).place for row in rows]
+
+    def _following(self, index: int) -> str:
+        return "".join(self._proposals.words[index + 1 : index + 2]) or "\n"
+
+
+TAP = None

@@ -1,0 +1,108 @@
+"""The one word-by-word loop, on which both methods and tracing run.
+
+1. Draft the next words with their likeliest fills, and read them all in one pass.
+2. Decide each word in turn, from the variants as they stand before it.
+3. At the first decision that differs from the draft, draft again from there.
+
+A decision never looks at the draft, which only fetches early what the decision will read. So the
+window changes the speed and not the result, and a window of one word is the plain loop.
+"""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
+
+from template_lens.analysis.reading import Readings
+from template_lens.analysis.rows import Place, Row
+from template_lens.models.reader import Node
+from template_lens.results.records import Origin, Role
+from template_lens.text.formula import Tree
+
+# A forward pass costs about as much as this many more words in it.
+_WORDS_PER_PASS = 3.0
+# The rate of surprises starts as if this many had been seen in this many words.
+_ASSUMED_SURPRISES, _ASSUMED_WORDS = 0.2, 100
+
+
+class Decision(NamedTuple):
+    fills: tuple[str, ...]
+    origin: Origin | None = None  # None: the word is template
+    role: Role = "template"
+    tree: Tree | None = None
+    checked: bool = False
+    ambiguous: bool = False
+
+
+class Draft(NamedTuple):
+    decision: Decision
+    places: Sequence[Place] = ()  # to be scored
+    nodes: Sequence[Node] = ()  # to be read
+    risk: float = 0.0  # the foreseeable chance that the decision will differ
+
+
+class Method(Protocol):
+    """Both are given the rows before a word, and the decisions that made them."""
+
+    def draft(self, rows: Sequence[Row], decisions: Sequence[Decision]) -> Draft: ...
+
+    def decide(self, rows: Sequence[Row], decisions: Sequence[Decision]) -> Decision: ...
+
+
+def run_loop(
+    method: Method,
+    readings: Readings,
+    rows: Sequence[Row],
+    words: int,
+    *,
+    window: int | None = None,
+    on_word: Callable[[Sequence[Row], Decision], None] = lambda rows, decision: None,
+) -> list[Decision]:
+    """Decide the first `words` words. `on_word` gets each decision and the rows after it."""
+    longest = window or readings.window(len(rows))
+    decisions: list[Decision] = []
+    drafts: deque[Draft] = deque()
+    unforeseen = 0.0
+    for index in range(words):
+        if not drafts:
+            rate = (unforeseen + _ASSUMED_SURPRISES) / (index + _ASSUMED_WORDS)
+            drafts = _draft(method, rows, decisions, min(words - index, longest), rate)
+            readings.clear(but=[node for draft in drafts for node in _nodes(readings, draft)])
+            readings.fetch(
+                (place for draft in drafts for place in draft.places),
+                (node for draft in drafts for node in draft.nodes),
+            )
+        draft, decision = drafts.popleft(), method.decide(rows, decisions)
+        rows = _extend(rows, decision)
+        decisions.append(decision)
+        on_word(rows, decision)
+        if decision.fills != draft.decision.fills:
+            unforeseen += 1 - min(4 * draft.risk, 1)
+            drafts.clear()
+    return decisions
+
+
+def _draft(
+    method: Method, rows: Sequence[Row], decided: list[Decision], most: int, rate: float
+) -> deque[Draft]:
+    """Draft until the words that a surprise would waste cost more than another pass."""
+    drafts: deque[Draft] = deque()
+    decisions = list(decided)
+    risk = 0.0
+    while len(drafts) < most:
+        drafts.append(draft := method.draft(rows, decisions))
+        decisions.append(draft.decision)
+        rows = _extend(rows, draft.decision)
+        risk += draft.risk + rate
+        # Going on saves a pass only if it reaches the end, or as far again.
+        further = min(most - len(drafts), max(len(drafts), _WORDS_PER_PASS / rate**0.5))
+        if min(risk, 1) * further > _WORDS_PER_PASS * (1 + (risk < 0.5)):
+            break
+    return drafts
+
+
+def _extend(rows: Sequence[Row], decision: Decision) -> list[Row]:
+    return [row.then(fill) for row, fill in zip(rows, decision.fills, strict=True)]
+
+
+def _nodes(readings: Readings, draft: Draft) -> list[Node]:
+    return [*map(readings.node, draft.places), *draft.nodes]

@@ -1,0 +1,46 @@
+"""The numbers that a problem's wording implies, though no slot holds them."""
+
+import re
+from fractions import Fraction
+
+# Each value, and the patterns that must all occur for it to be implied.
+_IMPLIED: tuple[tuple[str, ...], ...] = (
+    ("2", r"twice|doubl\w+|hal[fv]\w*|pairs?|couples?|both|round.trip|back and forth|each way"),
+    ("2", r"perimeter|triangle|diameter|weekends?|every other|legs|wheels|twins"),
+    ("1/2", r"hal[fv]\w*"),
+    ("3", r"thrice|tripl\w+|thirds?"),
+    ("3", r"yards?", r"feet|foot"),
+    ("4", r"quadrupl\w+|quarters?|fourths?|legs|wheels|square|quarts?"),
+    ("4", r"months?|monthly", r"weeks?|weekly"),
+    ("5", r"fifths?|nickels?|weekdays?"),
+    ("6", r"half a dozen|half.dozen"),
+    ("7", r"weeks?|weekly", r"days?|daily|nights?|mornings?"),
+    ("10", r"dimes?|decades?|tenths?"),
+    ("12", r"dozens?"),
+    ("12", r"years?|yearly|annual\w*", r"months?|monthly"),
+    ("12", r"feet|foot", r"inch\w*"),
+    ("16", r"pounds?", r"ounces?"),
+    ("24", r"days?|daily", r"hours?|hourly"),
+    ("25", r"quarters"),
+    ("1/4", r"quarters?"),
+    ("1/10", r"dimes?"),
+    ("1/20", r"nickels?"),
+    ("1/100", r"penny|pennies"),
+    ("30", r"months?|monthly", r"days?|daily"),
+    ("30", r"half an hour|half.hour"),
+    ("52", r"years?|yearly|annual\w*", r"weeks?|weekly"),
+    ("60", r"minutes?", r"hours?|hourly|seconds?|mph"),
+    ("100", r"percent\w*|cents?|centur\w+|centimet\w+|cm"),
+    ("365", r"years?|yearly|annual\w*", r"days?|daily"),
+    ("1000", r"kilo\w+|milli\w+|km|kg|ml|thousands?"),
+)
+_PATTERNS = [
+    (Fraction(value), [re.compile(rf"\b(?:{pattern})\b") for pattern in patterns])
+    for value, *patterns in _IMPLIED
+]
+
+
+def implied_constants(text: str) -> set[Fraction]:
+    """12 for "a dozen", 60 where hours meet minutes, and so on."""
+    text = text.lower().replace("%", " percent ")
+    return {value for value, patterns in _PATTERNS if all(p.search(text) for p in patterns)}
