@@ -88,8 +88,8 @@ CATEGORIES = (
     _things("object", "phone laptop computer camera radio tablet printer speaker monitor",
         "machine television tv battery ipad iphone"),
     _things("container", """box bag basket crate jar bucket barrel sack carton bottle tray bin tub
-        packet bundle case tin envelope urn""", "container pack package can vase pot tank bale pouch "
-        "pitcher beaker tube fishbowl"),
+        packet bundle case tin envelope urn""",
+        "container pack package can vase pot tank bale pouch pitcher beaker tube fishbowl"),
     _things("arrangement", "row pile stack line column batch cluster section layer team",
         "class bunch"),
     _things("vehicle", "car truck van bus boat train taxi tractor wagon jeep ship airplane",
@@ -118,8 +118,8 @@ CATEGORIES = (
     _terms("country", """france japan italy spain egypt germany russia greece china india canada
         mexico brazil kenya peru poland norway sweden ireland portugal thailand australia
         austria argentina denmark finland hungary cuba vietnam""",
-        """turkey england scotland wales netherlands belgium switzerland korea nigeria chile colombia iran
-        iraq israel pakistan indonesia ukraine morocco bahamas iceland united_states
+        """turkey england scotland wales netherlands belgium switzerland korea nigeria chile
+        colombia iran iraq israel pakistan indonesia ukraine morocco bahamas iceland united_states
         united_kingdom new_zealand south_africa south_korea"""),
     _terms("city", """paris london tokyo rome berlin madrid boston chicago dublin vienna moscow
         cairo toronto seattle denver miami lisbon athens oslo houston""",

@@ -18,11 +18,13 @@ from template_lens.text.word_lists import (
     PLACE_WORDS,
     RELATIVES,
     TITLES,
+    words,
 )
 
 _BEFORE_A_PLACE = frozenset({"in", "at", "on", "into", "near", "across", "during", "until"})
 _BEFORE_A_PERSON = frozenset(
-    {"named", "friend", "brother", "sister", "cousin", "son", "daughter", "gave", "gives", "than"}
+    words("""named friend brother sister cousin son daughter wife husband than gave gives pays paid
+    owes owed told tells asks asked met meets helps helped lends lent""")
 )
 _NAMES_AND_MODALS = frozenset({"will", "may", "don"})
 

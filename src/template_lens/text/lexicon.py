@@ -75,6 +75,8 @@ def common_nouns() -> tuple[str, ...]:
         and not word.endswith(("ing", "ed", "s"))
         and word not in word_lists.FUNCTION_WORDS
         and word not in word_lists.UNITS
+        and word not in word_lists.UNPLEASANT
+        and not is_adjective(word)
         and not is_first_name(word)
     )
 

@@ -13,6 +13,7 @@ from template_lens.text.numbers import parse_number
 from template_lens.text.problem import Problem
 from template_lens.text.slot_finding import Kind, find_slots
 from template_lens.text.spelling import is_plural, respell, singular
+from template_lens.text.word_lists import NOT_PEOPLE
 
 _NUMBERED = re.compile(r"(.+)#(\d{1,9})", re.DOTALL)
 _SIGNED_AMOUNT = re.compile(r"[$€£¥]?(.+?)%?")
@@ -169,7 +170,9 @@ def _kind_of(text: str, found_as: Kind | None) -> Kind:
     category = category_of(text) or category_of(singular(word))
     if category is not None and category.family in PROPER_FAMILIES:
         return "word"
-    if text[0].isupper() and lexicon.is_first_name(word.partition(" ")[0]):
+    first = word.partition(" ")[0]
+    is_rare = first.isalpha() and not lexicon.is_ordinary_word(first) and first not in NOT_PEOPLE
+    if text.istitle() and len(first) > 1 and (is_rare or lexicon.is_first_name(first)):
         return "name"
     if category is not None:
         return "noun" if category.countable else "word"

@@ -104,6 +104,11 @@ PARTITIVES = _set("piece slice part portion serving set group kind type sort way
 # A prompt with one of these relies on what its things are: a spider has eight legs.
 ANATOMY = _set("legs arms wheels tires paws wings heads eyes sides")
 
+# Common nouns that are never drawn, though they are not profanity.
+UNPLEASANT = _set(
+    "abuse abortion assault cancer death murder racism racist slave slavery suicide terrorist"
+)
+
 IRREGULAR_PLURALS = {
     singular: plural
     for singular, _, plural in (
