@@ -115,7 +115,9 @@ class _Saving:
     def decide(self, rows: Sequence[Row], decisions: Sequence[Decision]) -> Decision:
         return self._method.decide(rows, decisions)
 
-    def on_word(self, rows: Sequence[Row], decision: Decision) -> None:
+    def on_word(
+        self, index: int, before: Sequence[Row], rows: Sequence[Row], decision: Decision
+    ) -> None:
         self._readings.score([row.place for row in rows], self._score)
         self._readings.note_greedy(_nodes_to_check(rows, decision, self._last_checked))
         self._last_checked = decision.checked

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+import torch
+
 from template_lens.analysis.reading import Readings
 from template_lens.analysis.rows import Row
+from template_lens.analysis.scores import score
 from template_lens.models.reader import Node
 
 
@@ -69,3 +72,10 @@ def weigh(readings: Readings, forks: Sequence[tuple[Fork, Fork]]) -> Evidence:
 
     preference = fmean(odds(own) for own, _ in forks)
     return Evidence(preference, preference - fmean(odds(first) for _, first in forks))
+
+
+def shift(readings: Readings, one: Node, other: Node) -> float:
+    """The Jensen-Shannon divergence of two predictions, in bits: from 0 to 1."""
+    if one is other:
+        return 0.0
+    return score(torch.stack([readings.log_probs(one), readings.log_probs(other)]), "jsd").item()

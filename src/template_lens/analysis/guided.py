@@ -30,8 +30,10 @@ class Guided:
 
     def draft(self, rows: Sequence[Row], decisions: Sequence[Decision]) -> Draft:
         index = len(decisions)
-        likeliest, *others = proposals = self._propose(decisions)
-        following = self._following(index)
+        likeliest, *others = proposals = self._proposals.of(decisions)
+        if likeliest.prior >= CERTAIN and not others:
+            return Draft(likeliest.decision)
+        following = self._proposals.following(index)
         nodes = [
             fork.node
             for proposal in proposals
@@ -44,21 +46,20 @@ class Guided:
 
     def decide(self, rows: Sequence[Row], decisions: Sequence[Decision]) -> Decision:
         index = len(decisions)
-        proposals = self._propose(decisions)
+        proposals = self._proposals.of(decisions)
         best = max(proposals, key=lambda proposal: self._standing(proposal, rows, index))
         if best.decision.origin is not None or best.prior >= CERTAIN:
             return best.decision
         word = self._proposals.words[index]
-        recalled = recall(self._readings, rows, word, self._following(index), self._settings)
+        recalled = recall(
+            self._readings, rows, word, self._proposals.following(index), self._settings
+        )
         return recalled or best.decision
-
-    def _propose(self, decisions: Sequence[Decision]) -> list[Proposal]:
-        return self._proposals.of(decisions)
 
     def _standing(self, proposal: Proposal, rows: Sequence[Row], index: int) -> float:
         if proposal.decision.origin is None:
             return proposal.prior
-        forks = find_forks(rows, proposal.decision.fills, self._following(index))
+        forks = find_forks(rows, proposal.decision.fills, self._proposals.following(index))
         preference, support = weigh(self._readings, forks)
         divergence = self._readings.score(self._places(rows, index), "jsd")
         if TAP is not None:
@@ -69,9 +70,6 @@ class Guided:
 
     def _places(self, rows: Sequence[Row], index: int) -> list[Place]:
         return [row.then(self._proposals.words[index]).place for row in rows]
-
-    def _following(self, index: int) -> str:
-        return "".join(self._proposals.words[index + 1 : index + 2]) or "\n"
 
 
 TAP = None

@@ -55,9 +55,12 @@ def run_loop(
     words: int,
     *,
     window: int | None = None,
-    on_word: Callable[[Sequence[Row], Decision], None] = lambda rows, decision: None,
+    on_word: Callable[[int, Sequence[Row], Sequence[Row], Decision], None],
 ) -> list[Decision]:
-    """Decide the first `words` words. `on_word` gets each decision and the rows after it."""
+    """Decide the first `words` words.
+
+    `on_word` gets each word's index, the rows before and after it, and its decision.
+    """
     longest = window or readings.window(len(rows))
     decisions: list[Decision] = []
     drafts: deque[Draft] = deque()
@@ -72,9 +75,9 @@ def run_loop(
                 (node for draft in drafts for node in draft.nodes),
             )
         draft, decision = drafts.popleft(), method.decide(rows, decisions)
-        rows = _extend(rows, decision)
+        before, rows = rows, _extend(rows, decision)
         decisions.append(decision)
-        on_word(rows, decision)
+        on_word(index, before, rows, decision)
         if decision.fills != draft.decision.fills:
             unforeseen += 1 - min(4 * draft.risk, 1)
             drafts.clear()

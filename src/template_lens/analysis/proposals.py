@@ -35,6 +35,10 @@ class Proposals:
             self._equal_words.append(earlier[-_REMEMBERED:])
             earlier.append(index)
 
+    def following(self, index: int) -> str:
+        """The next word, or a line break after the last."""
+        return self.words[index + 1] if index + 1 < len(self.words) else "\n"
+
     def template(self, index: int) -> Decision:
         return Decision((self.words[index],) * self.variants)
 

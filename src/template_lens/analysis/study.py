@@ -1,6 +1,7 @@
 """One problem, made ready for the loop: its answer's words, its slots' values and its contexts."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 from template_lens.analysis.answers import Answer, context_of
 from template_lens.analysis.loop import Decision
@@ -8,6 +9,7 @@ from template_lens.analysis.proposals import Proposals
 from template_lens.analysis.reading import Readings
 from template_lens.errors import TemplateLensError
 from template_lens.models.model import Model
+from template_lens.models.reader import Node
 from template_lens.models.tokenizer import Context
 from template_lens.results.settings import Settings
 from template_lens.text.outline import Outline, answer_words, outline_answer
@@ -27,12 +29,20 @@ class Study:
     outline: Outline
     values: list[tuple[str, ...]]  # each variant's value of each slot
     readings: Readings
+    _kept: list[Node] = field(default_factory=list)
 
     def prompt(self, values: tuple[str, ...]) -> str:
         return fill_prompt(self.problem.prompt, self.slots, values)
 
     def context(self, values: tuple[str, ...]) -> Context:
         return context_of(self.model, self.prompt(values), self.problem.prefix, self.settings)
+
+    def keep(self, texts: Iterable[Sequence[int]]) -> None:
+        """Name the token sequences that `forget_branches` leaves in the reader's cache."""
+        self._kept.extend(self.readings.reader.root.walk(tokens)[-1] for tokens in texts)
+
+    def forget_branches(self) -> None:
+        self.readings.reader.keep(self._kept)
 
 
 def prepare(model: Model, problem: Problem, answer: Answer, settings: Settings) -> Study:

@@ -15,6 +15,7 @@ _ABOUT_SPELLING = re.compile(
 )
 # Letters that are more often something else: an article, a pronoun, an unknown.
 _COMMON_LETTERS = ("a", "A", "I", "x")
+_APOSTROPHES = ("'", "’")
 _AFTER_OBJECT = {"to", "a", "an", "the", "and", "some", "for", "with", "in", "at", "by", "from"}
 
 
@@ -36,12 +37,18 @@ class WordCandidates:
 
     def of(self, index: int) -> list[Candidate]:
         text = self._words[index]
-        if index and self._words[index - 1] in ("'", "’") and text in ("s", "t", "d", "m"):
-            if index > 1 and self._words[index - 2].isalpha() and self._next(index) not in "'’":
-                return [constant()]
+        if self._is_clitic(index):
+            return [constant()]
         copies = self._copies(text)
         self._latest += [str(copy.tree) for copy in copies]
         return [*(copies or self._pronouns(index) or self.spellings(index)), constant()]
+
+    def _is_clitic(self, index: int) -> bool:
+        """The "s" of "Tom's", but not the quoted letter 's'."""
+        if index < 2 or self._words[index - 1] not in _APOSTROPHES:
+            return False
+        quoted = self._next(index) in _APOSTROPHES
+        return self._words[index] in ("s", "t", "d", "m") and not quoted
 
     def _next(self, index: int) -> str:
         return self._words[index + 1] if index + 1 < len(self._words) else "."
