@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from importlib.util import find_spec
+from itertools import cycle, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from benchmarks.cases import Case
 from benchmarks.cases.options import case_parser, chosen_cases, report
 from benchmarks.cases.scoring import Counts, Tally, align, in_context, labelled_words, table
 from template_lens.results.kinds import Trace
-from template_lens.results.records import Usage
+from template_lens.results.records import SlotValues, Usage
 
 if TYPE_CHECKING:
     from benchmarks.attribution_captum import Ablation, Subject
@@ -66,6 +67,15 @@ def trace_cases(
     return tally, traced
 
 
+def as_traced(slot: SlotValues) -> SlotValues:
+    """The slot with only the replacements that `trace` tries, so that the costs compare."""
+    from template_lens.analysis.slot_links import VARIANTS_PER_SLOT  # imports torch
+
+    original, *others = dict.fromkeys(slot.values)
+    replacements = islice(cycle(others or [original]), VARIANTS_PER_SLOT)
+    return slot.model_copy(update={"values": (original, *replacements)})
+
+
 def ablate(ablation: "Ablation", case: Case, subject: "Subject") -> Ablated:
     words = labelled_words(case)
     falls, usage = ablation.attribute(subject, [(word.start, word.end) for word in words])
@@ -115,7 +125,8 @@ def run_captum(model: "Model", name: str, traced: Sequence[tuple[Case, Trace]]) 
     ablation = Ablation(model.network, AutoTokenizer.from_pretrained(name))
     ablated = []
     for number, (case, result) in enumerate(traced, 1):
-        subject = Subject(result.variants[0].context, result.prompt, result.answer, result.slots)
+        slots = [*map(as_traced, result.slots)]
+        subject = Subject(result.variants[0].context, result.prompt, result.answer, slots)
         if number == 1:
             check_captum(ablation, subject)
         ablated.append(ablate(ablation, case, subject))
