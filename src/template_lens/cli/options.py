@@ -1,5 +1,9 @@
 """The flags that commands share. A default of None leaves the choice to the library."""
 
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -112,8 +116,23 @@ def open_model(
         raise TemplateLensError(
             f"dtype cannot be {dtype!r}. Use one of: {', '.join(names.DTYPES)}."
         )
-    from template_lens.models.loading import load_model
+    with _collector_paused():
+        from template_lens.models.loading import load_model
 
     return load_model(
         name, device=device, dtype=dtype, revision=revision, trust_remote_code=trust_remote_code
     )
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Importing torch makes many objects that live on, and searching them for cycles is slow."""
+    if "torch" in sys.modules:
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -13,7 +13,7 @@ from template_lens.cli.problem_file import read_problem
 from template_lens.errors import TemplateLensError
 from template_lens.results.settings import Settings
 from template_lens.text.examples import EXAMPLES, example
-from template_lens.text.problem import Problem, check_text
+from template_lens.text.problem import Problem
 
 
 def _option(*names: str, **details: Any) -> Any:
@@ -55,10 +55,8 @@ _ESCAPED_OR_ANY = re.compile(r"\\[=|\\]|.", re.DOTALL)
 
 
 def checked_request(flags: Mapping[str, Any]) -> tuple[Problem, dict[str, Any]]:
-    """The problem and the options that a command's flags give. This needs no model and no torch."""
-    options = {name: flags[name] for name in Settings.model_fields if flags[name] is not None}
-    check_text(options.get("system", ""), "The system message")
-    settings = Settings.of(**options)
+    """The problem and the settings that a command's flags give. This does not import torch."""
+    settings = Settings.among(flags)
     check_outputs(flags["output"], inputs=[flags["file"]] if flags["file"] else [])
     problem = _chosen_problem(flags["prompt"], flags["file"], flags["example"])
     changes = {name: flags[name] for name in ("answer", "prefix") if flags[name] is not None}
@@ -66,10 +64,10 @@ def checked_request(flags: Mapping[str, Any]) -> tuple[Problem, dict[str, Any]]:
         changes["slots"] = parse_slots(flags["slot"])
     problem = replace(problem, **changes)
 
-    from template_lens.text.variants import check_problem
+    from template_lens.text.slots import resolve_slots
 
-    check_problem(problem, settings)
-    return problem, options
+    resolve_slots(problem)
+    return problem, dict(settings)
 
 
 def _chosen_problem(prompt: str | None, file: Path | None, name: str | None) -> Problem:

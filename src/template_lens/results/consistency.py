@@ -76,5 +76,7 @@ def _in_levels(trace: Trace) -> Iterator[str]:
     shape = [len(row) for row in trace.matrix.depends]
     if len(shape) != count or not all(row < length <= count for row, length in enumerate(shape)):
         yield "its matrix does not have a row and a column for each level"
+    if any(entry not in (0, 1, None) for row in trace.matrix.depends for entry in row):
+        yield "an entry of its matrix is neither 0 nor 1"
     if [len(row) for row in trace.matrix.strengths] != shape:
         yield "the matrix's strengths do not match its entries"

@@ -98,11 +98,13 @@ def figure(result: Classification) -> Figure:
         Chip(word.text, LABEL_TINTS[word.label], word.label == "content", word.score / highest)
         for word in result.words
     )
+    sheet.title("Legend")
     sheet.flow(Chip(f" {label}", tint, label == "content") for label, tint in LABEL_TINTS.items())
     sheet.caption(f"Bars: each word's score, from 0 to {highest:.2g}.")
     sheet.caption(f"Template: {captions.share(result)}.")
     for caption in (captions.setup(result), *captions.endings(result)):
         sheet.caption(caption)
     with new_figure(COLUMN, sheet.height) as drawing:
+        drawing.set_layout_engine("none")
         sheet.draw(drawing.add_axes((0, 0, 1, 1)))
     return drawing

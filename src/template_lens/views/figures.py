@@ -142,5 +142,6 @@ def _lacks_glyphs(figure: Figure) -> bool:
     texts = "".join(artist.get_text() for artist in figure.findobj(Text))
     missing = {ord(character) for character in texts if not character.isascii()}
     for family in font_families():
-        missing.difference_update(get_font(findfont(FontProperties([family]))).get_charmap())
+        font = get_font(findfont(FontProperties(family=[family])))
+        missing.difference_update(font.get_charmap())
     return bool(missing)

@@ -13,6 +13,7 @@ from template_lens.views.figures import (
     LABEL_COLOURS,
     LABEL_TINTS,
     MUTED,
+    PAGE,
     new_figure,
 )
 from template_lens.views.prompt import prompt_pieces
@@ -29,22 +30,25 @@ _TINTS = (
 )  # fmt: skip
 
 # In points. The graph and the matrix share their rows.
-_WIDTH = COLUMN * 72
 _ROW = 13.0
 _HEADER = 26.0
 _NODES_AT = 48.0
 _NAMES_END = 118.0
+# With more levels, the matrix is too small to read in one column.
+_LEVELS_IN_A_COLUMN = 12
 
 
 def figure(trace: Trace) -> Figure:
-    above, below = _text(trace), _footnotes(trace)
+    width = COLUMN if len(trace.levels) <= _LEVELS_IN_A_COLUMN else PAGE
+    above, below = _text(trace, width), _footnotes(trace, width)
     middle = (_HEADER + _ROW * len(trace.levels) + 4) / 72
     height = above.height + middle + below.height
-    with new_figure(COLUMN, height) as drawing:
+    with new_figure(width, height) as drawing:
+        drawing.set_layout_engine("none")
         above.draw(drawing.add_axes((0, 1 - above.height / height, 1, above.height / height)))
         below.draw(drawing.add_axes((0, 0, 1, below.height / height)))
         axes = drawing.add_axes((0, below.height / height, 1, middle / height))
-        axes.set(xlim=(0, _WIDTH), ylim=(middle * 72, 0))
+        axes.set(xlim=(0, width * 72), ylim=(middle * 72, 0))
         axes.set_axis_off()
         _draw_graph(axes, trace)
         _draw_matrix(axes, trace)
@@ -55,12 +59,12 @@ def _tint(level: int | None) -> str | None:
     return None if level is None else _TINTS[levels.hue(level)]
 
 
-def _text(trace: Trace) -> Sheet:
+def _text(trace: Trace, width: float) -> Sheet:
     def chip(text: str, level: int | None, bold: bool) -> Chip:
         return Chip(text, _tint(level), bold, tag=f"T{level}" if level and level > 1 else "")
 
     slot_levels = {at: levels.slot_level(trace, slot.id) for at, slot in enumerate(trace.slots)}
-    sheet = Sheet(COLUMN)
+    sheet = Sheet(width)
     sheet.title("Question")
     sheet.flow(
         Chip(piece.text) if piece.slot is None else chip(piece.text, slot_levels[piece.slot], True)
@@ -71,8 +75,8 @@ def _text(trace: Trace) -> Sheet:
     return sheet
 
 
-def _footnotes(trace: Trace) -> Sheet:
-    sheet = Sheet(COLUMN)
+def _footnotes(trace: Trace, width: float) -> Sheet:
+    sheet = Sheet(width)
     sheet.caption("Matrix: the row depends on the column (1), does not (0), or is unmeasured (–).")
     sheet.caption(levels.sparsity(trace.matrix))
     for role, varied, original in captions.accuracy_rows(trace):
@@ -111,7 +115,7 @@ def _draw_graph(axes: Axes, trace: Trace) -> None:
 def _draw_matrix(axes: Axes, trace: Trace) -> None:
     from matplotlib.patches import Rectangle
 
-    cell = min(_ROW + 3, (_WIDTH - 4 - _NAMES_END) / len(trace.levels))
+    cell = min(_ROW + 3, (axes.get_xlim()[1] - 4 - _NAMES_END) / len(trace.levels))
     size = min(6, cell * 0.5)
     looks = {
         1: ("1", LABEL_COLOURS["content"], "white"),

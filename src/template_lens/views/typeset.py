@@ -68,7 +68,6 @@ class Sheet:
 
         axes.set(xlim=(0, self.width * 72), ylim=(self.height * 72, 0))
         axes.set_axis_off()
-        axes.get_figure(root=True).set_layout_engine("none")  # type: ignore[union-attr]
         for y, line, style in self._lines:
             axes.text(_MARGIN, y, line, va="top", **style)
         family = font_families("DejaVu Sans Mono")
