@@ -1,0 +1,35 @@
+"""`template-lens compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from template_lens import progress
+from template_lens.cli import options
+from template_lens.cli.output import check_outputs, deliver
+
+
+def compare(
+    runs: Annotated[
+        list[Path],
+        typer.Argument(metavar="RUN RUN...", help="Run folders. The first is the baseline."),
+    ],
+    output: options.Outputs = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Compare runs on the problems that they share. It needs no model."""
+    from template_lens.runs.compare import compare_runs
+    from template_lens.runs.folder import MANIFEST
+    from template_lens.views import comparison as views
+    from template_lens.views.terminal import open_console
+
+    with progress.quiet(quiet):
+        check_outputs(output, inputs=[run / MANIFEST for run in runs])
+        comparison = compare_runs(runs)
+        deliver(
+            lambda: open_console().print(views.terminal(comparison), crop=False),
+            lambda path: views.save(comparison, path),
+            output,
+            rescue=False,
+        )

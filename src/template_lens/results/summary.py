@@ -1,0 +1,154 @@
+"""What the summary of a run, and the comparison of several, hold."""
+
+from typing import Any, Literal, NamedTuple
+
+from template_lens.results.kinds import FORMAT
+from template_lens.results.records import ModelInfo, Record
+
+
+class Measure(NamedTuple):
+    title: str
+    unit: Literal["share", "words", "score"] = "share"
+    # What `Estimate.count` counts, where that is not the problems.
+    of: str = ""
+
+
+def _of_words(prefix: str, part: str) -> dict[str, Measure]:
+    measures = {
+        "template_share": Measure("Template share"),
+        "words": Measure("Length in words", "words"),
+        "copied": Measure("Copied words right, varied", of="fill"),
+        "computed": Measure("Computed words right, varied", of="fill"),
+        "copied_original": Measure("Copied words right, original", of="fill"),
+        "computed_original": Measure("Computed words right, original", of="fill"),
+    }
+    return {
+        prefix + key: measure._replace(title=f"{part}: {measure.title.lower()}")
+        if part
+        else measure
+        for key, measure in measures.items()
+    }
+
+
+# By their JSON keys, in the order in which they are shown.
+MEASURES: dict[str, Measure] = {
+    **_of_words("", ""),
+    "content_score": Measure("Score of content words", "score", "word"),
+    "template_score": Measure("Score of template words", "score", "word"),
+    "final_answer": Measure("Final answers right", of="answer"),
+    "originals": Measure("Final answers right, originals"),
+    "variants": Measure("Final answers right, variants"),
+    "gap": Measure("Gap, originals minus variants"),
+    **_of_words("think_", "Thinking"),
+    **_of_words("reply_", "Reply"),
+}
+
+
+class Estimate(Record):
+    value: float
+    # A 95% bootstrap interval over problems. None where there is only one.
+    interval: tuple[float, float] | None
+    problems: int
+    # The fills, words or answers behind the value.
+    count: int
+
+
+class LengthBand(Record):
+    shortest: int
+    longest: int | None
+    template_share: Estimate
+
+
+class Group(Record):
+    text: str
+    # The names of its problems.
+    problems: tuple[str, ...]
+
+
+class Grouping(Record):
+    """Problems by their template, or by their chain."""
+
+    distinct: int
+    # The share of the problems that are in a group with another.
+    shared: Estimate
+    # The groups of two or more, largest first.
+    groups: tuple[Group, ...]
+
+
+class Summary(Record):
+    format: int = FORMAT
+    kind: Literal["summary"] = "summary"
+    analysis: str
+    model: ModelInfo
+    data: str
+    # The model whose variants, labels and answers this run was scored on.
+    reference: str | None
+    problems: int
+    finished: int
+    # The problems that have no result, by reason.
+    excluded: dict[str, int]
+    cut_off: int
+    # The finished problems that final-answer accuracy leaves out, by reason.
+    not_graded: dict[str, int]
+    measures: dict[str, Estimate]
+    by_length: tuple[LengthBand, ...]
+    templates: Grouping | None
+    chains: Grouping | None
+
+
+class ProblemRow(NamedTuple):
+    """A line of a run's table. What was not measured is None."""
+
+    name: str
+    id: str | None
+    line: int
+    question: str
+    # Why there is no result.
+    reason: str | None = None
+    message: str | None = None
+    words: int | None = None
+    template_share: float | None = None
+    copied_right: int | None = None
+    copied_fills: int | None = None
+    computed_right: int | None = None
+    computed_fills: int | None = None
+    cut_off: bool | None = None
+    final: str | None = None
+    solution: str | None = None
+    right: bool | None = None
+    chain: str | None = None
+
+
+class ComparedRun(Record):
+    label: str
+    folder: str
+    model: ModelInfo
+    finished: int
+
+
+class ComparedMeasure(Record):
+    # One for each run.
+    values: tuple[Estimate, ...]
+    # Each later run minus the first, paired by problem.
+    differences: tuple[Estimate, ...]
+
+
+class DifferingProblem(Record):
+    question: str
+    # Its name and its value in each run.
+    names: tuple[str, ...]
+    values: tuple[float, ...]
+
+
+class Comparison(Record):
+    format: int = FORMAT
+    kind: Literal["comparison"] = "comparison"
+    runs: tuple[ComparedRun, ...]
+    # The problems that every run finished, and those of them with identical words and fills.
+    shared: int
+    identical: int
+    measures: dict[str, ComparedMeasure]
+    # Everything that is not the same in all the runs, with its value in each.
+    differences: dict[str, tuple[Any, ...]]
+    notes: tuple[str, ...]
+    differ_most: dict[str, tuple[DifferingProblem, ...]]

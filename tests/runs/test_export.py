@@ -1,0 +1,98 @@
+import json
+
+import pytest
+
+from template_lens.runs import solutions
+from template_lens.runs.chains import last_shape
+from template_lens.runs.solutions import Unchecked, solver_for
+from tests.runs.made_up_runs import added, command, labelled, run_folder, written
+
+THREE = [["4", "6"], ["3", "9"], ["20", "70"]]
+
+
+def test_a_chain_runs_through_earlier_results():
+    answer = "[s0] * [s1] = [@0 * @1], so [s2] - [@2] = [@3 - @4]. Check: [@5] + 12 = [@6 + 12]."
+    solved = solver_for(labelled("{} pens at ${}, from ${}?", THREE, answer), "$8").of(1)
+    assert (solved.solution, solved.chain) == ("16", "70 - 6 * 9")
+
+
+def test_a_constant_that_the_wording_implies_is_allowed():
+    result = labelled("Eggs in {} dozen?", [["five", "nine"]], "[s0] * 12 = [@0 * 12]")
+    assert solver_for(result, "60").of(1).solution == "108"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "slots", "answer", "solution", "reason"),
+    [
+        ("{} and {}", THREE[:2], "[s0 + s1]", None, solutions.NO_SOLUTION),
+        ("{} and {}", THREE[:2], "[s0 + s1]", "12", solutions.NO_CHAIN),
+        ("{} and {}", THREE[:2], "[!4] + [s1] = [@0 + @1]", "7", solutions.NO_CHAIN),
+        ("{} and {} and {}", THREE, "[s0 + s1]", "7", solutions.UNUSED_NUMBER),
+        ("{} and {}", THREE[:2], "[?s0] + [s1] = [@0 + @1]", "7", solutions.TWO_ORIGINS),
+        # Both 2s were taken for the slot, though one is "twice".
+        ("{} friends twice a week", [["2", "5"]], "[s0 * s0]", "4", solutions.TWO_ORIGINS),
+        # The model did not follow the second 4, or the 7, so they pass for constants.
+        ("{} and {}", THREE[:2], "[s0 + s1 + 4]", "11", solutions.TWO_ORIGINS),
+        ("{} and {}", THREE[:2], "[s0 + s1], [s0 * s1 + 7]", "19", solutions.TWO_ORIGINS),
+        ("{}, then half", [["48", "60"]], "[s0] + 24 = [@0 + 24]", "72", solutions.UNEXPLAINED),
+    ],
+)
+def test_unchecked_problems(prompt, slots, answer, solution, reason):
+    with pytest.raises(Unchecked, match=reason):
+        solver_for(labelled(prompt, slots, answer), solution)
+
+
+@pytest.mark.parametrize(
+    ("formula", "slots", "solution"),
+    [
+        ("s0 / s1", [["12", "13"], ["4", "2"]], "3"),
+        ("s0 - s1", [["12", "3"], ["4", "5"]], "8"),
+        ("s0 / s1 * s1", [["12", "13"], ["4", "2"]], "12"),
+        ("s0 / s1", [["1.5", "2.5"], ["5", "3"]], "0.3"),
+    ],
+)
+def test_a_variant_whose_steps_stop_making_sense_is_left_out(formula, slots, solution):
+    solver = solver_for(labelled("{} and {}", slots, f"[{formula}]"), solution)
+    assert solver.of(0).solution == solution
+    with pytest.raises(Unchecked, match=solutions.NOT_SENSIBLE):
+        solver.of(1)
+
+
+def test_chains_are_grouped_whatever_the_order_of_a_sum_or_product():
+    answers = ("[(s0 + s1) * s2]", "[s2 + s1], [s0 * @0]", "[s0 + s1 * s2]")
+    shapes = [last_shape(labelled("{} {} {}", THREE, answer)) for answer in answers]
+    assert shapes == ["(a + b) * c", "(a + b) * c", "a * b + c"]
+
+
+def test_export_writes_originals_and_variants_and_counts_the_rest(tmp_path, capsys):
+    problems = [
+        (added(14), {"id": "first", "solution": "37"}),
+        (added(15), {"solution": "99"}),
+        (added(16, cut_off=True), {"solution": "39"}),
+        ("no slot", {}),
+    ]
+    run_folder(tmp_path / "run", problems)
+    assert command("export", tmp_path / "run", "--output", tmp_path / "v.jsonl") == 0
+    rows = [json.loads(line) for line in (tmp_path / "v.jsonl").read_text().splitlines()]
+    assert [(r["id"], r["parent"], r["question"], r["chain"], r["solution"]) for r in rows] == [
+        ("first", None, "Add 14 and 23.", "14 + 23", "37"),
+        ("first-v1", "first", "Add 52 and 17.", "52 + 17", "69"),
+        ("first-v2", "first", "Add 31 and 40.", "31 + 40", "71"),
+    ]
+    assert rows[1]["substitutions"][0] == {"slot": "14", "from": "14", "to": "52"}
+    report = capsys.readouterr().out
+    assert "Exported 2 of 8 variants" in report and report.count("2 left out") == 3
+
+    assert command("export", tmp_path / "run") == 0
+    assert capsys.readouterr().out == (tmp_path / "v.jsonl").read_text()
+
+
+def test_export_refuses_what_it_cannot_do(tmp_path, capsys):
+    run_folder(tmp_path / "a", [(added(14), {})])
+    run_folder(tmp_path / "b", [(written("Why?", "So."), {})], analysis="answers")
+    assert command("export", tmp_path / "a", "-o", tmp_path / "v.jsonl") == 1
+    assert solutions.NO_SOLUTION in capsys.readouterr().err
+    assert not (tmp_path / "v.jsonl").exists()
+    assert command("export", tmp_path / "a", "-o", tmp_path / "a" / "problems.jsonl") == 2
+    assert command("export", tmp_path / "b") == 2
+    assert command("export", tmp_path) == 2

@@ -1,0 +1,125 @@
+import csv
+import json
+
+import pytest
+
+from template_lens.runs.records import ReferenceInfo
+from template_lens.runs.summary import write_summary
+from template_lens.views.terminal import open_console
+from tests.runs.made_up_runs import added, labelled, model, run_folder, written
+from tests.views.browser import find_browser, launch
+
+HOSTILE = "=1+1 <script>document.title='run'</script> \x1b[31m [bold] {} and {}"
+
+
+def summarise(path, problems, **manifest):
+    open_console().print(write_summary(run_folder(path, problems, **manifest)))
+    return json.loads((path / "summary.json").read_text())
+
+
+def values(summary):
+    return {key: estimate["value"] for key, estimate in summary["measures"].items()}
+
+
+def mixed_problems():
+    short = labelled(HOSTILE, [["5", "7", "9"], ["3", "4", "2"]], "Just [s0 * s1]", cut_off=True)
+    return [
+        (added(14, right=lambda role, variant: role == "copied" or variant == 0), {}),
+        (added(15), {"id": "<b>"}),
+        (short, {}),
+        ("no slot", {}),
+        (None, {}),
+    ]
+
+
+def test_measures_counts_and_groups(tmp_path, capsys):
+    summary = summarise(tmp_path, mixed_problems())
+    assert (summary["kind"], summary["problems"], summary["finished"]) == ("summary", 5, 3)
+    assert (summary["excluded"], summary["cut_off"]) == ({"no slot": 1, "not run yet": 1}, 1)
+    assert summary["not_graded"] == {"the answer was given": 3}
+    assert values(summary) == pytest.approx(
+        {
+            "template_share": (6 / 9 + 6 / 9 + 1 / 2) / 3,
+            "words": 20 / 3,
+            "copied": 1,
+            "computed": 4 / 6,
+            "copied_original": 1,
+            "computed_original": 1,
+        }
+    )
+    computed = summary["measures"]["computed"]
+    assert (computed["count"], computed["problems"]) == (6, 3)
+    assert computed["interval"][0] < 4 / 6 < computed["interval"][1]
+    assert summary["templates"]["groups"] == [
+        {"text": "The sum is {1} + {2} = {3}.", "problems": ["p1", "p2"]}
+    ]
+    assert (summary["chains"]["distinct"], summary["chains"]["groups"][0]["text"]) == (2, "a + b")
+    assert "3 of 5 problems labelled, 2 excluded, 1 answer cut off" in capsys.readouterr().out
+
+    table = list(csv.DictReader((tmp_path / "summary.csv").read_text().splitlines()))
+    assert {row["measure"]: float(row["value"]) for row in table}["computed"] == 4 / 6
+    problems = list(csv.DictReader((tmp_path / "problems.csv").read_text().splitlines()))
+    assert problems[2]["question"].startswith("'=1+1") and problems[3]["reason"] == "no slot"
+
+
+def test_thinking_and_reply_stand_apart_and_only_the_reply_is_graded(tmp_path):
+    def thought(answer):
+        return labelled("Double {}.", [["4", "6"]], answer, answer_by="model"), {"solution": "8"}
+
+    problems = [thought("<think>[s0 * 2]</think> [s0]"), thought("<think>[s0 * 2]")]
+    measures = summarise(tmp_path, problems)["measures"]
+    assert (measures["think_words"]["value"], measures["think_words"]["problems"]) == (6, 2)
+    assert (measures["reply_template_share"]["value"], measures["reply_words"]["problems"]) == (
+        0,
+        1,
+    )
+    assert "think_computed" in measures and "reply_computed" not in measures
+    assert measures["final_answer"]["value"] == 0
+
+
+def test_a_reference_run_is_not_credited_with_the_other_models_answers(tmp_path):
+    reference = ReferenceInfo(folder="a", model=model("other"), weights="1")
+    problems = [(added(14, answer_by="model"), {"solution": "37"})]
+    assert values(summarise(tmp_path / "a", problems))["final_answer"] == 1
+    assert "final_answer" not in values(summarise(tmp_path / "b", problems, reference=reference))
+
+
+def test_the_gap_pairs_each_original_with_its_own_variants(tmp_path):
+    rows = [("a", None, 1), ("a1", "a", 1), ("a2", "a", 0), ("b1", "b", 0), ("b", None, 1)]
+    rows += [("c", None, 0), ("d1", "d", 1)]
+    problems = [
+        (written(f"{name}?", f"It is {right}."), {"id": name, "parent": parent, "solution": "1"})
+        for name, parent, right in rows
+    ]
+    summary = summarise(tmp_path, problems, analysis="answers", answers="generate")
+    assert values(summary) == pytest.approx(
+        {"words": 4, "final_answer": 4 / 7, "originals": 1, "variants": 0.25, "gap": 0.75}
+    )
+    assert summary["measures"]["gap"]["interval"] == [0.5, 1]
+    assert summary["measures"]["final_answer"]["problems"] == 4
+    assert (tmp_path / "pages" / "p1.html").is_file()
+
+
+def test_a_run_with_no_result_still_has_a_report(tmp_path):
+    summary = summarise(tmp_path, [("too long", {})])
+    assert (summary["measures"], summary["templates"]) == ({}, None)
+    assert "too long" in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.skipif(find_browser() is None, reason="no Chromium is installed")
+def test_the_report_sorts_and_links_to_each_page(tmp_path):
+    from playwright.sync_api import sync_playwright
+
+    summarise(tmp_path, mixed_problems())
+    with sync_playwright() as playwright:
+        page = launch(playwright).new_page()
+        page.goto((tmp_path / "report.html").as_uri())
+        assert page.title().startswith("org/small")
+        lines = page.locator("#problems tbody td:first-child")
+        page.get_by_role("button", name="Words").click()
+        assert lines.all_inner_texts() == ["3", "1", "2"]
+        page.get_by_role("button", name="Words").click()
+        assert lines.all_inner_texts() == ["1", "2", "3"]
+        page.get_by_role("link", name="Add 15 and 23.").click()
+        page.wait_for_url("**/pages/p2.html")
+        assert "38" in page.inner_text("body")
