@@ -140,6 +140,8 @@ def _guess_question(source: Source, sample: _Sample) -> tuple[str, ...]:
     )
     if question is None:
         remedy = "Name the questions' column with --question-column."
+        if empty := sample.find(columns.QUESTION_NAMES, bool):
+            raise _no_column(source, sample, f"no text in its column {empty!r}", remedy)
         raise _no_column(source, sample, "no questions under a usual name", remedy)
     if is_chat_column(question):
         return (question,)

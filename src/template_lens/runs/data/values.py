@@ -15,7 +15,7 @@ _NOTE = re.compile(r"<<(?=[^<>\n]{0,200}=)[-+*/().,=%$^ \dxeE]{1,200}>>")
 _FINAL_LINE = re.compile(r"(?<!#)####[ \t]*([^\n#]{1,80})\Z")
 _ANSWER_IS = re.compile(r"(the )?(final )?answer( is\b:?|:)\s*", re.IGNORECASE)
 _EQUATION = re.compile(r"[\d)%]\s*[-+*/×x÷−]\s*[$(.\d]")
-_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|(?<![\\\p{L}])\p{L}{2,}")
+_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|(?<![\\\p{L}])(?:\p{L}{2,}|I )")
 _NO_VALUE = re.compile(r"nan|[-+]?inf(inity)?|n/a|null|#[a-z/0]+[!?]?|", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?(\d{1,3}([, ]\d{3})+|\d+)?(\.\d+)?([eE][-+]?\d{1,2})?")
 _COMMA_NUMBER = re.compile(r"[-+]?(\d{1,3}([. ]\d{3})+|\d+)(,\d+)?")
@@ -48,7 +48,9 @@ def checked(text: str, column: str) -> str:
         raise TemplateLensError(
             f"{column} holds bytes that are not UTF-8. Save the whole file as UTF-8.", "broken line"
         )
-    return unicodedata.normalize("NFC", text).strip().strip("\x00").strip()
+    # Web pages and macOS spell the same text with other characters, which are other tokens.
+    text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
+    return text.strip().strip("\x00").strip()
 
 
 def as_id(cell: object, column: str) -> str | None:
