@@ -1,0 +1,118 @@
+"""What the experiments save beside probes and classifications, and what is concluded from it."""
+
+from typing import Literal
+
+from template_lens.results.kinds import FORMAT
+from template_lens.results.records import Label, Record
+from template_lens.results.settings import Score
+from template_lens.theory.claims import Verdict
+
+
+class Plan(Record):
+    """Everything that the numbers depend on, besides the model. A folder holds one plan."""
+
+    quick: bool
+    variants: int
+    seed: int
+    dtype: str | None
+    revision: str | None
+    chat: bool | None
+    system: str | None
+
+    @property
+    def side_variants(self) -> int:
+        """For the experiments that compare several conditions."""
+        return min(self.variants, max(8, self.variants // 2))
+
+    @property
+    def classifier_variants(self) -> int:
+        return min(self.variants, 4 if self.quick else 8)
+
+    @property
+    def samples(self) -> int:
+        """Sampled answers to each problem."""
+        return 1 if self.quick else 2
+
+
+class Saved(Record):
+    format: int = FORMAT
+
+
+class AllScores(Saved):
+    """What a probe measured and its result does not hold."""
+
+    kind: Literal["scores"] = "scores"
+    scores: dict[Score, tuple[float, ...]]
+    greedy: tuple[float, ...]
+
+
+class Attempt(Record):
+    solution: str
+    answer: str
+    right: bool
+
+
+class Attempts(Saved):
+    kind: Literal["attempts"] = "attempts"
+    attempts: tuple[Attempt, ...]
+
+
+class Offsets(Saved):
+    """For each question, what extra spaces in the prompt do to the predictions of its answer."""
+
+    kind: Literal["offsets"] = "offsets"
+    same_top_token: tuple[float, ...]
+    mean_jsd: tuple[float, ...]
+
+
+class Angles(Saved):
+    """Pairs of a token and a position embedding, counted by the whole degrees between them."""
+
+    kind: Literal["angles"] = "angles"
+    width: int
+    # Both are empty for a model with no position embeddings.
+    counts: tuple[int, ...]
+    random_counts: tuple[int, ...]
+
+
+class SampledWord(Record):
+    text: str
+    label: Label
+    score: float
+    # By spelling alone. None is a number that the question does not give: it may be computed.
+    repeats_slot: bool | None
+
+
+class SampledAnswer(Record):
+    prompt: str
+    temperature: float
+    words: tuple[SampledWord, ...]
+
+
+class Sampling(Saved):
+    kind: Literal["sampling"] = "sampling"
+    answers: tuple[SampledAnswer, ...]
+
+
+class Estimate(Record):
+    value: float
+    interval: tuple[float, float] | None = None
+
+    def __str__(self) -> str:
+        bounds = " ({:.2f} to {:.2f})".format(*self.interval) if self.interval else ""
+        return f"{self.value:.2f}{bounds}"
+
+
+class Row(Record):
+    """One model's numbers for one claim."""
+
+    model: str
+    estimates: dict[str, Estimate]
+    verdict: Verdict | None = None
+    remark: str = ""
+
+
+class Finding(Record):
+    verdict: Verdict
+    evidence: str
+    rows: tuple[Row, ...] = ()
