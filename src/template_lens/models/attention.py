@@ -76,7 +76,7 @@ def _attention(
     current.layer += 1
 
     # The heads that share keys stand on an axis of their own, so the keys are never repeated.
-    queries = query[0].unflatten(0, (key.shape[1], -1))
+    queries = query.reshape(key.shape[1], -1, *query.shape[2:])
     scale = query.shape[-1] ** -0.5 if scaling is None else scaling
     output = query.new_empty(query.shape[2], *queries.shape[:2], value.shape[-1])
     for block in current.blocks:

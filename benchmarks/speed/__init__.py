@@ -1,0 +1,1 @@
+"""How long the analyses take, against the floor and against slower ways to the same labels."""

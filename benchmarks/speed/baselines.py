@@ -1,0 +1,62 @@
+"""What the default path is measured against."""
+
+from typing import Any
+
+import torch
+
+from template_lens.models.model import Model
+from template_lens.results.kinds import Classification
+from template_lens.text.words import split_words
+
+_THRESHOLD = 0.35
+_MAX_WORD_TOKENS = 12
+
+
+def floor(model: Model, result: Classification) -> None:
+    """One batched pass over the finished variants, with as many logits as there are words.
+
+    Right padding needs no attention mask, so none is passed and the fastest kernel runs.
+    """
+    rows = [torch.tensor(variant.token_ids) for variant in result.variants]
+    ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True).to(model.network.device)
+    with torch.no_grad():
+        output = model.network(input_ids=ids, use_cache=False, logits_to_keep=len(result.words))
+        for logits in output.logits:
+            logits.float().log_softmax(-1)
+
+
+def minicons_scorer(model: Model) -> Any:
+    from minicons.scorer import IncrementalLMScorer
+    from transformers import AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(model.info.name, revision=model.info.revision)
+    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+    return IncrementalLMScorer(model.network, model.info.device, tokenizer=tokenizer)
+
+
+def algorithm_1(scorer: Any, result: Classification) -> list[bool]:
+    """The paper's loop on the result's prompts and words, in batches but with no cache."""
+    texts, is_content = [variant.context for variant in result.variants], []
+    for word in result.words:
+        log_probs = scorer.next_word_distribution(texts)
+        is_content.append(log_probs.exp().var(0).sum().item() > _THRESHOLD)
+        fills = [word.text] * len(texts)
+        if is_content[-1]:
+            fills[1:] = [fill or word.text for fill in _write(scorer, texts[1:], log_probs[1:])]
+        texts = [text + fill for text, fill in zip(texts, fills, strict=True)]
+    return is_content
+
+
+def _write(scorer: Any, texts: list[str], log_probs: torch.Tensor) -> list[str]:
+    """Decode greedily after each text until a second word begins."""
+    written, active = [""] * len(texts), list(range(len(texts)))
+    for _ in range(_MAX_WORD_TOKENS):
+        tokens = dict(zip(active, log_probs.argmax(-1).tolist(), strict=True))
+        active = [row for row in active if tokens[row] != scorer.tokenizer.eos_token_id]
+        for row in active:
+            written[row] += scorer.tokenizer.decode(tokens[row])
+        active = [row for row in active if len(split_words(written[row])) < 2]
+        if not active:
+            break
+        log_probs = scorer.next_word_distribution([texts[row] + written[row] for row in active])
+    return ["".join(split_words(text)[:1]) for text in written]
