@@ -48,6 +48,13 @@ def measure_hierarchy(
     return Hierarchy(word_levels, numbered, matrix, (check,))
 
 
+def check_wordings(classification: AnswerResult, levels: Levels | None) -> None:
+    """Refuse a wording that covers a content word, before any tracing is paid for."""
+    no_slots = [()] * len(classification.words)
+    groups = groups_of(classification, levels)
+    assign_levels(classification.words, no_slots, classification.slots, groups)
+
+
 def groups_of(result: AnswerResult, levels: Levels | None) -> tuple[Group, ...]:
     return check_levels(levels, result.prompt, result.answer, result.slots)
 

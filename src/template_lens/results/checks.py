@@ -8,7 +8,7 @@ Statement = Literal[
     "Definition 4", "Definition 5", "Definition 7", "Definition 8", "Definition 9", "Proposition 4"
 ]
 
-_QUESTIONS: dict[Statement, str] = {
+_CLAIMS: dict[Statement, str] = {
     "Definition 4": "the model generates sample {level}",
     "Definition 5": "the template stays put when the content changes",
     "Definition 7": "the levels up to {level} stay put when those above change",
@@ -54,7 +54,7 @@ class Check(Record):
 
     @property
     def claim(self) -> str:
-        return _QUESTIONS[self.statement].format(level=self.level)
+        return _CLAIMS[self.statement].format(level=self.level)
 
     @property
     def verdict(self) -> str:
@@ -62,7 +62,9 @@ class Check(Record):
             return "not measured"
         if self.holds:
             return f"held in {self.compared} of {self.compared} comparisons"
-        return f"refuted in {self.failed} of {self.compared} comparisons"
+        # These two ask only whether the model writes a text, which refutes nothing.
+        verb = "failed" if self.statement in ("Definition 4", "Proposition 4") else "refuted"
+        return f"{verb} in {self.failed} of {self.compared} comparisons"
 
     def __str__(self) -> str:
         lines = [f"{self.statement}, {self.claim}: {self.verdict}"]
