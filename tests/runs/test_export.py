@@ -31,6 +31,8 @@ def test_a_constant_that_the_wording_implies_is_allowed():
         ("{} and {}", THREE[:2], "[?s0] + [s1] = [@0 + @1]", "7", solutions.TWO_ORIGINS),
         # Both 2s were taken for the slot, though one is "twice".
         ("{} friends twice a week", [["2", "5"]], "[s0 * s0]", "4", solutions.TWO_ORIGINS),
+        ("{} days, then the 5th: {}", THREE[:2], "[s0 * s1]", "12", solutions.TWO_ORIGINS),
+        ("{}% off {}", [["50", "20"], ["8", "5"]], "[s0 * s1 / 100]", "4", solutions.TWO_ORIGINS),
         # The model did not follow the second 4, or the 7, so they pass for constants.
         ("{} and {}", THREE[:2], "[s0 + s1 + 4]", "11", solutions.TWO_ORIGINS),
         ("{} and {}", THREE[:2], "[s0 + s1], [s0 * s1 + 7]", "19", solutions.TWO_ORIGINS),

@@ -34,6 +34,7 @@ def test_draws_are_seeded_distinct_and_new():
         ("Sam has 3 pens. She loses one.", "Sam", "female"),
         ("Weng earns $12. How much did she earn?", "Weng", "female"),
         ("Anna pays Kimbera. She thanks him.", "Kimbera", "male"),
+        ("He is older than his sister Darcy.", "Darcy", "female"),
         ("Aunt Zorb has 3 pens.", "Zorb", "female"),
     ],
 )
@@ -51,7 +52,6 @@ def test_gender():
     ("prompt", "text", "family"),
     [
         ("I have 3 apples.", "apples", "food"),
-        ("I have 3 hot dogs.", "dogs", "food"),
         ("I have 3 sheep.", "sheep", "animal"),
         ("There are 3 children.", "children", "person"),
         ("There are 3 hunters.", "hunters", "person"),
@@ -68,6 +68,11 @@ def test_a_small_pool_is_cycled_and_stays_in_its_category():
     drawn = draw("What is the capital of France?", "France", count=200)
     assert len(drawn) == 200
     assert all(name.istitle() and category_of(name.lower()).family == "country" for name in drawn)
+
+
+def test_a_noun_stays_what_the_question_calls_it():
+    drawn = draw("There are 3 hens. How many birds?", "hens", count=40)
+    assert all("bird" in category_of(singular(noun)).also for noun in drawn)
 
 
 def test_the_article_still_fits():

@@ -12,8 +12,11 @@ _NEXT_PROBLEM = re.compile(r"\n\s*(?:Question|Q|Problem):")
 _MARKED = re.compile(
     r"(?m)^####(?![#]|[ \t]*(?:Step|\d+\.[ \t]))[ \t]*(.+)"
     r"|\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}"
-    r"|(?i:\b(?:answer|result)\b[^.\n:=]{0,30}?(?:\bis\b:?|:))[\s*]*(?=((?:[^.\n]|\.(?=\d))+))"
+    r"|(?i:\banswer\b[^.\n:=]{0,30}?(?:\bis\b:?|:))[\s*]*(?=((?:[^.\n]|\.(?=\d)){1,200}))"
 )
+_EQUALS = re.compile(r"=|\bequals\b|\bequal to\b")
+# "Answer: Hana has 14 marbles and ..." opens the reasoning, and states no value.
+_OPENS_WITH_PROSE = re.compile(r"\W*[^\W\d]+\s+[^\W\d]")
 _LATEX_FRACTION = re.compile(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}")
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _MINUS_BEFORE = re.compile(r"(?:^|[\s=(:{$*])[-−][$€£¥]?$")
@@ -70,7 +73,7 @@ def same_number(one: Value, other: Value) -> bool:
     """Equal, or one is the other rounded to two places or more: 0.67 for 2/3, but not 0.7."""
     if one.number is None or other.number is None:
         return False
-    if abs(one.number - other.number) <= Fraction(1, 10**12) * max(1, abs(other.number)):
+    if abs(one.number - other.number) <= max(Fraction(1), abs(other.number)) / 10**12:
         return True
     return any(
         decimal_places(text := short.text.rstrip("%")) >= 2 and matches(exact, text, rounded)
@@ -84,13 +87,18 @@ def same_number(one: Value, other: Value) -> bool:
 def final_number(reply: str, prompt: str = "") -> Value | None:
     """The number that is marked as the answer, or else the one that the reply ends on."""
     for marked in reversed(_marked(reply)):
-        text = _without_latex(marked).rpartition("=")[2]
-        if numbers := _numbers(text):
+        text = _EQUALS.split(_without_latex(marked))[-1]
+        numbers = _numbers(text)
+        if numbers and not _OPENS_WITH_PROSE.match(text[: numbers[0].start]):
             return _value(numbers[0], text)
     given = {number.value for number in find_numbers(prompt)}
     for sentence in reversed(_SENTENCE_END.split(_without_latex(reply))):
-        text = sentence.rpartition("=")[2]
-        if numbers := [n for n in _numbers(text) if n.text.lower() != "one"]:
+        text = _EQUALS.split(sentence)[-1]
+        # A closing remark may speak of "this one" or "the two dogs".
+        numbers = [
+            n for n in _numbers(text) if not n.text[0].isalpha() or n.value not in {1, *given}
+        ]
+        if numbers:
             # In "she has 37 marbles after winning 23", the 23 only repeats the question.
             new = [number for number in numbers if number.value not in given]
             return _value(numbers[0] if text != sentence else (new or numbers)[-1], text)
@@ -104,7 +112,9 @@ def _grade_text(reply: str, solution: str) -> Grade:
         found = _terms(final)
         # "yes, he is" gives "yes", but "x + 1" does not give "x".
         goes_on = len(found) > len(wanted) and found[len(wanted)].isalpha()
-        return Grade(final, found == wanted or (goes_on and found[: len(wanted)] == wanted))
+        right = found == wanted or (goes_on and found[: len(wanted)] == wanted)
+        if right or len(found) <= len(wanted) + 2:
+            return Grade(final, right)
     sentences = [text.strip() for text in _SENTENCE_END.split(reply) if _terms(text)]
     if not sentences:
         return Grade(None, False)

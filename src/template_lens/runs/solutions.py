@@ -5,6 +5,7 @@ chain gives the data's solution, every varied number enters that chain, and each
 possible origin.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -26,6 +27,11 @@ UNEXPLAINED = "the chain has a number of unknown origin"
 NOT_SENSIBLE = "a step is no longer whole, exact or positive"
 
 _MOST_PLACES = 6
+_HALF = Fraction(1, 2)
+_ORDINAL = re.compile(r"\b([0-9]{1,9})(?:st|nd|rd|th)\b")
+_THE_OTHER = re.compile(r"\bone\b[^.]*\bthe other\b", re.IGNORECASE)
+_FIFTY_PERCENT = re.compile(r"\b(?:50|fifty) ?(?:%|percent)", re.IGNORECASE)
+_THE_REST = re.compile(r"\b(?:rest|remain\w*|others?|left|not|off)\b", re.IGNORECASE)
 
 
 class Unchecked(Exception):
@@ -105,7 +111,8 @@ def _check_origins(result: AnswerResult, chain: Chain, chains: dict[int, Chain])
     original = _values(result, 0)
     slots = [original[name] for name in dict.fromkeys(names(chain.tree)) if name in original]
     in_prompt = _unvaried_numbers(result) | implied_constants(result.prompt)
-    if len(set(slots)) < len(slots) or in_prompt.intersection(slots):
+    rivals = in_prompt | _tied_values(result.prompt, chain.tree, original)
+    if len(set(slots)) < len(slots) or rivals.intersection(slots):
         raise Unchecked(TWO_ORIGINS)
     last = max(chain.words)
     earlier = {compute(c.tree, original) for at, c in chains.items() if at < last and names(c.tree)}
@@ -115,6 +122,20 @@ def _check_origins(result: AnswerResult, chain: Chain, chains: dict[int, Chain])
             raise Unchecked(TWO_ORIGINS)
         if constant not in explained:
             raise Unchecked(UNEXPLAINED)
+
+
+def _tied_values(prompt: str, tree: Tree, original: dict[str, Fraction]) -> set[Fraction]:
+    """The values that the wording gives a second meaning, which a replacement would not have."""
+    # "12 miles for 12 days; how far on the 13th?"
+    tied = {Fraction(int(n) - back) for n in _ORDINAL.findall(prompt) for back in (0, 1)}
+    # "Two dogs: one eats this, and the other that."
+    tied |= {Fraction(2)} if _THE_OTHER.search(prompt) else set()
+    # A half is also the rest.
+    tied |= {Fraction(50)} if _FIFTY_PERCENT.search(prompt) else set()
+    factors = [part for step in _steps(tree) if step[0] == "*" for part in step[1:]]
+    if _THE_REST.search(prompt) and any(compute(f, original) == _HALF for f in factors):
+        tied.add(_HALF)
+    return tied
 
 
 def _unvaried_numbers(result: AnswerResult) -> set[Fraction]:
@@ -152,7 +173,7 @@ def _is_like(value: Fraction | None, original: Fraction, counts: bool) -> bool:
 
 
 def _is_exact(value: Fraction) -> bool:
-    return 10**_MOST_PLACES % value.denominator == 0
+    return bool(10**_MOST_PLACES % value.denominator == 0)
 
 
 def _as_decimal(value: Fraction) -> str:

@@ -28,21 +28,22 @@ OBJECTS = _things(
     "object",
     """marble button sticker stamp card bead shell rock coupon ribbon candle magnet badge key ball
     block balloon kite doll puzzle robot token whistle feather ornament umbrella envelope album""",
-    "toy item thing seashell stone gift present figure figurine cap ticket gem crystal teddy_bear",
+    "toy item thing seashell stone gift present figure figurine cap ticket gem crystal",
 )
 PEOPLE = _things(
     "person",
-    """student teacher worker player guest visitor neighbor friend singer dancer runner farmer
-    doctor nurse tourist camper customer member volunteer artist actor athlete employee""",
-    """person child kid adult boy girl man woman son daughter brother sister sibling cousin parent
+    """student worker player guest visitor neighbor friend singer dancer runner helper tourist
+    camper customer member volunteer traveler reader swimmer artist actor athlete employee""",
+    """teacher farmer doctor nurse
+    person child kid adult boy girl man woman son daughter brother sister sibling cousin parent
     classmate pupil passenger baby senior grandchild fan partner attendee resident citizen niece
     nephew aunt uncle relative roommate teammate colleague coach author chef clown soldier pilot
     patient client grown-up teenager toddler family participant candidate contestant""",
 )
 ACTS = _things(
     "event",
-    "visit request call payment meeting delivery booking repair purchase signup order",
-    "sale membership account",
+    "visit request call payment delivery booking repair purchase rental refund order",
+    "sale membership account meeting",
 )
 CATEGORIES = (
     OBJECTS,
@@ -57,8 +58,7 @@ CATEGORIES = (
         cracker roll tart pretzel scone pizza sandwich burger taco sausage egg omelet""",
         """snack treat dessert candy chocolate lollipop sweet gumball jellybean gum pastry loaf
         doughnut croissant hamburger hotdog burrito meal chip nut peanut almond walnut
-        quiche nugget dumpling popsicle bun hot_dog jelly_bean gummy_bear gummy_worm candy_bar
-        chocolate_bar"""),
+        quiche nugget dumpling popsicle bun"""),
     _things("food", "soda juice smoothie milkshake coffee tea lemonade latte", "drink beer"),
     _things("animal", """dog cat rabbit hamster horse cow goat pig donkey puppy kitten lamb pony
         turtle lizard monkey lion tiger bear zebra fox wolf elephant otter antelope""",
@@ -81,8 +81,10 @@ CATEGORIES = (
         "photograph"),
     _things("object", """shirt hat coat jacket scarf dress skirt sweater belt vest tie sock shoe
         glove boot necklace bracelet ring apron""", "t-shirt top blouse suit uniform earring"),
-    _things("object", """chair table lamp desk bench stool shelf sofa pillow blanket towel plate
-        bowl mug spoon fork clock mirror oven""", "bed glass dish knife napkin seat window door"),
+    _things("object", "chair table lamp desk bench stool shelf sofa cabinet clock mirror armchair",
+        "bed seat window door oven bookshelf"),
+    _things("object", "plate bowl mug spoon fork dish tray napkin pan saucer", "glass knife"),
+    _things("object", "pillow blanket towel cushion rug curtain quilt mat tablecloth"),
     _things("object", "brick tile plank board nail screw bolt pipe log pole rope stick",
         "post tool"),
     _things("object", "phone laptop computer camera radio tablet printer speaker monitor",
@@ -90,14 +92,15 @@ CATEGORIES = (
     _things("container", """box bag basket crate jar bucket barrel sack carton bottle tray bin tub
         packet bundle case tin envelope urn""",
         "container pack package can vase pot tank bale pouch pitcher beaker tube fishbowl"),
-    _things("arrangement", "row pile stack line column batch cluster section layer team",
-        "class bunch"),
+    _things("arrangement", "row pile stack line column batch cluster section layer", "bunch"),
+    _things("arrangement", "class team club squad crew band troop division group"),
     _things("vehicle", "car truck van bus boat train taxi tractor wagon jeep ship airplane",
         "vehicle bike bicycle motorcycle plane scooter tricycle"),
     _things("building", """house cabin shop barn tower hotel garage cottage tent room office
         apartment""", "building store school home classroom bedroom floor station"),
     _things("text", "page chapter poem story section report lesson verse essay article",
-        "letter note word sentence paragraph email message file"),
+        "word sentence paragraph file"),
+    _things("text", "message email letter note postcard memo reply invitation reminder"),
     _things("task", "problem question task riddle test quiz project drill exercise assignment",
         "exam chore job"),
     _things("media", "song movie video show film track cartoon podcast episode", "cd dvd record"),

@@ -121,7 +121,7 @@ def _shows_a_person(tokens: Tokens, index: int) -> bool:
     if ordinary and (tokens[index + 1].is_capitalised or len(tokens[index + 1].text) == 1):
         return False
     if before in MODALS or before in _BEFORE_A_PERSON:
-        return True
+        return tokens[index + 1].lower != "of"
     return before not in ("to", "from", "of") and _acts(tokens, index)
 
 

@@ -11,6 +11,7 @@ from template_lens.text.spelling import is_plural, singular
 from template_lens.text.word_lists import (
     ADVERBS,
     ANATOMY,
+    COMPOUNDS,
     DETERMINERS,
     FUNCTION_WORDS,
     IRREGULAR_PAST,
@@ -40,7 +41,7 @@ def find_nouns(tokens: Tokens, numbers: Sequence[Number]) -> list[str]:
         head = _only_one(tokens, start) if is_one else _head(tokens, start)
         if head is not None and singular(head.lower()) not in UNITS | PARTITIVES:
             nouns.setdefault(singular(head.lower()), head)
-    fixed = _tied_by_meaning(nouns, {token.lower for token in tokens.all})
+    fixed = _tied_by_meaning(nouns, {token.lower for token in tokens.all}) | _tied_by_form(tokens)
     return [noun for stem, noun in nouns.items() if stem not in fixed]
 
 
@@ -102,6 +103,16 @@ def _only_one(tokens: Tokens, start: int) -> str | None:
         category = category_of(word)
         head = tokens[index].text if category is not None and category.countable else None
     return head
+
+
+def _tied_by_form(tokens: Tokens) -> set[str]:
+    """The nouns whose neighbours fit no other: "hot dogs", and "children's" with its "'s"."""
+    return {
+        singular(token.lower)
+        for index, token in enumerate(tokens.all)
+        if f"{tokens[index - 1].lower} {singular(token.lower)}" in COMPOUNDS
+        or (tokens[index + 1].lower == "'s" and is_plural(token.lower))
+    }
 
 
 def _tied_by_meaning(stems: Collection[str], words: set[str]) -> set[str]:

@@ -13,6 +13,7 @@ from template_lens.text.categories import (
     ACTS,
     CATEGORIES,
     FEMALE_NAMES,
+    GENERAL_NOUNS,
     MALE_NAMES,
     OBJECTS,
     PEOPLE,
@@ -122,12 +123,15 @@ def _word_pools(slot: Slot, tokens: Tokens, rng: random.Random) -> Pools:
     word = slot.text.lower()
     category = category_of(slot.text) or category_of(singular(word))
     if slot.kind == "noun":
-        category = _category_of_noun(slot, tokens)
+        category = _category_of_noun(slot)
     if category is not None and not category.countable:
         yield category.members
     elif category is not None:
         yield _in_number_of(word, category.members, _is_counted(slot, tokens))
-        yield _in_number_of(word, _family_of(category), _is_counted(slot, tokens))
+        # Where the prompt asks "how many birds?", a hen may become a duck but never a wolf.
+        general = GENERAL_NOUNS.intersection(category.also) - {singular(word)}
+        if not general & {singular(token.lower) for token in tokens.all}:
+            yield _in_number_of(word, _family_of(category), _is_counted(slot, tokens))
     elif " " in word:
         nouns = lexicon.common_nouns()
         yield (" ".join(rng.sample(nouns, min(len(word.split()), 8))) for _ in range(200))
@@ -136,11 +140,9 @@ def _word_pools(slot: Slot, tokens: Tokens, rng: random.Random) -> Pools:
         yield _in_number_of(word, lexicon.common_nouns())
 
 
-def _category_of_noun(slot: Slot, tokens: Tokens) -> Category:
+def _category_of_noun(slot: Slot) -> Category:
     noun = singular(slot.text.lower())
-    compounds = (f"{tokens[index - 1].lower} {noun}" for index in _mentions(slot, tokens))
-    # A "hot dog" is no dog, but a "sea turtle" is a turtle.
-    for word in (*compounds, noun, regex.split(r"[ -]", noun)[-1]):
+    for word in (noun, regex.split(r"[ -]", noun)[-1]):
         if (category := category_of(word)) and category.countable:
             return category
     if noun.endswith(("ist", "ian", "man")) or (
@@ -180,8 +182,11 @@ def _name_pools(slot: Slot, tokens: Tokens, rng: random.Random) -> Pools:
         yield SURNAMES
         yield lexicon.surnames()
         return
-    if titles & (word_lists.FEMALE_TITLES | word_lists.MALE_TITLES):
-        of: Gender = "female" if titles & word_lists.FEMALE_TITLES else "male"
+    before = {tokens[index - 1].lower for index in mentions}
+    if before & (word_lists.FEMALE_TITLES | word_lists.FEMALE_RELATIVES):
+        of: Gender = "female"
+    elif before & (word_lists.MALE_TITLES | word_lists.MALE_RELATIVES):
+        of = "male"
     else:
         of = _gender_in_context(slot.text, mentions, tokens)
     for pool in (FEMALE_NAMES if of == "female" else MALE_NAMES, lexicon.names(of)):

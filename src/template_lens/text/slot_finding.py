@@ -81,7 +81,7 @@ _NO_AMOUNT_AFTER = regex.compile(
     r"|(?<=[a-z])\s+(?:half|quarters?\s+of)\b"
 )
 _LIST_NUMBER = regex.compile(r"(?m)(?<=^[ \t]*\(?)\d\d?[.)][ \t]+\S")
-_WORD_BEFORE = regex.compile(r"(\p{L}+)\s+", regex.REVERSE)
+_WORD_BEFORE = regex.compile(r"(?<!\bto\s+)\b(\p{L}+)\s+", regex.REVERSE)
 _WORD_AFTER = regex.compile(r"\s+(\p{L}+)")
 
 
@@ -94,7 +94,7 @@ def _is_amount(number: Number, prompt: str) -> bool:
 
 
 def _one_counts(number: Number, prompt: str) -> bool:
-    """It does in "buys one pen", but not in "each one", "one of them" or "in one day"."""
+    """It does in "buys one pen", but not in "each one", "one of them" or "to bake one loaf"."""
     before = _WORD_BEFORE.match(prompt, 0, number.start)
     after = _WORD_AFTER.match(prompt, number.end)
     if before is None or after is None:

@@ -52,6 +52,8 @@ MALE_TITLES = _set("mr mister sir lord uncle grandpa king prince")
 TITLES = FEMALE_TITLES | MALE_TITLES | _set("dr doctor prof professor coach captain chef farmer")
 SURNAME_TITLES = _set("mr mister mrs ms miss dr doctor prof professor coach captain")
 RELATIVES = _set("mom mum mommy mother dad daddy father grandmother grandfather sister brother")
+FEMALE_RELATIVES = _set("sister daughter wife mother mom niece grandmother girlfriend girl woman")
+MALE_RELATIVES = _set("brother son husband father dad nephew grandfather boyfriend boy man")
 FEMALE_PRONOUNS = _set("she her hers herself")
 MALE_PRONOUNS = _set("he him his himself")
 UNISEX_NAMES = _set(
@@ -101,6 +103,12 @@ UNITS = _set(
 )
 # These count parts or groups of something else, as in "3 slices of bread".
 PARTITIVES = _set("piece slice part portion serving set group kind type sort way rest lot")
+# Two words that name one thing, so that no other noun fits after the first. Singular forms.
+COMPOUNDS = _set(
+    """hot_dog jelly_bean gummy_bear gummy_worm teddy_bear candy_bar chocolate_bar candy_cane
+    video_game board_game text_message guinea_pig guinea_fowl cherry_tomato sweet_potato
+    green_bean bell_pepper french_fry paper_clip light_bulb hard_hat cotton_ball bus_stop"""
+)
 # A prompt with one of these relies on what its things are: a spider has eight legs.
 ANATOMY = _set("legs arms wheels tires paws wings heads eyes sides")
 

@@ -24,7 +24,7 @@ TEACHER_FORCED = (
 )
 
 _GROUPS_IN_THE_TERMINAL = 3
-_GROUPS_IN_THE_REPORT = 20
+_GROUPS_IN_THE_REPORT = 12
 
 
 def amount(value: float, key: str, signed: bool = False) -> str:
@@ -150,7 +150,10 @@ def _groupings(summary: Summary) -> list[tuple[str, Grouping]]:
 def _spread(grouping: Grouping) -> str:
     share, interval, problems = _described(grouping.shared, "template_share")
     interval = f" ({interval})" if grouping.shared.interval else ""
-    return f"{grouping.distinct:,} in {problems}; {share}{interval} share theirs with another."
+    return (
+        f"{grouping.distinct:,} different in {problems}. {share}{interval} of the problems share "
+        "theirs with another."
+    )
 
 
 def _span(band: LengthBand) -> str:
