@@ -186,6 +186,8 @@ def test_a_problem_is_read_from_a_file_or_a_pipe(name, content, tmp_path, monkey
         ('{"prompt": "a", "prompt": "b"}', "given 2 times"),
         ('{"prompt": "a", "anwser": "b"}', "Did you mean 'answer'"),
         ('{"question": "a"}', "no 'prompt'"),
+        ('{"prompt": null}', "no 'prompt'"),
+        ('{"prompt": "a 5", "slots": {"5": [NaN]}}', "NaN is not a number"),
         ('{"prompt": 5}', "must be text"),
         ('{"format": 1, "kind": "trace", "prompt": "a"}', "template-lens show"),
         ("prompt = a", "not valid TOML"),

@@ -1,7 +1,9 @@
 """The terminal, spreadsheet and figure views of a classification and of a trace."""
 
 import csv
+import io
 import re
+import sys
 
 import pytest
 
@@ -42,6 +44,17 @@ def test_a_pipe_keeps_a_long_line_whole(shown):
     assert "[bales]." + " more" * 100 + "\n" in shown(classification(" more" * 100))
 
 
+def test_a_stream_that_cannot_encode_the_text_gets_it_spelled_out(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", stream := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    classification(" é 数").show()
+    assert " é \\u6570" in stream.buffer.getvalue().decode("cp1252")
+
+
+def test_a_narrow_terminal_keeps_every_column_of_the_matrix(shown):
+    output = shown(trace(), FORCE_COLOR="1", NO_COLOR="1", COLUMNS="20")
+    assert "T7 -  1  0  0  0  1  1   28 & 54" in re.sub("\x1b.*?m", "", output)
+
+
 def test_a_terminal_gets_yellow_and_blue_unless_colour_is_off(shown):
     output = shown(classification(), FORCE_COLOR="1", TERM="xterm-256color")
     assert "48;5;229mThe" in output and "48;5;117m54" in output and "[54]" not in output
@@ -70,7 +83,7 @@ def test_a_trace_shows_links_levels_accuracy_and_faults(shown):
     output = re.sub(" +", " ", shown(trace(false_arithmetic=[DIFFERENCE])))
     for line in (
         "7 26 computed T7 28 (0.90), 54 (0.90) 54 (word 3, 0.80), 28 (word 5, 0.80) 1/2",
-        "T7 28 & 54 - 1 0 0 0 1 1",
+        "T7 - 1 0 0 0 1 1 28 & 54",
         "Sparsity 62%, against 0% for the full triangle: 13 of 21 measured",
         "teacher-forced",
         "computed 50% (1 of 2) 100% (1 of 1)",

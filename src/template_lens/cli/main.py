@@ -5,13 +5,21 @@ import os
 import sys
 import traceback
 from collections.abc import Sequence
-from importlib import import_module, metadata
-from importlib.util import find_spec
+from importlib import metadata
 from typing import Annotated, NoReturn
 
 import typer
 
 from template_lens import progress
+from template_lens.cli import theory
+from template_lens.cli.classify import classify
+from template_lens.cli.compare import compare
+from template_lens.cli.export import export
+from template_lens.cli.probe import probe
+from template_lens.cli.reproduce import reproduce
+from template_lens.cli.run import run
+from template_lens.cli.show import show
+from template_lens.cli.trace import trace
 from template_lens.errors import TemplateLensError
 
 FAILED = 1
@@ -25,11 +33,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["--help", "-h"]},
 )
 
-for _name in ("classify", "trace", "show", "probe", "reproduce", "run", "compare", "export"):
-    if find_spec(f"template_lens.cli.{_name}"):
-        app.command(_name)(getattr(import_module(f"template_lens.cli.{_name}"), _name))
-if find_spec("template_lens.cli.theory"):
-    app.add_typer(import_module("template_lens.cli.theory").app, name="theory")
+for _command in (classify, trace, show, probe, reproduce, run, compare, export):
+    app.command()(_command)
+app.add_typer(theory.app, name="theory")
 
 
 def _print_version(wanted: bool) -> None:

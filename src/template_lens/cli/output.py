@@ -42,13 +42,14 @@ def deliver(
     """
     failures: list[Exception] = []
     written: list[Path] = []
-    for path in dict.fromkeys(paths or ()):
+    # JSON first: it is quick, and all else can be drawn from it.
+    for path in sorted(dict.fromkeys(paths or ()), key=lambda path: not _is_json(path)):
         try:
             save(path)
             written.append(path)
         except Exception as error:
             failures.append(error)
-    is_safe = any(path.suffix.lower() == ".json" for path in written)
+    is_safe = any(map(_is_json, written))
     rescued = _rescue(save) if failures and rescue and not is_safe else None
     try:
         show()
@@ -58,6 +59,10 @@ def deliver(
         if rescued:
             progress.warn(f"The result is kept in {rescued}")
         _raise_for(failures)
+
+
+def _is_json(path: Path) -> bool:
+    return path.suffix.lower() == ".json"
 
 
 def _rescue(save: Callable[[Path], None]) -> Path | None:

@@ -7,7 +7,7 @@ import tomllib
 from collections import Counter
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from template_lens import progress
 from template_lens.errors import TemplateLensError
@@ -37,7 +37,9 @@ def _parse(text: str, extension: str) -> Any:
     # Numbers keep their spelling, since 2.50 is another replacement than 2.5.
     try:
         if is_json:
-            return json.loads(text, parse_float=str, object_pairs_hook=_without_repeats)
+            return json.loads(
+                text, parse_float=str, parse_constant=_refuse, object_pairs_hook=_without_repeats
+            )
         return tomllib.loads("\n".join(_lines(text)), parse_float=str)
     except (ValueError, RecursionError) as error:
         remedy = "Correct it there"
@@ -49,6 +51,10 @@ def _parse(text: str, extension: str) -> Any:
 
 def _lines(text: str) -> list[str]:
     return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def _refuse(constant: str) -> NoReturn:
+    raise ValueError(f"{constant} is not a number")
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -68,9 +74,9 @@ def _problem(data: Any, name: str) -> Problem:
         missing = [known for known in _KEYS if known not in data]
         if meant := difflib.get_close_matches(key.strip().lower(), missing, 1, cutoff=0.75):
             raise _malformed(f"The key {key!r} is unknown. Did you mean {meant[0]!r}?")
-    if "prompt" not in data:
+    if data.get("prompt") is None:
         raise _malformed(f"It has no 'prompt'. Write a problem such as {_SHAPE}.")
-    given = {key: data[key] for key in _KEYS if key == "prompt" or data.get(key) is not None}
+    given = {key: data[key] for key in _KEYS if data.get(key) is not None}
     if "slots" in given:
         given["slots"] = _slots(given["slots"])
     problem = Problem(**given)

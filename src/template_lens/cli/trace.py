@@ -53,7 +53,7 @@ def trace(
     """Find the slots and earlier words that each word of an answer depends on."""
     with progress.quiet(quiet):
         problem, settings = problem_flags.checked_request(locals())
-        levels = _checked_levels(level, problem) if level else None
+        levels = _checked_levels(level or [], problem)
         loaded = options.open_model(model, device, dtype, revision, trust_remote_code)
         from template_lens.analysis.trace import trace as analyse
 
@@ -61,9 +61,9 @@ def trace(
         deliver(result.show, result.save, output)
 
 
-def _checked_levels(flags: list[str], problem: Problem) -> list[PlainGroup]:
+def _checked_levels(flags: list[str], problem: Problem) -> list[PlainGroup] | None:
     from template_lens.text.slots import resolve_slots
 
-    levels = [parse_level(flag) for flag in flags]
+    levels = [parse_level(flag) for flag in flags] or None
     check_levels(levels, problem.prompt, problem.answer, resolve_slots(problem))
     return levels

@@ -12,7 +12,7 @@ from template_lens.results.files import StrPath, check_output, to_json, write_at
 from template_lens.results.kinds import Result
 from template_lens.views.figures import FIGURE_EXTENSIONS, save_figure
 from template_lens.views.spreadsheet import write_csv
-from template_lens.views.terminal import has_colour, open_console
+from template_lens.views.terminal import has_colour, open_console, print_view
 
 EXTENSIONS = (".json", ".html", ".csv", *FIGURE_EXTENSIONS)
 
@@ -24,7 +24,7 @@ def show(result: Result) -> None:
         display(result)
         return
     console = open_console()
-    console.print(_views(result).terminal(result, has_colour(console)), crop=False)
+    print_view(console, _views(result).terminal(result, has_colour(console)))
 
 
 def to_html(result: Result, *, standalone: bool) -> str:

@@ -68,7 +68,7 @@ def _script_data(result: AnswerResult) -> dict[str, Any]:
 def _word_data(result: AnswerResult, index: int, word: ClassifiedWord) -> dict[str, Any]:
     fills = word.fills if len(set(word.fills)) > 1 else word.fills[:1]
     role = "" if word.role == word.label else f", {word.role}"
-    data = {
+    data: dict[str, Any] = {
         "fills": [printable(fill) for fill in fills],
         "kind": f"word {index}, {word.label}{role}",
         "facts": _printable(_word_facts(result, index, word)),

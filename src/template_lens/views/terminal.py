@@ -4,7 +4,8 @@ import shutil
 import sys
 from collections.abc import Iterable, Sequence
 
-from rich.console import Console, ConsoleOptions, RenderResult
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.segment import Segments
 from rich.table import Table
 from rich.text import Text
 
@@ -27,6 +28,16 @@ def open_console() -> Console:
     return Console(markup=False, emoji=False, highlight=False, force_jupyter=False, width=width)
 
 
+def print_view(console: Console, view: RenderableType) -> None:
+    """Print every line whole, and spell out the characters that the stream cannot encode."""
+    encoding = console.encoding
+    segments = (
+        segment._replace(text=segment.text.encode(encoding, "backslashreplace").decode(encoding))
+        for segment in console.render(view)
+    )
+    console.print(Segments(segments), crop=False)
+
+
 def has_colour(console: Console) -> bool:
     return console.color_system is not None and not console.no_color
 
@@ -39,11 +50,12 @@ def text(content: str, style: str = "") -> Text:
 class Prose:
     """Text that wraps on a screen and keeps its own lines in a pipe, where it may be searched."""
 
-    def __init__(self, *parts: Text | str) -> None:
+    def __init__(self, *parts: Text | str, wrap: bool = True) -> None:
+        self.wrap = wrap
         self.text = Text.assemble(*(text(p) if isinstance(p, str) else p for p in parts))
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        if console.is_terminal:
+        if self.wrap and console.is_terminal:
             yield self.text
         else:
             yield from self.text.render(console, end="\n")

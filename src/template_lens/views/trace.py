@@ -51,15 +51,16 @@ def _dependency(trace: Trace, index: int, word: TracedWord) -> tuple[str | Text,
 
 def _matrix(trace: Trace) -> Iterator[RenderableType]:
     yield heading("Levels", "1: the row depends on the column; 0: it does not; -: not measured")
-    names = [f"T{level.number}" for level in trace.levels]
-    marks = {1: text("1", "bold"), 0: text("0", "dim"), None: text("-", "dim")}
-    yield table(
-        ("", "", *names),
-        (
-            (names[k], levels.level_name(level), *(marks[entry] for entry in row[: k + 1]))
-            for k, (level, row) in enumerate(zip(trace.levels, trace.matrix.depends, strict=True))
-        ),
-    )
+    # Not a table, which would drop columns to fit the screen.
+    tags = [f"T{level.number}" for level in trace.levels]
+    width = len(tags[-1]) + 1
+    marks = {1: ("1", "bold"), 0: ("0", "dim"), None: ("-", "dim")}
+    yield Prose(text("".join(tag.ljust(width) for tag in ("", *tags)).rstrip(), "dim"), wrap=False)
+    for k, (level, row) in enumerate(zip(trace.levels, trace.matrix.depends, strict=True)):
+        cells = [text(mark.ljust(width), style) for mark, style in map(marks.__getitem__, row)]
+        gap = " " * (width * (len(tags) - k - 1) + 1)
+        name = levels.level_name(level)
+        yield Prose(tags[k].ljust(width), *cells[: k + 1], gap, name, wrap=False)
     yield Prose(levels.sparsity(trace.matrix))
 
 

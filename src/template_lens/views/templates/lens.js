@@ -204,7 +204,7 @@
   // An arch within one line, and a bend from an earlier line.
   function curve(from, to) {
     if (from.bottom > to.top + 8) {
-      const peak = to.top - Math.min(26, 10 + Math.abs(to.x - from.x) / 8);
+      const peak = to.top - Math.min(16, 6 + Math.abs(to.x - from.x) / 12);
       return `M${from.x} ${from.top} C${from.x} ${peak} ${to.x} ${peak} ${to.x} ${to.top}`;
     }
     const pull = Math.max(12, (to.top - from.bottom) / 2);
