@@ -9,7 +9,7 @@ from template_lens.cli.main import main
 from template_lens.results.checks import Check
 from template_lens.theory import composition, experiments, sample_counts
 from template_lens.theory.claims import claims_of
-from template_lens.theory.outcomes import Compose, ComposeTrial, Example, OneShot, Samples
+from template_lens.theory.outcomes import Compose, ComposeTrial, Example, OneShot, Samples, points
 from template_lens.theory.tasks import POINTING
 
 
@@ -61,7 +61,7 @@ def test_samples_trains_both_models_at_each_count_on_a_users_stencil(tmp_path, c
     runs = [(trial.model, trial.samples) for trial in outcome.trials]
     assert runs == [("tc", 2), ("ordinary", 2), ("tc", 4), ("ordinary", 4)]
     assert outcome.settings["new_questions"] == 6
-    assert "no: 0%" in capsys.readouterr().out
+    assert "Raise --steps" in capsys.readouterr().out
 
 
 def test_compose_combines_levels_with_the_sparse_matrix(tmp_path):
@@ -108,6 +108,10 @@ def test_stencils_that_cannot_be_learned_or_tested_are_refused():
 def test_bad_input_exits_2_with_its_cause(arguments, message, capsys):
     assert command(*arguments) == 2
     assert message in capsys.readouterr().err
+
+
+def test_only_all_is_shown_as_100_percent():
+    assert [points(share) for share in (0, 0.001, 0.5, 0.999, 1)] == [0, 1, 50, 99, 100]
 
 
 def trial(model, holds=True, **fields):

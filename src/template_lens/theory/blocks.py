@@ -46,8 +46,8 @@ class Block(nn.Module):
         )
         read = functional.scaled_dot_product_attention(query, key, value, is_causal=True)
         states = states + self.output(read.transpose(1, 2).flatten(-2))
-        states = states + self.down(functional.relu(self.up(self.feed_forward_norm(states))))
-        return states
+        hidden = functional.relu(self.up(self.feed_forward_norm(states)))
+        return torch.add(states, self.down(hidden))
 
 
 class Stream(nn.Module):

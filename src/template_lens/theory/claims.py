@@ -14,6 +14,7 @@ from template_lens.theory.outcomes import (
     Outcome,
     Samples,
     Trial,
+    points,
 )
 
 Verdict = Literal["supported", "not supported", "inconclusive"]
@@ -50,7 +51,7 @@ def _falls(values: Sequence[float]) -> bool:
 
 
 def _span(shares: Sequence[float]) -> str:
-    low, high = f"{min(shares):.0%}", f"{max(shares):.0%}"
+    low, high = f"{points(min(shares))}%", f"{points(max(shares))}%"
     return low if low == high else f"{low} to {high}"
 
 
@@ -118,7 +119,10 @@ def _fewer_samples(outcome: Samples) -> Finding:
     leads = [fmean(seed) for seed in gaps.values()]
     learned = max(mean(model, outcome.counts[-1]) for model in outcome.models) >= 0.5
     decided = learned and (min(leads) > 0.05 or fmean(leads) <= 0)
-    pairs = (f"{mean('tc', n):.0%} and {mean('ordinary', n):.0%} at {n}" for n in outcome.counts)
+    pairs = (
+        f"{points(mean('tc', count))}% and {points(mean('ordinary', count))}% at {count}"
+        for count in outcome.counts
+    )
     return _finding(
         min(leads) > 0.05 if decided else None,
         f"Whole answers right for T-C and ordinary, by samples per template: {'; '.join(pairs)}.",
@@ -147,8 +151,8 @@ def _sparsity(outcome: Compose) -> Finding:
     return _finding(
         sparse - max(full, ordinary) >= 0.25 if trained else None,
         f"After {fewest} of {outcome.settings['combinations']} combinations, the others are right "
-        f"in {sparse:.0%} with the sparse matrix, {full:.0%} with the full one and {ordinary:.0%} "
-        "for the ordinary model.",
+        f"in {points(sparse)}% with the sparse matrix, {points(full)}% with the full one and "
+        f"{points(ordinary)}% for the ordinary model.",
     )
 
 

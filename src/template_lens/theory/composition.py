@@ -15,9 +15,9 @@ from template_lens.theory.trials import Split, one_thread, run_trial
 COMBINATIONS = FACT_CHOICES**2
 
 
-def compose(seeds: Sequence[int], steps: int) -> Compose:
+def compose(seeds: Sequence[int], steps: int, diagonals: Sequence[int] = (1, 2)) -> Compose:
     started = time.process_time()
-    splits = [split(diagonals, seed) for seed in seeds for diagonals in range(1, FACT_CHOICES)]
+    splits = [split(count, seed) for seed in seeds for count in diagonals]
     trials = []
     with one_thread(), progress.bar("Training", 3 * len(splits) * steps) as advance:
         for each in splits:

@@ -19,7 +19,7 @@ COMPOSE_STEPS = 300
 COUNTS = (1, 4, 16, 64)
 
 _QUICK_STEPS = 80
-_QUICK_SAMPLES_STEPS = 200
+_QUICK_SAMPLES_STEPS = 150
 _QUICK_COUNTS = (16,)
 _OUTCOMES: dict[str, type[Outcome]] = dict(
     zip(NAMES, (Convergence, OneShot, Samples, Compose), strict=True)
@@ -37,7 +37,7 @@ def run(name: Name, *, quick: bool = False, seed: int = 0) -> Outcome:
     if name == "one-shot":
         return one_shot(seeds, _QUICK_STEPS if quick else ONE_SHOT_STEPS)
     if name == "compose":
-        return compose(seeds, _QUICK_STEPS if quick else COMPOSE_STEPS)
+        return compose(seeds, _QUICK_STEPS, [1]) if quick else compose(seeds, COMPOSE_STEPS)
     if quick:
         return samples(seeds, _QUICK_SAMPLES_STEPS, _QUICK_COUNTS)
     return samples(seeds, SAMPLES_STEPS, COUNTS)

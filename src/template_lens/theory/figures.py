@@ -14,6 +14,7 @@ from template_lens.theory.outcomes import (
     Outcome,
     Samples,
     Training,
+    points,
 )
 from template_lens.views.figures import INK, MUTED, PAGE, PALETTE, new_figure
 
@@ -71,7 +72,7 @@ def _bars(axes: Axes, outcome: Training, measure: str) -> None:
             axes.bar(centre, fmean(shares), 0.9 * width, color=_COLOURS[model], label=title)
             spread = [(seed + 0.5) / len(shares) - 0.5 for seed in range(len(shares))]
             axes.plot([centre + 0.6 * width * x for x in spread], shares, ".", color=INK, ms=3)
-            axes.text(centre, max(shares) + 0.03, f"{100 * fmean(shares):.0f}", ha="center", size=7)
+            axes.text(centre, max(shares) + 0.03, str(points(fmean(shares))), ha="center", size=7)
     if isinstance(outcome, OneShot):
         axes.set_xticks([])
     else:

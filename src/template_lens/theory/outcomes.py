@@ -17,6 +17,11 @@ MODEL_TITLES: dict[ModelName, str] = {
 }
 
 
+def points(share: float) -> int:
+    """A share in whole percent. Only all is 100, and only none is 0."""
+    return round(100 * share) if share in (0, 1) else min(99, max(1, round(100 * share)))
+
+
 class Example(Record):
     prompt: str
     expected: str

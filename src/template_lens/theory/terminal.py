@@ -1,6 +1,7 @@
 """The theory's results, for the terminal."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from statistics import fmean
 
 from rich.console import Group, RenderableType
@@ -15,6 +16,7 @@ from template_lens.theory.outcomes import (
     Outcome,
     Training,
     Trial,
+    points,
 )
 from template_lens.views.terminal import Prose, heading, table, text
 
@@ -42,8 +44,12 @@ def _training(outcome: Training) -> Iterator[RenderableType]:
     headers.append("Definitions 5, 7" if isinstance(outcome, Compose) else "Definition 5")
     rows = [_row(outcome.of(model, count)) for count in outcome.counts for model in outcome.models]
     yield table(headers, rows, right=" rr")
+    if any(trial.reproduced < 1 for trial in outcome.trials):
+        yield Prose("\nSome models do not reproduce their samples (Definition 4). Raise --steps.")
     if isinstance(outcome, OneShot):
         yield from _examples(outcome)
+    if isinstance(outcome, Compose):
+        yield from _consistency(outcome)
 
 
 def _row(trials: Sequence[Trial]) -> list[str]:
@@ -63,10 +69,6 @@ def _row(trials: Sequence[Trial]) -> list[str]:
 
 
 def _shares(shares: Sequence[float]) -> str:
-    def points(share: float) -> int:
-        """Only all is 100, and only none is 0."""
-        return round(100 * share) if share in (0, 1) else min(99, max(1, round(100 * share)))
-
     low, high = points(min(shares)), points(max(shares))
     return f"{points(fmean(shares))}%" + (f" ({low}–{high})" if low != high else "")
 
@@ -76,6 +78,19 @@ def _examples(outcome: OneShot) -> Iterator[RenderableType]:
         example = min(outcome.of(model), key=lambda trial: trial.exact_template).example
         yield heading(MODEL_TITLES[model], "a new question, with a wrong template if there is one")
         yield table(["", ""], [(name, one_line(value, 300)) for name, value in example])
+
+
+def _consistency(outcome: Compose) -> Iterator[RenderableType]:
+    rows = []
+    for count, model in product(outcome.counts, outcome.models):
+        trials = [t for t in outcome.trials if (t.model, t.samples) == (model, count)]
+        new = len(trials) * (outcome.settings["combinations"] - count)
+        consistent = sum(trial.consistent for trial in trials)
+        right = sum(trial.consistent_and_right for trial in trials)
+        rows.append([MODEL_TITLES[model], str(count), f"{consistent} of {new}", str(right)])
+    yield heading("Label consistency", "of the new combinations, over all the seeds")
+    headers = ["Model", "Samples", "Meet Definitions 4 and 9", "Generated, of those"]
+    yield table(headers, rows, right=" rrr")
 
 
 def _convergence(outcome: Convergence) -> Iterator[RenderableType]:
