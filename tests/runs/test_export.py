@@ -98,3 +98,12 @@ def test_export_refuses_what_it_cannot_do(tmp_path, capsys):
     assert command("export", tmp_path / "a", "-o", tmp_path / "a" / "problems.jsonl") == 2
     assert command("export", tmp_path / "b") == 2
     assert command("export", tmp_path) == 2
+
+
+def test_an_exported_file_runs_as_originals_with_their_variants(tmp_path, model_folder):
+    run_folder(tmp_path / "a", [(added(n), {"solution": str(n + 23)}) for n in (14, 15)])
+    assert command("export", tmp_path / "a", "-o", tmp_path / "v.jsonl") == 0
+    options = ("--analysis", "answers", "--model", model_folder, "--max-new-tokens", 3)
+    assert command("run", tmp_path / "v.jsonl", *options, "--output", tmp_path / "b") == 0
+    measures = json.loads((tmp_path / "b" / "summary.json").read_text())["measures"]
+    assert (measures["gap"]["problems"], measures["final_answer"]["count"]) == (2, 6)

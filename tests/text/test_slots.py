@@ -103,6 +103,7 @@ def test_numbers(prompt, numbers):
         ("On Monday Buddy lost Mrs. Hilt's Pokemon cards at Walmart.", ["Buddy", "Hilt"]),
         ("Ann, Oyelaran, Cate, and Dale share it.", ["Ann", "Oyelaran", "Cate", "Dale"]),
         ("Lincoln Elementary School is in New York. Pineapples cost more.", []),
+        ("Zoë's friend O'Brien has a DVD.", ["Zoë", "O'Brien"]),
         ("Yesterday, José met Jamie Grey.", ["José", "Jamie"]),
     ],
 )
@@ -137,6 +138,7 @@ def test_things_counted(prompt, nouns):
         ('Take the last letters of the words in "Elon Musk".', ["Elon", "Musk"]),
         ("Is 'cat' or “ice cream” longer? Let's see, it's easy.", ["cat", "ice cream"]),
         ("Spell the word strawberry backwards.", ["strawberry"]),
+        ("How often does the letter r appear in strawberry?", ["strawberry"]),
         ("Sort these words: pear fig plum", ["pear", "fig", "plum"]),
         ("Which is largest of mouse, horse and whale?", ["mouse", "horse", "whale"]),
     ],
@@ -152,6 +154,23 @@ def test_other_forms_follow_the_slot_but_verbs_do_not():
     assert fill_prompt(prompt, slots, ["bushes", "nine"]) == (
         "Bushes are cheap. She plants nine bushes. Nine are left to plant. Is each bush tall?"
     )
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"),
+    [
+        ("hana has 14 pens.", "<hana> has <14> <pens>."),
+        ("Luego gana 23 más.", "Luego gana <23> más."),
+    ],
+)
+def test_prompts_in_lower_case_or_another_language(prompt, expected):
+    assert marked(prompt, resolve_slots(Problem(prompt))) == expected
+
+
+def test_a_can_is_not_the_verb():
+    prompt = "I have 2 cans. Each can is full. How many can I use?"
+    filled = fill_prompt(prompt, resolve_slots(Problem(prompt)), ["2", "jars"])
+    assert filled == "I have 2 jars. Each jar is full. How many can I use?"
 
 
 def test_a_found_slots_id_selects_it():

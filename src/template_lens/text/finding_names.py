@@ -31,6 +31,8 @@ _NAMES_AND_MODALS = frozenset({"will", "may", "don"})
 
 def find_names(tokens: Tokens) -> list[str]:
     """The distinct names, in the order of the mentions that show them to be names."""
+    if not any(token.is_capitalised for token in tokens.all):
+        return _without_capitals(tokens)
     candidates = [i for i, token in enumerate(tokens.all) if _could_be_a_name(tokens, i)]
     names = dict.fromkeys(tokens[i].text for i in candidates if _shows_a_person(tokens, i))
     # "Ann, Cate and Dale": a word listed with a name is a name. Lists are read both ways.
@@ -38,6 +40,19 @@ def find_names(tokens: Tokens) -> list[str]:
         if not _is_place_or_date(tokens[i].lower) and _is_listed_with(tokens, i, names):
             names.setdefault(tokens[i].text)
     return list(names)
+
+
+def _without_capitals(tokens: Tokens) -> list[str]:
+    """In a prompt typed in one case, only a plain name that does something."""
+    found = (
+        token.text
+        for index, token in enumerate(tokens.all)
+        if lexicon.is_first_name(token.lower)
+        and lexicon.is_finite_verb(tokens[index + 1].lower)
+        and tokens[index - 1].lower not in DETERMINERS
+        and not lexicon.is_ordinary_word(token.lower)
+    )
+    return list(dict.fromkeys(found))
 
 
 def is_mention(tokens: Tokens, index: int) -> bool:
@@ -61,7 +76,7 @@ def _could_be_a_name(tokens: Tokens, index: int) -> bool:
         return False
     if token.lower in FUNCTION_WORDS and token.lower not in _NAMES_AND_MODALS:
         return False
-    if token.lower in NOT_PEOPLE or token.text[:2].isupper():
+    if token.lower in NOT_PEOPLE or token.text[1:2].isupper():
         return False
     if title_before(tokens, index):
         return True

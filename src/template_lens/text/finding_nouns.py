@@ -36,18 +36,25 @@ def find_nouns(tokens: Tokens, numbers: Sequence[Number]) -> list[str]:
     ]
     if phrases:
         phrases += [(i + 1, False) for i, token in enumerate(tokens.all) if token.lower == "many"]
+    words = {token.lower for token in tokens.all}
+    # In another language, a word that ends in "s" may be anything.
+    is_english = len(words & FUNCTION_WORDS) > 1
     nouns: dict[str, str] = {}
     for start, is_one in phrases:
         head = _only_one(tokens, start) if is_one else _head(tokens, start)
-        if head is not None and singular(head.lower()) not in UNITS | PARTITIVES:
-            nouns.setdefault(singular(head.lower()), head)
-    fixed = _tied_by_meaning(nouns, {token.lower for token in tokens.all}) | _tied_by_form(tokens)
+        if head is None or (stem := singular(head.lower())) in UNITS or stem in PARTITIVES:
+            continue
+        if is_english or lexicon.is_noun(stem):
+            nouns.setdefault(stem, head)
+    fixed = _tied_by_meaning(nouns, words) | _tied_by_form(tokens)
     return [noun for stem, noun in nouns.items() if stem not in fixed]
 
 
 def is_used_as_a_verb(tokens: Tokens, index: int, names: Collection[str]) -> bool:
     """As the first "plants" is in "she plants 3 plants"."""
     word = tokens[index].lower
+    if word in MODALS:
+        return tokens[index - 1].lower not in DETERMINERS | {"per", "one", "1"}
     if not lexicon.is_verb(singular(word)):
         return False
     before = tokens[index - 1]

@@ -3,6 +3,8 @@
 Each list is loaded when it is first needed, so that importing this module costs nothing.
 """
 
+import re
+import unicodedata
 from functools import cache
 from typing import Literal
 
@@ -17,7 +19,7 @@ _DRAWN_NAMES = frozenset(map(str.lower, FEMALE_NAMES)), frozenset(map(str.lower,
 
 def gender(name: str) -> Gender | None:
     """The usual gender of a first name, or None if it is unknown or unisex."""
-    first = name.partition(" ")[0].lower()
+    first = re.split("[ -]", _without_accents(name.lower()))[0]
     if first in word_lists.UNISEX_NAMES:
         return None
     for female, male in (_DRAWN_NAMES, _common_names(), _all_names()):
@@ -127,6 +129,10 @@ def is_ordinary_word(word: str) -> bool:
         or (word.endswith("ing") and (is_verb(word[:-3]) or is_verb(word[:-3] + "e")))
         or (word.endswith("ly") and is_adjective(word[:-2]))
     )
+
+
+def _without_accents(word: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c))
 
 
 @cache

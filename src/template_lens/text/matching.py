@@ -13,7 +13,7 @@ _INSIDE = regex.compile(
     rf"(?<={_LETTER})(?={_LETTER})|(?=\p{{M}})|(?<=\d)(?=[.,]?\d)|(?<=\d[.,]|(?:^|[\s$(])\.)(?=\d)",
     regex.V1,
 )
-WORD = rf"{_LETTER}+(?:-{_LETTER}+)*"
+WORD = rf"(?:[OD]['’](?=\p{{Lu}}))?{_LETTER}+(?:-{_LETTER}+)*"
 _TOKEN = regex.compile(rf"['’]s\b|{WORD}|\d+(?:[.,]\d+)*|\n|\S", regex.V1)
 
 

@@ -31,7 +31,7 @@ def find_slots(prompt: str) -> list[Found]:
     """The candidates. Where two claim one place, the earlier in the list has it."""
     tokens = Tokens(prompt)
     amounts = [number for number in find_numbers(prompt) if _is_amount(number, prompt)]
-    names = find_names(tokens)
+    names = set(find_names(tokens))
     words = list(_quoted_or_listed(prompt, has_numbers=bool(amounts)))
     particulars = [
         *_numbers(amounts),
@@ -50,7 +50,7 @@ def _numbers(amounts: list[Number]) -> Iterator[Found]:
         yield Found(group[0].text, "number", [(number.start, number.end) for number in group])
 
 
-def _names(names: list[str], tokens: Tokens) -> Iterator[Found]:
+def _names(names: set[str], tokens: Tokens) -> Iterator[Found]:
     mentions = defaultdict(list)
     for index, token in enumerate(tokens.all):
         if token.text in names and is_mention(tokens, index):
@@ -58,7 +58,7 @@ def _names(names: list[str], tokens: Tokens) -> Iterator[Found]:
     return (Found(name, "name", spans) for name, spans in mentions.items())
 
 
-def _nouns(nouns: list[str], names: list[str], tokens: Tokens) -> Iterator[Found]:
+def _nouns(nouns: list[str], names: set[str], tokens: Tokens) -> Iterator[Found]:
     mentions: dict[str, list[Span]] = {singular(noun.lower()): [] for noun in nouns}
     for index, token in enumerate(tokens.all):
         stem = singular(token.lower)
@@ -115,7 +115,12 @@ _QUOTED = regex.compile(
     r"|(?<!`)`([^`\n]{1,80})`|「([^」\n]{1,20})」"
 )
 _PHRASE = regex.compile(r"[\p{L}\p{M}]+(?:[ -][\p{L}\p{M}]+)*")
-_THE_WORD = regex.compile(rf"(?i:\bthe\s+word)\s+({WORD})", regex.V1)
+_THE_WORD = regex.compile(
+    rf"(?i:\bthe word) (?P<item>{WORD})"
+    rf"|\b(?:the|last|first|many) letters? (?:\w+ ){{0,3}}(?:of|in) "
+    rf"(?P<item>{WORD})(?: and (?P<item>{WORD}))?(?=[.?]|$)",
+    regex.V1,
+)
 _ITEMS = rf"(?P<item>{WORD})(?:,\s*(?!(?:and|or)\s)(?P<item>{WORD}))"
 _LAST_ITEM = rf"(?:,?\s+(?:and|or)\s+(?P<item>{WORD}))?"
 _LIST_END = r"(?=[ \t]*(?:[.?!;\])\n]|$))"
@@ -147,8 +152,9 @@ def _quoted(prompt: str, about_words: bool) -> Iterator[Span]:
         elif text.count(" ") < 3:
             yield start, start + len(text)
     for match in _THE_WORD.finditer(prompt):
-        if match[1].lower() not in FUNCTION_WORDS and not match[1].startswith("problem"):
-            yield match.span(1)
+        for word, span in zip(match.captures("item"), match.spans("item"), strict=True):
+            if word.lower() not in FUNCTION_WORDS and not word.startswith("problem"):
+                yield span
 
 
 def _listed(prompt: str, about_words: bool, has_numbers: bool) -> Iterator[Span]:

@@ -64,7 +64,7 @@ def _found_slots(prompt: str) -> list[Slot]:
         spellings = [prompt[start:end] for start, end in spans]
         text = found.text if found.text in spellings else spellings[0]
         exact = tuple(span for span, word in zip(spans, spellings, strict=True) if word == text)
-        respelled = tuple(span for span in spans if span not in exact)
+        respelled = tuple(sorted(set(spans) - set(exact)))
         slots[text] = Slot(_id_of(text, exact, prompt), text, found.kind, exact, respelled)
     if not slots:
         raise TemplateLensError(
