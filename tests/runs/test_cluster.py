@@ -8,6 +8,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from template_lens.runs import steps
 from template_lens.runs.writer import Writer
 from tests.runs.commands import (
     DEADLINE_SECONDS,
@@ -70,7 +71,7 @@ def after_results(monkeypatch):
     return after
 
 
-def threaded_cluster(workers):
+def threaded_cluster(workers, **scheduler):
     """A real scheduler on a socket, with workers that need no new process."""
     return distributed.LocalCluster(
         n_workers=workers,
@@ -79,7 +80,7 @@ def threaded_cluster(workers):
         protocol="tcp://",
         host=HOST,
         dashboard_address=f"{HOST}:0",
-        scheduler_kwargs={"dashboard": False},
+        scheduler_kwargs={"dashboard": False, **scheduler},
         memory_limit=0,
     )
 
@@ -149,6 +150,25 @@ def test_answers_are_written_on_workers_that_load_the_model_once(command, tmp_pa
     assert run(*command, tmp_path / "b", *flags) == 0
     assert labels(tmp_path / "a") == labels(tmp_path / "b") != {}
     assert len(loads) == 1
+
+
+def test_a_problem_that_kills_its_worker_spoils_no_other(command, tmp_path, monkeypatch):
+    perform = steps.perform
+    with threaded_cluster(1, allowed_failures=0) as pool:
+        scheduler = pool.scheduler
+
+        def deadly(model, job, step):
+            if step[0].entry.id != "p0":
+                return perform(model, job, step)
+            address = distributed.get_worker().address
+            pool.sync(scheduler.remove_worker, address, stimulus_id="test", close=False)
+            pool.scale(len(pool.worker_spec) + 1)
+            return []
+
+        monkeypatch.setattr(steps, "perform", deadly)
+        assert run(*command, tmp_path, "--limit", 3, "--scheduler", pool.scheduler_address) == 0
+    assert reasons(tmp_path) == [(1, "worker died")]
+    assert len(labels(tmp_path)) == 2
 
 
 def test_losing_every_worker_stops_the_run(command, tmp_path, after_results, monkeypatch, capsys):

@@ -141,7 +141,8 @@ def test_quotes_are_text_in_an_unquoted_tsv(read):
     assert entry.prompt == '"Go," said Al 5 times.'
 
 
-def test_lines_are_those_of_the_file(read):
+def test_lines_are_those_of_the_file(read, save):
+    assert "line 4 as the header" in open_data(save(SAME["title.csv"], "data.csv")).notes()[0]
     assert [entry.line for entry in read(SAME["title.csv"], "data.csv")] == [5, 7]
     assert [entry.line for entry in read(SAME["indented.json"], "data.json")] == [2, 8]
 

@@ -4,14 +4,14 @@ Dask itself would wait for ever for a worker, or for a scheduler that has gone s
 wait here is short, and between waits the cluster must show that it is alive.
 """
 
+import asyncio
 import logging
 import os
 import secrets
 import signal
-import threading
 import time
-from collections.abc import Iterator
-from concurrent.futures import CancelledError
+from collections.abc import Collection, Generator, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing import resource_tracker
@@ -33,7 +33,6 @@ CONNECT_SECONDS = 15.0
 PATIENCE_SECONDS = 60.0
 _POLL_SECONDS = 2.0
 _STEPS_PER_WORKER = 2
-_UNDER_WAY = ("pending", "lost")
 
 _WORKER_DIED = Fault(
     reason="worker died",
@@ -96,8 +95,7 @@ class Cluster:
         self._workers = 0
         self._checked = self._healthy = time.monotonic()
         self._said_waiting = False
-        self._woken = threading.Event()
-        self._loading: list[Any] = []
+        self._loading: list[Future[Any]] = []
 
     def identify(self) -> Identity:
         if not self._loading:
@@ -107,7 +105,7 @@ class Cluster:
         try:
             while self._identity is None:
                 if done := self._finished(self._loading):
-                    self._identity = self._fetch(done[0])
+                    self._identity = done[0].result()
         except KilledWorker:
             raise RunStoppedError(
                 "Workers kept dying as they loaded the model, most likely for want of memory. "
@@ -116,62 +114,61 @@ class Cluster:
         return self._identity
 
     def work(self, job: Job, steps: Iterator[Step]) -> Iterator[Done]:
+        # Dask blames every step that a dying worker held, so each suspect gets a turn alone.
+        suspects = yield from self._work(job, steps)
+        for task in suspects:
+            if (yield from self._work(job, iter([[task]]))):
+                yield Done(task.entry, _WORKER_DIED)
+
+    def _work(self, job: Job, steps: Iterator[Step]) -> Generator[Done, None, list[Task]]:
+        """Yield what gets done, and return the tasks whose workers kept dying."""
         identity, backlog = self.identify(), Backlog(steps)
-        running: dict[Any, Step] = {}
+        running: dict[Future[Any], Step] = {}
+        suspects: list[Task] = []
         while True:
             room = _STEPS_PER_WORKER * max(1, self._workers)
             while len(running) < room and (step := backlog.take()):
                 running[self._submit(remote.perform, identity, job, step)] = step
             if not running:
-                return
-            for future in self._finished(list(running)):
-                if (returned := self._returned(future, running[future])) is not None:
-                    del running[future]
-                    future.release()
-                    yield from backlog.sort(returned)
+                return suspects
+            for future in self._finished(running):
+                step = running.pop(future)
+                if isinstance(future.exception(), KilledWorker):
+                    suspects += step
+                else:
+                    yield from backlog.sort(future.result())
 
-    def _returned(self, future: Any, step: Step) -> list[Task | Done] | None:
-        try:
-            returned: list[Task | Done] | None = self._fetch(future)
-        except KilledWorker:
-            return [Done(task.entry, _WORKER_DIED) for task in step]
-        return returned
-
-    def _submit(self, function: Any, *arguments: Any) -> Any:
+    def _submit(self, function: Any, *arguments: Any) -> Future[Any]:
+        """The call's value, once it has arrived here. Dask redoes one that a worker took down."""
         if self._client.status != "running":
             raise self._lost()
         # Dask would look inside lists and dataclasses for tasks of its own, and rebuild them.
         call = partial(function, self._setup, *arguments)
-        future = self._client.submit(call, key=f"{function.__name__}-{secrets.token_hex(16)}")
-        future.add_done_callback(lambda _: self._woken.set())
-        return future
+        sent = self._client.submit(call, key=f"{function.__name__}-{secrets.token_hex(16)}")
+        return asyncio.run_coroutine_threadsafe(self._value(sent), self._client.loop.asyncio_loop)
 
-    def _finished(self, futures: list[Any]) -> list[Any]:
-        """Those that are done after a short wait. Successes come first, so that none is lost."""
-        self._woken.clear()
-        if all(future.status in _UNDER_WAY for future in futures):
-            if time.monotonic() - self._checked > _POLL_SECONDS:
-                self._check_health()
-            self._woken.wait(_POLL_SECONDS)
-        done = [future for future in futures if future.status not in _UNDER_WAY]
-        return sorted(done, key=lambda future: future.status != "finished")
-
-    def _fetch(self, future: Any) -> Any:
-        """A finished step's value, or None if it went down with its worker and is being redone."""
+    async def _value(self, sent: Any) -> Any:
         try:
-            return future.result(timeout=CONNECT_SECONDS)
+            return await sent
         except (TemplateLensError, KilledWorker):
             raise
-        except CancelledError:
-            raise self._lost() from None
-        except Exception as error:
-            if future.status != "error":
-                self._check_health()
-                return None
+        except (Exception, asyncio.CancelledError) as error:
+            if sent.status != "error":
+                raise self._lost() from None
             raise RunStoppedError(
                 f"The cluster could not run a step: {type(error).__name__}: {error}. Install the "
                 "same template-lens[cluster] on the scheduler and on every worker."
             ) from None
+        finally:
+            sent.release()
+
+    def _finished(self, futures: Collection[Future[Any]]) -> list[Future[Any]]:
+        """Those that are done after a short wait. Successes come first, so that none is lost."""
+        overdue = time.monotonic() - self._checked > _POLL_SECONDS
+        if overdue and not any(future.done() for future in futures):
+            self._check_health()
+        done = wait(futures, _POLL_SECONDS, FIRST_COMPLETED).done
+        return sorted(done, key=lambda future: future.exception() is not None)
 
     def _check_health(self) -> None:
         """Count the workers that take work, and stop if there have been none for too long."""

@@ -75,11 +75,12 @@ def _read_problems(plan: Plan, writer: Writer) -> tuple[DataInfo, AnswerSource]:
         )
     if plan.answers is None and not answered[True]:
         progress.note("The data has no reasoning, so the model writes the answers.")
+    inherited = plan.reference.manifest.data.limit if plan.reference else None
     data = DataInfo(
         source=plan.source,
         columns=plan.columns,
         problems=answered.total(),
-        limit=plan.limit if was_cut else plan.reference and plan.reference.manifest.data.limit,
+        limit=plan.limit if was_cut else inherited,
     )
     return data, plan.answers or ("given" if answered[True] else "generate")
 

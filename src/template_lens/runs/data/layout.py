@@ -117,9 +117,9 @@ def find_layout(source: Source, named: Columns) -> Layout:
         question, answer, solution, named.id or sample.find(columns.ID_NAMES, sample.has_text, 0)
     )
     others = {
-        part: path
+        part: found
         for part, names in columns.OTHER_NAMES.items()
-        if (path := sample.find(names, lambda path: path not in given, 0))
+        if (found := sample.find(names, lambda path: path not in given, 0))
     }
     decimal_comma, notes = _decimal_mark(sample.numbers.get(solution or "", set()))
     return Layout(chosen, others, harness, decimal_comma, notes)

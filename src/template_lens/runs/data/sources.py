@@ -58,11 +58,15 @@ def _file_source(path: Path, question_columns: Sequence[str]) -> Source:
     if extension in _PARQUET:
         return Source(path.name, lambda: parquet_rows(path))
     file = TextFile(path)
-    notes = (f"Reading {path.name} as Windows-1252.",) if file.encoding == "cp1252" else ()
+    notes: tuple[str, ...] = ()
+    if file.encoding == "cp1252":
+        notes += (f"Reading {path.name} as Windows-1252.",)
     if extension in _JSON or _looks_like_json(file):
         return Source(path.name, lambda: json_rows(file), notes=notes)
     header = _header(file, question_columns)
     if header:
+        if header.line > _first_line(file):
+            notes += (f"Taking line {header.line} as the header, and skipping what is above it.",)
         return Source(path.name, lambda: table_rows(file, header), header.separator == ";", notes)
     if extension in _TABLE:
         raise no_header(file, repr(question_columns[0]) if question_columns else "the questions")
@@ -82,12 +86,15 @@ def _looks_like_json(file: TextFile) -> bool:
     return bool(re.match(r'\s*(\[\s*)?\{\s*"', file.read(4096)))
 
 
+def _first_line(file: TextFile) -> int:
+    return next(file.filled_lines())[0]
+
+
 def _header(file: TextFile, question_columns: Sequence[str]) -> Header | None:
     named = [part for path in question_columns for part in (path, path.partition(".")[0])]
     header = find_header(file, {*map(plain_name, named)} or {*QUESTION_NAMES, *CHAT_NAMES})
     if header is None or _extension(file.path) in _TABLE:
         return header
     # Spreadsheets save tables as .txt too, but a list of questions may hold "Problem" on a line.
-    first_line = next(file.filled_lines())[0]
-    is_table = header.line == first_line or header.separator == "\t"
+    is_table = header.line == _first_line(file) or header.separator == "\t"
     return header if is_table and all(len(name) < 40 for name in header.names) else None

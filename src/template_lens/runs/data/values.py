@@ -100,9 +100,8 @@ def as_solution(text: str | None, decimal_comma: bool) -> str | None:
 
 def plain_digits(text: str) -> str:
     """Full-width digits, no-break spaces and the minus sign, as ASCII."""
-    return regex.sub(
-        r"[\p{Zs}\uff0b-\uff19]", lambda match: unicodedata.normalize("NFKC", match[0]), text
-    ).replace("−", "-")  # type: ignore[no-any-return]
+    plain = re.sub(r"[\s\uff0b-\uff19]", lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
+    return plain.replace("−", "-")
 
 
 def _bare(text: str) -> str:
