@@ -162,3 +162,9 @@ def test_a_bad_file_is_explained(tmp_path, text, cause):
         path.write_text(text)
     with pytest.raises(TemplateLensError, match=cause):
         Stencil.load(path)
+
+
+def test_a_costly_condition_is_given_up_after_few_draws():
+    stencil = Stencil("{w}", "{w}", {"w": ["cat", "dog"]}, require=["sorted(w * 1500) == 0"])
+    with pytest.raises(TemplateLensError, match=r"0 of \d{1,3} draws"):
+        draw(stencil, 2)

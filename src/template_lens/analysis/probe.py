@@ -88,7 +88,7 @@ def run_probe(
         settings={
             **settings.model_dump(mode="json", include=_SETTINGS),
             "chat": markup != "none",
-            "markup": markup,
+            "chat_markup": markup,
             "layers": layers,
             "random_weights": random_weights,
         },

@@ -141,10 +141,13 @@ def _length(value: Any) -> int:
 class _Evaluator(SimpleEval):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__(operators=_OPERATORS, functions=FUNCTIONS)
+        self.work = 0
         self.nodes[ast.List] = self.nodes[ast.Tuple] = self._eval_sequence
 
     def _eval(self, node: ast.AST) -> Any:
         value = super()._eval(node)
+        length = _length(value)
+        self.work += 1 + length // 10
         if isinstance(value, float):
             value = Fraction(repr(value))
         if isinstance(value, int | Fraction) and not isinstance(value, bool):
@@ -152,7 +155,7 @@ class _Evaluator(SimpleEval):  # type: ignore[misc]
                 raise OverflowError(_TOO_BIG)
             return value.numerator if value.denominator == 1 else value
         # What the user wrote out in full may have any length.
-        if not isinstance(node, ast.Name | ast.Attribute) and _length(value) > MAX_LENGTH:
+        if not isinstance(node, ast.Name | ast.Attribute) and length > MAX_LENGTH:
             raise OverflowError(_TOO_LONG)
         return value
 
@@ -177,10 +180,11 @@ class Expression:
 
     def __init__(self, source: str, slots: Collection[str], place: str) -> None:
         self.place = place
+        # What its last evaluation took, in steps of about equal time.
+        self.work = 0
         self._tree = self._parse(source.strip())
         nodes = list(ast.walk(self._tree))
-        self.size = len(nodes)
-        if self.size > MAX_NODES:
+        if len(nodes) > MAX_NODES:
             raise self._error(f"it has over {MAX_NODES} parts. Use a shorter expression")
         called = [node.func for node in nodes if isinstance(node, ast.Call)]
         for node in nodes:
@@ -200,6 +204,8 @@ class Expression:
             cause, remedy = "it divides by zero", "Rule these values out in `require`"
         except (InvalidExpression, AttributeError, LookupError, TypeError, ValueError) as error:
             cause, remedy = str(error), "Change it, or rule these values out in `require`"
+        finally:
+            self.work = evaluator.work
         shown = ", ".join(f"{name} = {values[name]!r:.60}" for name in self.slots)
         raise self._error(f"{cause}{f' when {shown}' if shown else ''}. {remedy}")
 

@@ -158,13 +158,13 @@ def _check_types(stencil: Stencil, owner: str) -> None:
 
 def _read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(path.expanduser().read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
         raise TemplateLensError(
             f"There is no stencil {str(path)!r}. Give the path of a TOML file, or one of "
             f"{', '.join(built_in_names())}."
         ) from None
-    except (OSError, ValueError, RecursionError) as error:
+    except (OSError, ValueError, RuntimeError) as error:
         raise TemplateLensError(
             f"The stencil {path} cannot be read: {error}. Give a TOML file in UTF-8."
         ) from None

@@ -15,7 +15,7 @@ from template_lens.text.lexicon import common_words, names
 COMMON_WORDS = 5_000
 _FORMS = 'Use { min = 2, max = 40 }, { kind = "name" }, { kind = "word" } or { choices = [...] }.'
 # Draws are given up by the work done, not by the clock, so that a seed always gives one result.
-_WORK = 400_000
+_WORK = 300_000
 _WORK_PER_SUCCESS = 40_000
 _REPEATS_BEFORE_REUSE = 50
 
@@ -98,10 +98,9 @@ def _allowed(
     for kind, count in kinds.items():
         if count > len(pools[kind]):
             raise TemplateLensError(f"There are only {len(pools[kind])} {kind}s. Use fewer slots.")
-    cost = len(sources) + sum(condition.size for condition in conditions)
     failures: Counter[Expression] = Counter()
-    successes = 0
-    while failures.total() * cost <= _WORK + successes * _WORK_PER_SUCCESS:
+    successes = wasted = 0
+    while wasted <= _WORK + successes * _WORK_PER_SUCCESS:
         # Two slots of one kind never get the same word.
         words = {kind: rng.sample(pools[kind], count) for kind, count in kinds.items()}
         values = {name: _pick(source, words, rng) for name, source in sources.items()}
@@ -111,6 +110,7 @@ def _allowed(
             yield values
         else:
             failures[failed] += 1
+            wasted += len(sources) + sum(condition.work for condition in conditions)
     # Conditions are tried in order, so the last that failed stopped what the others let through.
     culprit = max(failures, key=failures.__getitem__ if successes else list(conditions).index)
     raise TemplateLensError(
