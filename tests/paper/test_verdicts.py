@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from template_lens.paper import judges
+from template_lens.paper import remark_judges
 from template_lens.paper.folder import ModelResults
 from template_lens.paper.labels import EXAMPLES
 from template_lens.paper.records import Angles, Estimate, Offsets, Row
@@ -78,14 +78,16 @@ def test_position_is_judged_only_where_it_is_embedded():
             "m", "m", {"angles": Angles(width=8, counts=counts, random_counts=counts)}
         )
 
-    found = [judges.position_is_apart([model(each)]).verdict for each in (80, 99, 79, 100, None)]
+    found = [
+        remark_judges.position_is_apart([model(each)]).verdict for each in (80, 99, 79, 100, None)
+    ]
     assert found == [YES, YES, NO, NO, UNSURE]
 
 
 @pytest.mark.parametrize(("same", "verdict"), [((1, 0.99, 0.98), YES), ((0.8, 0.9, 0.85), NO)])
 def test_offsets_are_harmless_only_if_nearly_nothing_changes(same, verdict):
     model = ModelResults("m", "m", {"offsets": Offsets(same_top_token=same, mean_jsd=(0, 0, 0))})
-    assert judges.offsets_are_harmless([model]).verdict == verdict
+    assert remark_judges.offsets_are_harmless([model]).verdict == verdict
 
 
 def test_the_labels_of_figure_12_leave_the_step_number_alone():

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from template_lens.paper import judges
-from template_lens.paper.judges import Models
+from template_lens.paper import judges, remark_judges
+from template_lens.paper.estimates import CHANCE
+from template_lens.paper.folder import Models
 from template_lens.paper.labels import EXAMPLES, METHODS
 from template_lens.paper.records import Finding
 from template_lens.paper.stencils import EXEMPLARS, FILLERS, LAST_LETTER, TEMPERATURE
@@ -50,7 +51,7 @@ CLAIMS = (
         "6.1, D.2",
         "Content varies more than template.",
         "Probe last-letter (D.1) and last-letter-list (D.2), by all three scores.",
-        f"The AUC's interval is above {judges.CHANCE} on both stencils, by jsd and by variance.",
+        f"The AUC's interval is above {CHANCE} on both stencils, by jsd and by variance.",
         _WITH_SCORES,
         judges.varies_more,
     ),
@@ -101,7 +102,7 @@ CLAIMS = (
         "Pairs are found by their names.",
         "The interval of the AUC that the instruct version gains is above 0.",
         LAST_LETTER,
-        judges.tuning_sharpens,
+        remark_judges.tuning_sharpens,
     ),
     Claim(
         "exemplars",
@@ -111,9 +112,9 @@ CLAIMS = (
         "change only the exemplars' words.",
         "The interval of the surprisal that exemplars save on template words is above 0. That of "
         "the ratio of the content words' scores, with the exemplars varied against the question "
-        f"varied, is below {judges.EXEMPLAR_SHARE}.",
+        f"varied, is below {remark_judges.EXEMPLAR_SHARE}.",
         ("zero-shot", "few-shot", "other-exemplars"),
-        judges.exemplars_supply_template,
+        remark_judges.exemplars_supply_template,
     ),
     Claim(
         "offsets",
@@ -122,9 +123,9 @@ CLAIMS = (
         "Double the space after each of the three commas in the last-letter prompt, and read the "
         "same answer again.",
         "The interval of the share of words that keep their likeliest token is above "
-        f"{judges.UNCHANGED}.",
+        f"{remark_judges.UNCHANGED}.",
         ("offsets",),
-        judges.offsets_are_harmless,
+        remark_judges.offsets_are_harmless,
     ),
     Claim(
         "position",
@@ -132,10 +133,10 @@ CLAIMS = (
         "Position is disentangled from meaning.",
         "The angles between up to 2,000 token embeddings and the position embeddings, where a "
         "model has both.",
-        f"At least {judges.NEAR_RIGHT_ANGLE:.0%} of the pairs are within "
-        f"{judges.RIGHT_ANGLE_REACH}° of a right angle.",
+        f"At least {remark_judges.NEAR_RIGHT_ANGLE:.0%} of the pairs are within "
+        f"{remark_judges.RIGHT_ANGLE_REACH}° of a right angle.",
         ("angles",),
-        judges.position_is_apart,
+        remark_judges.position_is_apart,
     ),
     Claim(
         "sampling",
@@ -145,9 +146,9 @@ CLAIMS = (
         f"{TEMPERATURE}. They have no labels, so the AUC sets the words that repeat a slot against "
         "the rest, leaving out other numbers.",
         f"In the sampled answers, the intervals of the AUC and of the template share are above "
-        f"{judges.CHANCE}. Inconclusive if under {judges.FEWEST_REPEATS} words repeat a slot.",
+        f"{CHANCE}. Inconclusive if under {remark_judges.FEWEST_REPEATS} words repeat a slot.",
         ("sampling",),
-        judges.survives_sampling,
+        remark_judges.survives_sampling,
     ),
     Claim(
         "controls",
@@ -164,7 +165,7 @@ CLAIMS = (
         "Left open in 7",
         "The split shows inside the model.",
         "The spread of the hidden state at each layer, on last-letter.",
-        f"At the last layer but one, the AUC's interval is above {judges.CHANCE}.",
+        f"At the last layer but one, the AUC's interval is above {CHANCE}.",
         ("last-letter",),
         judges.shows_inside,
     ),

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+from template_lens.analysis.classify import classify
 from template_lens.analysis.probe import run_probe
 from template_lens.analysis.probe_plan import plan_probe
 from template_lens.errors import TemplateLensError
@@ -90,8 +91,6 @@ def _can_inspect(model: Model) -> bool:
 
 
 def _classify(model: Model, plan: Plan, example: PaperExample, method: Method) -> Result:
-    from template_lens.analysis.classify import classify
-
     return classify(
         model,
         example.problem(),

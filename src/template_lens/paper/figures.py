@@ -6,8 +6,11 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from template_lens.paper.conflicts import conflicts_figure
-from template_lens.paper.judges import AGREEMENT, CHANCE, SECTIONS, UNCHANGED, Models
+from template_lens.paper.estimates import CHANCE
+from template_lens.paper.folder import Models
+from template_lens.paper.judges import AGREEMENT, SECTIONS
 from template_lens.paper.records import Estimate, Finding, Row
+from template_lens.paper.remark_judges import UNCHANGED
 from template_lens.paper.stencils import FILLERS
 from template_lens.printable import one_line
 from template_lens.views import probe_figures

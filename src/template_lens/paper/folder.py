@@ -43,6 +43,9 @@ class ModelResults:
         return file_stem(self.name)
 
 
+Models = Sequence[ModelResults]
+
+
 def file_stem(model: str) -> str:
     """Readable, safe in a path, and different for every model."""
     digest = hashlib.sha256(model.encode("utf-8", "backslashreplace")).hexdigest()[:6]

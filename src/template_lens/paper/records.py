@@ -1,5 +1,6 @@
 """What the experiments save beside probes and classifications, and what is concluded from it."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from template_lens.results.kinds import FORMAT
@@ -42,8 +43,8 @@ class AllScores(Saved):
     """What a probe measured and its result does not hold."""
 
     kind: Literal["scores"] = "scores"
-    scores: dict[Score, tuple[float, ...]]
-    greedy: tuple[float, ...]
+    scores: dict[Score, list[float]]
+    greedy: list[float]
 
 
 class Attempt(Record):
@@ -115,4 +116,4 @@ class Row(Record):
 class Finding(Record):
     verdict: Verdict
     evidence: str
-    rows: tuple[Row, ...] = ()
+    rows: Sequence[Row] = ()

@@ -5,6 +5,7 @@ from random import Random
 
 import torch
 
+from template_lens.analysis.classify import classify
 from template_lens.analysis.reading import Readings
 from template_lens.analysis.rows import place_words
 from template_lens.analysis.scores import score
@@ -122,8 +123,6 @@ def classify_samples(model: Model, plan: Plan) -> Sampling:
 
 
 def _classified(model: Model, plan: Plan, problem: Problem, answer: str) -> tuple[SampledWord, ...]:
-    from template_lens.analysis.classify import classify
-
     result = classify(
         model,
         Problem(problem.prompt, answer=answer, slots=problem.slots),

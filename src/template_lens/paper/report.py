@@ -11,8 +11,7 @@ from rich.console import Group, RenderableType
 from template_lens import progress
 from template_lens.paper.claims import CLAIMS, SHARED_RULE
 from template_lens.paper.figures import figures_of
-from template_lens.paper.folder import Folder
-from template_lens.paper.judges import Models
+from template_lens.paper.folder import Folder, Models
 from template_lens.paper.records import Finding, Plan
 from template_lens.results.files import write_atomically, write_json
 from template_lens.results.records import ModelInfo, Record
@@ -45,10 +44,10 @@ class Judged(Finding):
 
 class Report(Record):
     settings: Plan
-    models: tuple[ModelInfo, ...]
-    failures: tuple[str, ...]
+    models: Sequence[ModelInfo]
+    failures: Sequence[str]
     shared_rule: str = SHARED_RULE
-    claims: tuple[Judged, ...]
+    claims: Sequence[Judged]
 
     def terminal(self) -> RenderableType:
         rows = [
@@ -83,7 +82,7 @@ def write_report(
             names = keep([(f"theory-{outcome.kind}", theory_figure(outcome))], "The theory")
             for stated, found in theory_claims.claims_of(outcome):
                 fields = stated._asdict() | {"experiment": f"template-lens theory {outcome.kind}"}
-                claims.append(Judged(**fields, **found._asdict(), figures=names))
+                claims.append(Judged.model_validate(fields | found._asdict() | {"figures": names}))
             advance(1)
 
     infos = [each.steps["last-letter"].model for each in models if "last-letter" in each.steps]

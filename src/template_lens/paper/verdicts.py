@@ -15,6 +15,7 @@ from template_lens.theory.claims import Verdict
 
 FEWEST_MODELS = 5
 FEWEST_VALUES = 3
+_DECIDED: tuple[Verdict, Verdict] = ("supported", "not supported")
 _TUNED = {"instruct", "chat", "it"}
 _BASE = {"base", "pt"}
 
@@ -42,7 +43,7 @@ def across_models(rows: Sequence[Row], numbers: str = "", unit: str = "model") -
     """The verdict of most of the models, unless one of them has the opposite verdict."""
     counts = Counter(row.verdict for row in rows if row.verdict)
     verdict: Verdict = "inconclusive"
-    for side, opposite in permutations(("supported", "not supported")):
+    for side, opposite in permutations(_DECIDED):
         if 2 * counts[side] > counts.total() and not counts[opposite]:
             verdict = side
     return Finding(verdict=verdict, evidence=f"{tally(rows, unit)} {numbers}".strip(), rows=rows)

@@ -72,7 +72,7 @@ def _power(base: int | Fraction, exponent: int | Fraction) -> Fraction:
 def _round(number: int | Fraction, places: int = 0) -> Fraction:
     if abs(places) > MAX_DIGITS:
         raise OverflowError(_TOO_BIG)
-    return round(Fraction(operator.pos(number)), places)
+    return round(Fraction(number, 1), places)
 
 
 def _replace(text: str, old: str, new: str) -> str:

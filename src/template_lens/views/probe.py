@@ -119,7 +119,7 @@ def _auc_cells(curve: Probe | Separation) -> tuple[str, str]:
 def _word_rows(result: Probe) -> list[tuple[str, ...]]:
     top = max(word.score for word in result.words) or 1
     threshold = result.best_threshold
-    table_rows = []
+    table_rows: list[tuple[str, ...]] = []
     for index, word in enumerate(result.words):
         is_content = word.label == "content"
         bar = ("#" if is_content else "-") * round(_BAR_WIDTH * word.score / top)
