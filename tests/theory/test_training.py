@@ -4,7 +4,8 @@ import pytest
 
 from template_lens import Stencil, TemplateLensError, theory
 from template_lens.analysis.matrix import measure_matrix
-from template_lens.text.labelled import aligned
+from template_lens.analysis.predictor import Prefix
+from template_lens.text.labelled import Labelled, aligned
 from template_lens.text.stencil import built_in_names, draw
 from template_lens.theory.checks import reproduced
 from template_lens.theory.composition import split
@@ -65,6 +66,26 @@ def test_proposition_1_holds_even_for_content_outside_the_vocabulary(one_shot, s
 
 def test_the_merged_form_writes_what_the_streams_write(one_shot, swaps):
     assert one_shot.merged().generate(swaps) == one_shot.generate(swaps)
+
+
+def token_by_token(model, sample):
+    start = sample.prompt_length
+    text = Labelled(sample.words[:start], sample.levels[:start], start)
+    while len(text.words) < model.length and (text.words[-1], text.levels[-1]) != ("<end>", 1):
+        [(word, level)] = model.predict([Prefix(text, len(text.words))])
+        text = Labelled((*text.words, word), (*text.levels, level), start)
+    return text
+
+
+@pytest.mark.parametrize("steps", [1, 8, 25])
+def test_drafting_gives_what_decoding_token_by_token_gives(steps, swaps):
+    tc = theory.TCTransformer(theory.vocabulary_of(swaps), length=24, width=8)
+    questions = [*swaps[:3], theory.draw_samples(POINTING[2], 1)[0]]
+    start = swaps[3].prompt_length
+    questions.append(Labelled(swaps[3].words[:start], swaps[3].levels[:start], start))
+    for model in (tc, theory.OrdinaryTransformer.like(tc)):
+        trained(model, swaps, steps)
+        assert model.generate(questions) == [token_by_token(model, q) for q in questions]
 
 
 def test_generation_stops_at_the_models_length(swaps):

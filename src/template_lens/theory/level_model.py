@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 import safetensors
@@ -19,7 +18,8 @@ from template_lens.text.labelled import Labelled
 from template_lens.theory.samples import END, TEMPLATE
 
 UNKNOWN = "<unknown>"
-BATCH = 256
+BATCH = 64
+_END = Prediction(END, TEMPLATE)
 _FORMAT = "1"
 
 
@@ -80,35 +80,50 @@ class LevelModel(nn.Module, Predictor):
 
     def predict(self, prefixes: Sequence[Prefix]) -> list[Prediction]:
         """The greedy next token and its level, with one pass for each distinct sample."""
-        if any(prefix.position < 1 for prefix in prefixes):
-            raise TemplateLensError("A sample has no prompt. Give it at least one token.")
         samples = list(dict.fromkeys(prefix.sample for prefix in prefixes))
         chosen = dict(zip(samples, self._choose(samples), strict=True))
-        steps = (chosen[sample][position - 1] for sample, position in prefixes)
-        return [Prediction(self.vocabulary[token], level) for token, level in steps]
+        return [chosen[sample][position - 1] for sample, position in prefixes]
 
     def generate(self, samples: Sequence[Labelled]) -> list[Labelled]:
-        """Answer each sample's prompt greedily, up to the end token or the model's length."""
-        written = [
-            replace(s, words=s.words[: s.prompt_length], levels=s.levels[: s.prompt_length])
-            for s in samples
-        ]
-        while rows := [row for row, sample in enumerate(written) if not self._finished(sample)]:
-            prefixes = [Prefix(written[row], len(written[row].words)) for row in rows]
-            for row, (word, level) in zip(rows, self.predict(prefixes), strict=True):
-                old = written[row]
-                written[row] = replace(old, words=(*old.words, word), levels=(*old.levels, level))
-        return written
+        """Answer each sample's prompt greedily, up to the end token or the model's length.
 
-    def _choose(self, samples: Sequence[Labelled]) -> Iterator[list[list[int]]]:
+        A pass over a draft settles every token up to the first that differs, and its other
+        predictions are the next draft. A sample's own answer is only the first draft.
+        """
+        drafts = [_opening(s, max(self.length, s.prompt_length)) for s in samples]
+        settled = {row: draft.prompt_length for row, draft in enumerate(drafts)}
+        while rows := list(settled):
+            for row, predictions in zip(rows, self._choose([drafts[r] for r in rows]), strict=True):
+                drafts[row], settled[row] = self._revise(drafts[row], settled[row], predictions)
+                if self._is_finished(_opening(drafts[row], settled[row])):
+                    del settled[row]
+        return drafts
+
+    def _choose(self, samples: Sequence[Labelled]) -> Iterator[list[Prediction]]:
+        """For each sample, the prediction after each of its tokens."""
+        if any(sample.prompt_length < 1 for sample in samples):
+            raise TemplateLensError("A sample has no prompt. Give it at least one token.")
         for start in range(0, len(samples), BATCH):
+            batch = samples[start : start + BATCH]
             with torch.no_grad():
-                logits = self(*self.encode(samples[start : start + BATCH]))
-            yield from torch.stack(logits.choose(), dim=-1).tolist()
+                chosen = torch.stack(self(*self.encode(batch)).choose(), dim=-1).tolist()
+            for sample, steps in zip(batch, chosen, strict=True):
+                own = steps[: len(sample.words)]
+                yield [Prediction(self.vocabulary[token], level) for token, level in own]
 
-    def _finished(self, sample: Labelled) -> bool:
-        ended = (sample.words[-1:], sample.levels[-1:]) == ((END,), (TEMPLATE,))
-        return ended or len(sample.words) == self.length
+    def _revise(
+        self, draft: Labelled, settled: int, predictions: list[Prediction]
+    ) -> tuple[Labelled, int]:
+        """The next draft, and how many of its tokens are now settled."""
+        old = list(zip(draft.words, draft.levels, strict=True))
+        rest = predictions[settled - 1 : self.length - 1]
+        new = [*old[:settled], *(rest[: rest.index(_END) + 1] if _END in rest else rest)]
+        changes = (at for at in range(settled, len(new)) if new[at : at + 1] != old[at : at + 1])
+        words, levels = zip(*new, strict=True)
+        return Labelled(words, levels, draft.prompt_length), next(changes, len(new) - 1) + 1
+
+    def _is_finished(self, text: Labelled) -> bool:
+        return (text.words[-1], text.levels[-1]) == _END or len(text.words) == self.length
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the weights, the vocabulary and the sizes to one safetensors file."""
@@ -138,6 +153,10 @@ class LevelModel(nn.Module, Predictor):
                 f"Cannot load {path}: {error!s:.200}. Give a file written by {cls.__name__}.save."
             ) from None
         return model
+
+
+def _opening(sample: Labelled, length: int) -> Labelled:
+    return Labelled(sample.words[:length], sample.levels[:length], sample.prompt_length)
 
 
 @contextmanager
