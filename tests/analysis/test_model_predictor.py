@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from template_lens.analysis.model_predictor import ModelPredictor
@@ -49,6 +51,23 @@ def test_the_prediction_is_the_whole_greedy_word(recited, expected):
     assert predictions(predictor(reciting(recited)), sample) == expected
 
 
+@pytest.mark.parametrize(
+    ("recited", "expected"),
+    [
+        (" Let's see", ["'", "s", " see"]),
+        (" Let'd see", ["'", "d", ""]),
+        (" Let us", [" us", "s", ""]),
+    ],
+)
+def test_a_word_that_begins_inside_a_token_is_read_from_the_whole_token(
+    monkeypatch, recited, expected
+):
+    monkeypatch.setattr("tests.support.scripted._TOKEN", re.compile(r"'\w| ?\w+|."))
+    model = predictor(lambda seen: "?" if seen.endswith("'") else reciting(recited)(seen))
+    sample = sequence((" Let", 1), ("'", 1), ("s", 1), (" go", 1))
+    assert [word for word, _ in predictions(model, sample)[1:]] == expected
+
+
 @pytest.mark.parametrize("tokenizer", TOKENIZERS)
 def test_a_change_is_the_share_of_probability_that_the_word_loses(tokenizer):
     def script(seen):
@@ -90,7 +109,7 @@ def plain_word(model, prompt, answer):
 @pytest.mark.parametrize("tokenizer", ["byte", "sentencepiece"])
 def test_predictions_equal_plain_greedy_decoding(tokenizer):
     model = tiny_model(tokenizer=tokenizer)
-    sample = sequence(*((word, 1) for word in split_words(" So (14), é 1,250.")))
+    sample = sequence(*((word, 1) for word in split_words(" So 14 is, é or 1,250.")))
     found = predictions(ModelPredictor(model, model.open_reader()), sample)
     expected = [plain_word(model, sample.prompt, sample.answer(at)) for at in range(3, 11)]
     assert [prediction.word for prediction in found] == expected

@@ -13,7 +13,7 @@ from template_lens.models.model import Model
 from template_lens.models.reader import Node, Reader
 from template_lens.models.tokenizer import Context
 from template_lens.text.labelled import Labelled, class_of
-from template_lens.text.words import split_words
+from template_lens.text.words import split_words, word_spans
 
 # Below this probability the model hardly considers a word, and ratios are mostly noise.
 _LEAST_PROBABILITY = 0.02
@@ -28,8 +28,6 @@ class _Part(NamedTuple):
     place: Place
     # Where it starts in the answer.
     offset: int
-    # Whether it opens a token, so that the tokens before it spell exactly the text before it.
-    opens_token: bool
     # The node after the next token of the text, if there is one.
     following: Node | None
 
@@ -97,14 +95,18 @@ class ModelPredictor(Predictor):
         parts = [self._parts(prefix) for prefix in prefixes]
         self._tokens.look(nodes=(n for own in parts for part in own for n in part.place.nodes()))
         starts = {
-            part: self._node_before(prefix.sample, part)
+            part: self._start(prefix.sample, part)
             for prefix, own in zip(prefixes, parts, strict=True)
             for part in own
             if not self._is_greedy(part)
         }
-        written = dict(zip(starts, write_words(self._tokens, list(starts.values())), strict=True))
+        rests = write_words(self._tokens, [node for _, node in starts.values()])
+        written = {
+            part: "".join(split_words(lead + (rest or ""))[:1])
+            for (part, (lead, _)), rest in zip(starts.items(), rests, strict=True)
+        }
         return [
-            _prediction(prefix, own, [written.get(part, part.text) or "" for part in own])
+            _prediction(prefix, own, [written.get(part, part.text) for part in own])
             for prefix, own in zip(prefixes, parts, strict=True)
         ]
 
@@ -157,12 +159,22 @@ class ModelPredictor(Predictor):
             return top[part.place.end] in self._tokenizer.stop_ids
         return top[part.place.end] == part.following.token
 
-    def _node_before(self, sample: Labelled, part: _Part) -> Node:
-        if part.opens_token:
-            return part.place.start
-        context = self._context(sample.prompt)
-        ids, _ = self._tokenizer.encode(context, sample.answer()[: part.offset])
-        return self._root.walk(ids)[-1]
+    def _start(self, sample: Labelled, part: _Part) -> tuple[str, Node]:
+        """The text with which the model's word opens, and the node from which it writes on.
+
+        A word may begin inside a token, as "s" does in "'s". Cutting that token would give the
+        model a text that it never sees, so its own token is taken if that opens in the same way,
+        and otherwise the text's.
+        """
+        start, *own = part.place.nodes()[:2]
+        spell, answer = self._tokenizer.continuation, sample.answer()
+        before = self._context(sample.prompt).text + answer[: part.offset]
+        shared = _shared(spell([node.token for node in own]), before, answer[part.offset :])
+        if not shared:
+            return "", start
+        top = self._tokens.top[start]
+        token = top if spell([top]).startswith(shared) else own[0].token
+        return spell([token]).removeprefix(shared), start.child(token)
 
     def _parts(self, prefix: Prefix) -> list[_Part]:
         sample = prefix.sample
@@ -176,14 +188,11 @@ class ModelPredictor(Predictor):
         texts = [text for own in split for text in own]
         ids, places = place_words(self._tokenizer, self._root, self._context(sample.prompt), texts)
         following = dict(pairwise(self._root.walk(ids)))
-        parts, offset, last_end = [], 0, None
-        for text, place in zip(texts, places, strict=True):
-            parts.append(
-                _Part(text, place, offset, place.start is last_end, following.get(place.end))
-            )
-            offset, last_end = offset + len(text), place.end
-        rest = iter(parts)
-        return [list(islice(rest, len(own))) for own in split]
+        parts = (
+            _Part(text, place, start, following.get(place.end))
+            for text, place, (start, _) in zip(texts, places, word_spans(texts), strict=True)
+        )
+        return [list(islice(parts, len(own))) for own in split]
 
     def _context(self, prompt: str) -> Context:
         if prompt not in self._contexts:
@@ -191,6 +200,14 @@ class ModelPredictor(Predictor):
                 prompt, prefix=self._prefix, system=self._system, chat=self._chat
             )
         return self._contexts[prompt]
+
+
+def _shared(token: str, before: str, after: str) -> str:
+    """The opening of a token that belongs to the text before a word."""
+    for cut in range(len(token)):
+        if before.endswith(token[:cut]) and after.startswith(token[cut:]):
+            return token[:cut]
+    return ""
 
 
 def _steps(place: Place) -> list[_Step]:
