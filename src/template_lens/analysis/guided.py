@@ -19,9 +19,12 @@ from template_lens.text.candidates import CERTAIN
 
 # The model responds to a reading if either of these is passed.
 _LEAST_SUPPORT = 0.1
-_LEAST_DIVERGENCE = 0.002
-# What the evidence must reach before it counts for a reading.
-_EVIDENCE_OFFSET = 2.0
+_LEAST_DIVERGENCE = 1e-4
+# Any number in a question is somewhat likelier everywhere after it, so support counts for less
+# than preference, and only up to a point.
+_SUPPORT_WEIGHT, _MOST_SUPPORT = 0.3, 4.0
+# Models copy well and compute badly, so more is asked of a copy.
+_COPY_HANDICAP = 0.7
 
 
 class Guided:
@@ -50,9 +53,10 @@ class Guided:
         best = max(proposals, key=lambda proposal: self._standing(proposal, rows, index))
         if best.decision.origin is not None or best.prior >= CERTAIN:
             return best.decision
-        word = self._proposals.words[index]
+        word, following = self._proposals.words[index], self._proposals.following(index)
+        unexplained = best.prior == 0
         recalled = recall(
-            self._readings, rows, word, self._proposals.following(index), self._settings
+            self._readings, rows, word, following, self._settings, unexplained=unexplained
         )
         return recalled or best.decision
 
@@ -62,14 +66,10 @@ class Guided:
         forks = find_forks(rows, proposal.decision.fills, self._proposals.following(index))
         preference, support = weigh(self._readings, forks)
         divergence = self._readings.score(self._places(rows, index), "jsd")
-        if TAP is not None:
-            TAP.append((index, proposal, preference, support, divergence))
         if support < _LEAST_SUPPORT and divergence < _LEAST_DIVERGENCE:
             return -math.inf
-        return proposal.prior + (preference + support) / 2 - _EVIDENCE_OFFSET
+        evidence = preference + _SUPPORT_WEIGHT * (min(support, _MOST_SUPPORT) - preference)
+        return proposal.prior + evidence - _COPY_HANDICAP * (proposal.decision.role == "copied")
 
     def _places(self, rows: Sequence[Row], index: int) -> list[Place]:
         return [row.then(self._proposals.words[index]).place for row in rows]
-
-
-TAP = None

@@ -1,7 +1,7 @@
 """Content that no candidate explains, such as "Paris" after "France". The model writes its fills.
 
-One bad fill would spoil every later context, so the fills must pass three tests: the word's own
-probability fell, each variant prefers its fill to the word, and the variants agree after it.
+One bad fill would spoil every later context, so there are three tests: the word's own probability
+fell, the variants prefer their fills to the word, and the sentence can go on after each fill.
 """
 
 from collections.abc import Sequence
@@ -13,63 +13,64 @@ from template_lens.analysis.reading import Readings
 from template_lens.analysis.rows import Place, Row
 from template_lens.analysis.writing import write_words
 from template_lens.results.settings import Settings
-from template_lens.text.numbers import parse_number
+from template_lens.text.word_lists import FEMALE_PRONOUNS, FUNCTION_WORDS, MALE_PRONOUNS
 from template_lens.text.words import leading_space
 
+# A model that wants another word here has left the sentence, not changed a fact in it.
+_GRAMMAR = FUNCTION_WORDS - FEMALE_PRONOUNS - MALE_PRONOUNS - {"yes", "no", "more", "less", "fewer"}
 _TOP_TOKENS = 20
-# A word that the model did not expect in variant 0 says nothing about the others.
-_LEAST_PROBABILITY = 0.1
-_LEAST_SUPPORT = 2.0
-_MOST_DIVERGENCE_AFTER = 0.25
+# In nats: how far the word's log-probability must fall, on average over the variants.
+_LEAST_FALL = 2.5
+# A number that is no known constant is seldom template, so for it a fall by half is enough.
+_LEAST_NUMBER_FALL = 0.7
+# In nats: how far the next word's log-probability may fall after a fill.
+_MOST_FALL_AFTER = 3.0
+_LEAST_SHARE_KEPT = 0.25
 
 
 def recall(
-    readings: Readings, rows: Sequence[Row], word: str, following: str, settings: Settings
+    readings: Readings,
+    rows: Sequence[Row],
+    word: str,
+    following: str,
+    settings: Settings,
+    *,
+    unexplained: bool,
 ) -> Decision | None:
-    """The word as content with the model's fills, or None if it is template."""
+    """The word as content with the model's fills, or None if it is template.
+
+    `unexplained` says that the text gives no reason for the word, not even as a constant.
+    """
+    if _kind(word) == "other" or word.strip().lower() in _GRAMMAR:
+        return None
     places = [row.then(word).place for row in rows]
     if readings.score(places, settings.score) <= settings.threshold:
         return None
-    if word.strip().lower() in ("", "a", "an") or not _has_fallen(readings, places, word):
+    least = _LEAST_NUMBER_FALL if unexplained and _kind(word) == "number" else _LEAST_FALL
+    if fmean(_falls(readings, places)) < least:
         return None
     fills = _write_fills(readings, places, word)
-    evidence = weigh(readings, find_forks(rows, fills, following))
-    if evidence.support < _LEAST_SUPPORT:
+    if weigh(readings, find_forks(rows, fills, following)).support < least:
         return None
-    after = [row.then(fill).then(following).place for row, fill in zip(rows, fills, strict=True)]
-    agree = readings.score(after, "jsd") <= _MOST_DIVERGENCE_AFTER
-    if not (agree or _expects_its_kind(readings, following, after)):
+    fills = _keep_coherent(readings, rows, fills, following)
+    if sum(fill != word for fill in fills) < _LEAST_SHARE_KEPT * (len(rows) - 1):
         return None
     return Decision(fills, "model", "computed" if _kind(word) == "number" else "recalled")
 
 
-def _expects_its_kind(readings: Readings, following: str, after: Sequence[Place]) -> bool:
-    """A next word that is itself content differs, but every variant expects one of its kind."""
-    tokenizer = readings.model.tokenizer
-    expected = readings.greedy([place.visible for place in after])
-    kind = _kind(following)
-    return kind != "other" and all(_kind(tokenizer.continuation([t])) == kind for t in expected)
+def _falls(readings: Readings, places: Sequence[Place]) -> list[float]:
+    """How much less likely the word's first visible token is in each variant than in variant 0."""
+    readings.fetch(nodes=[place.visible for place in places])
+    first, *others = (_log_prob(readings, place) for place in places)
+    return [first - other for other in others]
 
 
-def _has_fallen(readings: Readings, places: Sequence[Place], word: str) -> bool:
-    first, *others = (_probability(readings, place) for place in places)
-    expected = first > _LEAST_PROBABILITY or _kind(word) == "number"
-    return expected and fmean(others) < first * (1 - 0.5 * _changed_share(first, others))
+def _log_prob(readings: Readings, place: Place) -> float:
+    after = [node for node in place.nodes() if node.parent is place.visible]
+    return max(readings.log_probs(place.visible)[after[0].token].item(), -100) if after else 0.0
 
 
-def _changed_share(first: float, others: Sequence[float]) -> float:
-    """A word with two values, as "odd" and "even", stays as it is in about half the variants."""
-    return 0.5 if min(others) < first / 10 else 1.0
-
-
-def _probability(readings: Readings, place: Place) -> float:
-    """Of the token that holds the word's first visible character."""
-    nodes = place.nodes()
-    after = [node for node in nodes if node.parent is place.visible]
-    return readings.log_probs(place.visible)[after[0].token].exp().item() if after else 0.0
-
-
-def _write_fills(readings: Readings, places: Sequence[Place], word: str) -> tuple[str, ...]:
+def _write_fills(readings: Readings, places: Sequence[Place], word: str) -> list[str]:
     """Each variant's likeliest word of the same kind: a number for a number, a name for a name."""
     openings = {row: _opening(readings, place, word) for row, place in enumerate(places) if row}
     rows = [row for row, opening in openings.items() if opening]
@@ -79,22 +80,54 @@ def _write_fills(readings: Readings, places: Sequence[Place], word: str) -> tupl
     for row, text in zip(rows, written, strict=True):
         if text is not None and _kind(text) == _kind(word):
             fills[row] = leading_space(word) + text.strip()
-    return tuple(fills)
+    return fills
 
 
 def _opening(readings: Readings, place: Place, word: str) -> list[int]:
-    log_probs = readings.log_probs(place.visible)
+    log_probs, tokenizer = readings.log_probs(place.visible), readings.model.tokenizer
+    needs_space = word[0].isspace() and place.start is place.visible
     for token in log_probs.topk(min(_TOP_TOKENS, len(log_probs))).indices.tolist():
-        text = readings.model.tokenizer.continuation([token])
-        joins_last_word = word[0].isspace() and place.start is place.visible and text[:1].strip()
-        if text.strip() and not joins_last_word and _kind(text) == _kind(word):
-            return [] if token in readings.model.tokenizer.stop_ids else [token]
+        text = tokenizer.continuation([token])
+        fits = _kind(text) == _kind(word) and (text[:1].isspace() or not needs_space)
+        is_grammar = text.strip().lower() in _GRAMMAR and len(word.strip()) > 1
+        if fits and not is_grammar and token not in tokenizer.stop_ids:
+            return [token]
     return []
+
+
+def _keep_coherent(
+    readings: Readings, rows: Sequence[Row], fills: list[str], following: str
+) -> tuple[str, ...]:
+    """A fill after which the next word does not fit goes back to the original word."""
+    broken = _broken(readings, rows, fills, following)
+    # "South" may only be unfinished.
+    names = [row for row in broken if _kind(fills[row]) == "capitalised"]
+    ends = [rows[row].then(fills[row]).place.end for row in names]
+    for row, rest in zip(names, write_words(readings, ends), strict=True):
+        if rest is not None and rest[0] == " " and _kind(rest) == "capitalised":
+            fills[row] += rest
+    broken = _broken(readings, rows, fills, following) if names else broken
+    return tuple(fills[0] if row in broken else fill for row, fill in enumerate(fills))
+
+
+def _broken(
+    readings: Readings, rows: Sequence[Row], fills: Sequence[str], following: str
+) -> list[int]:
+    after = [row.then(fill).then(following).place for row, fill in zip(rows, fills, strict=True)]
+    falls = _falls(readings, after)
+    expected = readings.greedy([place.visible for place in after])
+    # A next word that is itself content is not expected, but another of its kind is.
+    kinds = [_kind(readings.model.tokenizer.continuation([token])) for token in expected]
+    return [
+        row
+        for row, fall in enumerate(falls, 1)
+        if fall > _MOST_FALL_AFTER and not kinds[row] == kinds[0] == _kind(following) != "other"
+    ]
 
 
 def _kind(word: str) -> str:
     text = word.strip()
-    if text[:1].isdigit() or (text[:1] == "." and parse_number(text) is not None):
+    if text.removeprefix(".")[:1].isdigit():
         return "number"
     if text[:1].isalpha():
         return "capitalised" if text[0].isupper() else "lower case"

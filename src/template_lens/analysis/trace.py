@@ -13,11 +13,10 @@ from template_lens import progress
 from template_lens.analysis.answers import Answer, answer_of
 from template_lens.analysis.classify import check_arguments, decide_words, finish, in_word_rule
 from template_lens.analysis.finished import usage_since
-from template_lens.analysis.hierarchy import measure_hierarchy
+from template_lens.analysis.hierarchy import check_wordings, measure_hierarchy
 from template_lens.analysis.slot_links import Links, link_slots
 from template_lens.analysis.sources import link_sources
 from template_lens.analysis.study import Study, prepare
-from template_lens.errors import TemplateLensError
 from template_lens.models.model import Model
 from template_lens.results import settings as options
 from template_lens.results.kinds import Classification, Trace
@@ -25,10 +24,9 @@ from template_lens.results.records import Source, TracedWord
 from template_lens.results.settings import Settings
 from template_lens.text.levels import Levels, check_levels, plain_levels
 from template_lens.text.problem import Problem
-from template_lens.text.slots import Slot, resolve_slots
+from template_lens.text.tracing_limit import MAX_SLOTS, traceable_slots
 from template_lens.text.words import word_spans
 
-MAX_SLOTS = 64
 # Work that is expected to take longer is announced.
 _LONG_SECONDS = 10
 # What tracing one slot costs, as a share of classifying with eight variants.
@@ -65,17 +63,6 @@ def trace(
     return trace_answer(model, problem, answer_of(model, problem, settings), settings, levels)
 
 
-def traceable_slots(problem: Problem) -> list[Slot]:
-    slots = resolve_slots(problem)
-    if len(slots) > MAX_SLOTS:
-        raise TemplateLensError(
-            f"The prompt has {len(slots)} slots, but trace takes at most {MAX_SLOTS}, since each "
-            "is a pass over the answer. Name fewer with --slot, or use classify.",
-            reason="too many slots",
-        )
-    return slots
-
-
 def trace_answer(
     model: Model, problem: Problem, answer: Answer, settings: Settings, levels: Levels | None = None
 ) -> Trace:
@@ -86,6 +73,7 @@ def trace_answer(
     decisions = decide_words(study)
     saved, joined = in_word_rule(study, decisions)
     classification = finish(study, saved, started)
+    check_wordings(classification, levels)
     study.keep(variant.token_ids for variant in classification.variants)
     _announce(study, classification)
 

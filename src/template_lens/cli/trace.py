@@ -62,8 +62,8 @@ def trace(
 
 
 def _checked_levels(flags: list[str], problem: Problem) -> list[PlainGroup] | None:
-    from template_lens.text.slots import resolve_slots
+    from template_lens.text.tracing_limit import traceable_slots
 
     levels = [parse_level(flag) for flag in flags] or None
-    check_levels(levels, problem.prompt, problem.answer, resolve_slots(problem))
+    check_levels(levels, problem.prompt, problem.answer, traceable_slots(problem))
     return levels

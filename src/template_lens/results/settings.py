@@ -15,9 +15,9 @@ WordRule = Literal["default", "paper"]
 
 _DEFAULT_SCORE: dict[Method, Score] = {"guided": "jsd", "paper": "variance"}
 _DEFAULT_THRESHOLD: dict[tuple[Method, Score], float] = {
-    ("guided", "jsd"): 0.3,
-    ("guided", "variance"): 0.2,
-    ("guided", "cv"): 1.0,
+    ("guided", "jsd"): 0.15,
+    ("guided", "variance"): 0.1,
+    ("guided", "cv"): 0.5,
     ("paper", "jsd"): 0.35,
     ("paper", "variance"): 0.35,
     ("paper", "cv"): 1.0,

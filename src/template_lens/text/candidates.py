@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from string import ascii_lowercase
 from typing import Literal, NamedTuple
 
 from template_lens.text.formula import Tree, compute
 from template_lens.text.lexicon import gender
 from template_lens.text.numbers import number_in, spell_like
 from template_lens.text.spelling import respell
+from template_lens.text.word_lists import DAYS, MONTHS
 from template_lens.text.words import leading_space
 
 # Priors are log-odds in nats, which the model's evidence is added to.
@@ -27,6 +29,8 @@ SPELLINGS: dict[str, Callable[..., str]] = {
     "reverse": lambda text: text[::-1],
     "length": lambda text: str(len(text)),
     "join": lambda *texts: "".join(texts),
+    "after": lambda text, steps: step_along(text, number_in(steps)),
+    "before": lambda text, steps: step_along(text, -(number_in(steps) or 0)),
 }
 
 
@@ -78,7 +82,15 @@ def spell(tree: Tree, texts: Texts) -> str:
     """The letters that a tree such as join(last(s0), last(s1)) gives."""
     if isinstance(tree, tuple):
         return SPELLINGS[tree[0]](*(spell(part, texts) for part in tree[1:]))
-    return texts[str(tree)]
+    return texts[tree] if isinstance(tree, str) else str(tree)
+
+
+def step_along(text: str, steps: Fraction | int | None) -> str:
+    """The day, month or letter this many steps on, or "" if the text is none of those."""
+    for cycle in (DAYS, MONTHS, tuple(ascii_lowercase)):
+        if text.lower() in cycle and steps is not None:
+            return cycle[(cycle.index(text.lower()) + int(steps)) % len(cycle)]
+    return ""
 
 
 def _cased_like(text: str, example: str) -> str:

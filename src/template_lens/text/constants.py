@@ -34,6 +34,23 @@ _IMPLIED: tuple[tuple[str, ...], ...] = (
     ("365", r"years?|yearly|annual\w*", r"days?|daily"),
     ("1000", r"kilo\w+|milli\w+|km|kg|ml|thousands?"),
 )
+_ONE = "(?:an?|one|1|each|every)"
+_CONVERSIONS = (
+    (60, "minutes|min", "hour"),
+    (60, "seconds", "minute"),
+    (24, "hours", "day"),
+    (7, "days", "week"),
+    (4, "weeks", "month"),
+    (52, "weeks", "year"),
+    (12, "months", "year"),
+    (365, "days", "year"),
+    (12, "inches", "foot"),
+    (3, "feet", "yard"),
+    (16, "ounces", "pound"),
+    (100, "cents", "dollar"),
+    (100, "centimet\\w+|cm", "met(?:er|re)"),
+    (1000, "grams|met\\w+", "kilo\\w+"),
+)
 _PATTERNS = [
     (Fraction(value), [re.compile(rf"\b(?:{pattern})\b") for pattern in patterns])
     for value, *patterns in _IMPLIED
@@ -44,3 +61,15 @@ def implied_constants(text: str) -> set[Fraction]:
     """12 for "a dozen", 60 where hours meet minutes, and so on."""
     text = text.lower().replace("%", " percent ")
     return {value for value, patterns in _PATTERNS if all(p.search(text) for p in patterns)}
+
+
+def states_conversion(before: str, value: Fraction, after: str) -> bool:
+    """Whether a number, between these texts, is the 60 of "60 minutes in an hour" or the like."""
+    for size, small, large in _CONVERSIONS:
+        unit = re.match(rf" ?(?:{small})\b", after) if value == size else None
+        if unit and (
+            re.match(rf" ?(?:in|per|/|to|makes?|is|=) ?(?:{_ONE} )?{large}\b", after[unit.end() :])
+            or re.search(rf"\b{large} (?:has|is|=|equals|contains|lasts) ?$", before)
+        ):
+            return True
+    return False

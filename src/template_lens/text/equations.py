@@ -45,39 +45,62 @@ def operand_words(words: Sequence[str], values: Mapping[str, Fraction]) -> set[i
 def _equations_at(
     symbols: list[Symbol], at: int, words: Sequence[str], values: Mapping[str, Fraction]
 ) -> list[Equation]:
+    result = _right_side(symbols, at)
     left = _left_side(symbols, at)
-    right = [s for s in symbols[at + 1 : at + 10] if s.kind not in ("(", ")")]
-    while right and right[0].kind == "word":
-        del right[0]
-    negative = bool(right) and right[0].kind == "-"
-    right = right[negative:]
-    if not right or right[0].kind != "number":
+    expressions = list(_suffixes(left)) if result else []
+    if result is None or not expressions:
         return []
-    result, after = right[0].word, [s.kind for s in right[1:] if s.kind != "word"]
-    expressions = list(_suffixes(left))
-
-    if after[:2] == ["/", "number"]:
-        below = next(s.word for s in right[1:] if s.kind == "number")
-        value = compute(("/", f"w{result}", f"w{below}"), values)
-        for _, tree in expressions:
-            if value is not None and value.denominator > 1 and compute(tree, values) == value:
-                lowest = value.denominator == values[f"w{below}"]
-                parts = ((result, "numerator"), (below, "denominator")) if lowest else ()
-                return [Equation(word, (part, tree), True) for word, part in parts]
-    if after and after[0] in (*OPERATORS, "variable"):
-        return []
-
-    if negative:
-        expressions = [(start, ("-", Fraction(0), tree)) for start, tree in expressions]
+    trees = [("-", Fraction(0), tree) if result.negative else tree for _, tree in expressions]
     strict = symbols[at].kind == "="
-    for tree in _readings([tree for _, tree in expressions], strict):
-        if matches(compute(tree, values), words[result], values[f"w{result}"]):
-            return [Equation(result, tree, True)]
-    adjacent = all(s.kind != "word" for s in symbols[at + 1 :][: result - symbols[at].word][:1])
-    if strict and adjacent and expressions and _stands_alone(left, expressions[0][0]):
-        tree = expressions[0][1]
-        return [Equation(result, tree, False)] if compute(tree, values) is not None else []
-    return []
+    # Only then is a mismatch the answer's fault, and not that of this reading of it.
+    plain = strict and result.adjacent and _stands_alone(left, expressions[0][0])
+    plain = plain and compute(trees[0], values) is not None
+    if result.denominator is not None:
+        return _fraction_result(result.word, result.denominator, trees, values, plain)
+    for tree in _readings(trees, strict):
+        if matches(compute(tree, values), words[result.word], values[f"w{result.word}"]):
+            return [Equation(result.word, tree, True)]
+    return [Equation(result.word, trees[0], False)] if plain else []
+
+
+class _Result(NamedTuple):
+    word: int
+    denominator: int | None  # the word under it, if it is a fraction
+    negative: bool
+    adjacent: bool  # no word stands between the sign of equality and it
+
+
+def _right_side(symbols: list[Symbol], at: int) -> _Result | None:
+    """The number after a sign of equality, unless it only opens another expression."""
+    near = [s for s in symbols[at + 1 : at + 14] if s.kind not in ("(", ")")]
+    right = [symbol for symbol in near if symbol.kind != "word"]
+    negative = bool(right) and right[0].kind == "-"
+    kinds = [symbol.kind for symbol in right[negative:]]
+    is_fraction = kinds[:3] == ["number", "/", "number"]
+    if kinds[:1] != ["number"]:
+        return None
+    last, *rest = right[negative + 2 * is_fraction :]
+    # As in "3x" and "3 1/2".
+    glued = rest and rest[0].kind in ("variable", "number") and rest[0].word == last.word + 1
+    if glued or (rest and rest[0].kind in OPERATORS):
+        return None
+    below = right[negative + 2].word if is_fraction else None
+    return _Result(right[negative].word, below, negative, near[0].kind != "word")
+
+
+def _fraction_result(
+    above: int, below: int, trees: list[Tree], values: Mapping[str, Fraction], plain: bool
+) -> list[Equation]:
+    """In "1/2 + 1/8 = 5/8", both the 5 and the 8 are results. In "12 + 6 = 36/2", neither is."""
+    value = compute(("/", f"w{above}", f"w{below}"), values)
+    if value is None or value.denominator != values[f"w{below}"]:
+        return []
+    true = next((tree for tree in trees if abs((compute(tree, values) or 0) - value) < 1e-9), None)
+    if true is None and not plain:
+        return []
+    tree = trees[0] if true is None else true
+    numerator = Equation(above, ("numerator", tree), true is not None)
+    return [numerator, Equation(below, ("denominator", tree), True)]
 
 
 def _left_side(symbols: list[Symbol], at: int) -> list[Symbol]:
@@ -94,8 +117,6 @@ def _left_side(symbols: list[Symbol], at: int) -> list[Symbol]:
 def _readings(trees: list[Tree], strict: bool) -> Iterator[Tree]:
     """The ways in which a true equation may be meant, likeliest first."""
     yield from trees
-    if not trees:
-        return
     whole = trees[0]
     yield ("*", whole, _HUNDRED)
     if strict:
@@ -106,7 +127,6 @@ def _readings(trees: list[Tree], strict: bool) -> Iterator[Tree]:
 
 
 def _stands_alone(left: list[Symbol], start: int) -> bool:
-    """Whether the expression is all of its side, so that a mismatch is the answer's fault."""
     return all(symbol.kind not in (*OPERATORS, "variable") for symbol in left[:start])
 
 
@@ -155,7 +175,7 @@ class _Parser:
 
     def _atom(self) -> Tree:
         if symbol := self._take("number", "constant"):
-            return f"w{symbol.word}" if symbol.value is None else symbol.value
+            return self._mixed(symbol) if symbol.value is None else symbol.value
         if self._take("negative"):
             return ("-", Fraction(0), self._power())
         if self._take("("):
@@ -163,3 +183,11 @@ class _Parser:
             if self._take(")"):
                 return tree
         raise ValueError
+
+    def _mixed(self, whole: Symbol) -> Tree:
+        """A number, with the fraction that follows it in "2 1/2"."""
+        ahead = [(symbol.kind, symbol.word - whole.word) for symbol in self._rest[:-4:-1]]
+        if ahead != [("number", 1), ("/", 2), ("number", 3)]:
+            return f"w{whole.word}"
+        del self._rest[-3:]
+        return ("+", f"w{whole.word}", ("/", f"w{whole.word + 1}", f"w{whole.word + 3}"))

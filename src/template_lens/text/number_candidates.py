@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from template_lens.text.candidates import CERTAIN, LIKELY, Candidate, constant
-from template_lens.text.constants import implied_constants
+from template_lens.text.constants import implied_constants, states_conversion
 from template_lens.text.equations import Equation, operand_words
 from template_lens.text.formula import Tree, names, substitute
 from template_lens.text.numbers import decimal_places, find_numbers, matches, number_in
@@ -43,7 +43,7 @@ class NumberCandidates:
         values: Mapping[str, Fraction],
         equations: Sequence[Equation],
     ) -> None:
-        self._words, self._values = words, values
+        self._prompt, self._words, self._values = prompt, words, values
         self._equations = {equation.result: equation for equation in equations}
         self._operands = operand_words(words, values)
         self._constants = implied_constants(prompt + " " + "".join(words))
@@ -72,12 +72,21 @@ class NumberCandidates:
         if index == before and (tree := self._announced(index)) is not None:
             found.append((Candidate(tree, 2 * LIKELY, "computed"), None))
         elif not copies or index not in self._operands:
-            base = LIKELY - 2.0 * bool(copies) - (value < 10) - 1.5 * (value < 3)
+            # Small whole numbers are reached by chance, and are often constants.
+            small = (value < 10) + 1.5 * (value < 3) if value.denominator == 1 else 0.0
+            base = LIKELY - 2.0 * bool(copies) - small - (value in self._constants)
             guesses = self._guesses(index, [q for _, q in copies])
             found += [(Candidate(tree, base - cost, "computed"), None) for cost, tree in guesses]
         return [*found, (constant(fixed), None)]
 
     def _constant_prior(self, index: int, value: Fraction) -> float:
+        before = "".join(self._words[max(index - 4, 0) : index]).lower()
+        after = "".join(self._words[index + 1 : index + 6])
+        if (
+            states_conversion(before, value, after)
+            and self._words[index].strip() + after[:12] not in self._prompt
+        ):
+            return 2.5 * LIKELY
         if value in self._constants:
             return LIKELY if index in self._operands else LIKELY - 1
         spelled = self._words[index].strip().isalpha()
@@ -144,7 +153,9 @@ class NumberCandidates:
             cost = 0.7 * quantity.used + 0.3 * (quantity.mentioned < 0) + 0.7 * (quantity in same)
             percent = any(seen.percent for seen in quantity.seen)
             tree = quantity.name or quantity.value
-            terms.append(Term(tree, float(quantity.value), cost, quantity.varies, percent))
+            repeated = len(quantity.seen) > 1 and not quantity.is_result
+            term = Term(tree, float(quantity.value), cost, quantity.varies, percent)
+            terms += [term, term._replace(cost=cost + 0.5)] if repeated else [term]
         places = decimal_places(self._words[index])
         target = float(self._values[f"w{index}"])
         exact = explain(target, terms, 1e-9 * max(target, 1))

@@ -16,7 +16,7 @@ from template_lens.text.numbers import decimal_places, number_in, spell_like
 from template_lens.text.outline import Outline
 
 _POOL_SIZE = 48
-_RESTARTS = 8
+_RESTARTS = 6
 # Longer chains are searched on their opening steps, which bounds the time.
 _MOST_STEPS = 60
 
@@ -87,29 +87,31 @@ class NumberSearch:
         self._drawn: set[tuple[str, str]] = set()
 
     def draw(self, pools: Mapping[str, Sequence[str]], rng: random.Random) -> dict[str, str]:
-        """One variant's value for each slot. A pool's last entry is its last resort."""
+        """One variant's value for each slot. A pool may hold the original, as a last resort."""
         own = {
             name: {text: self._own_penalty(name, text) for text in pool}
             for name, pool in pools.items()
         }
-        best: tuple[float, dict[str, str]] | None = None
-        for _ in range(_RESTARTS):
-            found = self._descend(own, rng)
-            best = found if best is None or found[0] < best[0] else best
-            if best[0] < _UNCHANGED_RESULT + _GOOD_ENOUGH:
-                break
-        assert best is not None
-        self._drawn.update(best[1].items())
-        return best[1]
+        found = [self._descend(own, rng)]
+        while len(found) < _RESTARTS and found[-1][0] >= _UNCHANGED_RESULT + _GOOD_ENOUGH:
+            # The original is sensible, so a search that starts there ends sensible too.
+            is_last = len(found) == _RESTARTS - 1
+            found.append(self._descend(own, rng, from_original=is_last))
+        _, best = min(found, key=lambda draw: draw[0])
+        self._drawn.update(best.items())
+        return best
 
     def _descend(
-        self, own: Mapping[str, Mapping[str, float]], rng: random.Random
+        self,
+        own: Mapping[str, Mapping[str, float]],
+        rng: random.Random,
+        from_original: bool = False,
     ) -> tuple[float, dict[str, str]]:
         orders = {
             name: sorted(pool, key=lambda text: pool[text] + _SAME_OPENING * rng.random())
             for name, pool in own.items()
         }
-        texts = {name: order[0] for name, order in orders.items()}
+        texts = {name: order[-1 if from_original else 0] for name, order in orders.items()}
 
         def penalty(trial: Mapping[str, str]) -> float:
             values = {name: _as_float(text) for name, text in trial.items()}
@@ -158,7 +160,8 @@ class NumberSearch:
                 penalty += _BROKEN_RESULT
                 value = step.value
             elif (value <= 0 < step.value) or (value < 0 and step.value == 0):
-                penalty += 2 * _BROKEN_RESULT
+                # The slope shows the search the way back to a positive value.
+                penalty += _BROKEN_RESULT * (2 + math.log1p(-value / (step.value or 1)))
             elif step.scale is not None and not _is_whole(value * step.scale):
                 penalty += _BROKEN_RESULT
             elif value == step.value or value == 1:

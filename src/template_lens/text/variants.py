@@ -7,9 +7,8 @@ from itertools import cycle, islice
 from template_lens.text.number_draws import NumberSearch, number_pool
 from template_lens.text.numbers import number_in
 from template_lens.text.outline import Outline
-from template_lens.text.problem import Problem
 from template_lens.text.replacements import draw_words
-from template_lens.text.slots import Slot, resolve_slots
+from template_lens.text.slots import Slot
 from template_lens.text.surroundings import Surroundings
 
 
@@ -63,7 +62,3 @@ def _draw_numbers(
 
 def _is_percentage(prompt: str, slot: Slot) -> bool:
     return any(Surroundings.of_span(prompt, *span).percent for span in slot.spans)
-
-
-def check_problem(problem: Problem, settings: object) -> None:
-    resolve_slots(problem)

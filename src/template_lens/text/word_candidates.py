@@ -1,10 +1,12 @@
-"""Candidates for the words that are not numbers: copies, pronouns and letters."""
+"""Candidates for the words that are not numbers: copies, pronouns, letters and dates."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import combinations
 
-from template_lens.text.candidates import CERTAIN, LIKELY, PRONOUNS, Candidate, constant, spell
+from template_lens.text.candidates import LIKELY, PRONOUNS, Candidate, constant, spell, step_along
 from template_lens.text.formula import Tree
 from template_lens.text.lexicon import gender
 from template_lens.text.slots import Slot
@@ -13,8 +15,9 @@ from template_lens.text.spelling import respell
 _ABOUT_SPELLING = re.compile(
     r"letter|initial|acronym|character|spell|revers|backward", re.IGNORECASE
 )
-# Letters that are more often something else: an article, a pronoun, an unknown.
-_COMMON_LETTERS = ("a", "A", "I", "x")
+# Letters and months that are more often something else.
+_OTHER_WORDS = ("a", "A", "I", "x", "may", "march")
+_MOST_JOINED = 16
 _APOSTROPHES = ("'", "’")
 _AFTER_OBJECT = {"to", "a", "an", "the", "and", "some", "for", "with", "in", "at", "by", "from"}
 
@@ -31,7 +34,11 @@ class WordCandidates:
             if slot.kind == "name"
         }
         self._spelled = [f"s{index}" for index, slot in enumerate(slots) if slot.kind != "number"]
-        self._spellings = self._list_spellings() if _ABOUT_SPELLING.search(prompt) else {}
+        about_spelling = bool(_ABOUT_SPELLING.search(prompt))
+        trees = [*self._letters()] if about_spelling else []
+        self._spellings: dict[str, list[tuple[Tree, ...]]] = {}
+        for tree in (*trees, *self._neighbours(about_spelling)):
+            self._spellings.setdefault(spell(tree, self._texts).lower(), []).append(tree)
         self._latest: list[str] = []  # the slots mentioned so far
         self._uses: Counter[Tree] = Counter()
 
@@ -78,13 +85,13 @@ class WordCandidates:
         ]
 
     def spellings(self, index: int) -> list[Candidate]:
-        """A slot's first or last letter, its length, or such letters joined."""
+        """A slot's first or last letter, its length, such letters joined, or the day after it."""
         text = self._words[index]
         trees = self._spellings.get(text.lower(), [])
         if not trees:
             return []
-        article = text in _COMMON_LETTERS and self._next(index).isalpha()
-        base = -LIKELY if article else CERTAIN if len(text) > 2 else 2 * LIKELY
+        article = text in _OTHER_WORDS and self._next(index).isalpha()
+        base = -LIKELY if article else 3 * LIKELY if len(text) > 2 else 2 * LIKELY
         # In "c + n + t + n", the second "n" is the one that was not just used.
         fewest = min(self._uses[tree] for tree in trees)
         priors = [
@@ -99,17 +106,19 @@ class WordCandidates:
     def _is_latest(self, name: Tree) -> bool:
         return self._latest[-1:] == [name]
 
-    def _list_spellings(self) -> dict[str, list[tuple[Tree, ...]]]:
-        trees: list[tuple[Tree, ...]] = []
+    def _letters(self) -> Iterator[tuple[Tree, ...]]:
         for end in ("last", "first"):
             letters = [(end, name) for name in self._spelled]
-            trees += letters
-            for start in range(len(letters)):
-                trees += [
-                    ("join", *letters[start:stop]) for stop in range(start + 2, len(letters) + 1)
-                ]
-        trees += [(form, name) for form in ("reverse", "length") for name in self._spelled]
-        spellings: dict[str, list[tuple[Tree, ...]]] = {}
-        for tree in trees:
-            spellings.setdefault(spell(tree, self._texts).lower(), []).append(tree)
-        return spellings
+            yield from letters
+            for start, stop in combinations(range(len(letters) + 1), 2):
+                if 2 <= stop - start <= _MOST_JOINED:
+                    yield ("join", *letters[start:stop])
+        yield from ((form, name) for form in ("reverse", "length") for name in self._spelled)
+
+    def _neighbours(self, letters_too: bool) -> Iterator[tuple[Tree, ...]]:
+        """The days, months or letters near a slot's, by a number slot or by one or two steps."""
+        numbers = [name for name in self._texts if name not in self._spelled]
+        for name in self._spelled:
+            if step_along(self._texts[name], 1) and (letters_too or len(self._texts[name]) > 1):
+                for steps in (*numbers, Fraction(1), Fraction(2)):
+                    yield from (("after", name, steps), ("before", name, steps))

@@ -1,0 +1,44 @@
+"""Scripted models that write an answer from what they read, so their dependencies are known."""
+
+import re
+
+from template_lens.text.words import split_words
+from tests.support import scripted_model
+
+
+def writer(question, words, **options):
+    """A model that answers prompts matching `question` with `words`, one at a time.
+
+    A word is a text, or a function of the question's match and of the answer's words so far.
+    """
+
+    def script(text):
+        match = re.match(question, text)
+        if match is None:
+            return None
+        written = split_words(text[match.end() :])
+        if len(written) >= len(words):
+            return ""
+        word = words[len(written)]
+        return word if isinstance(word, str) else f" {word(match, [w.strip() for w in written])}"
+
+    return scripted_model(script, **options)
+
+
+SUM = r"(\w+) is (\d+)\. Add (\d+) and (\d+)\."
+
+
+def adder(total=lambda q, w: int(w[3]) + int(w[5])):
+    """Writes " So Hana gets 14 + 23 = 37 . Answer : 37", each word from the nearest source."""
+    name, first, second = (lambda q, w: q[1]), (lambda q, w: q[3]), (lambda q, w: q[4])
+    words = [" So", name, " gets", first, " +", second, " =", total, ".", " Answer", ":"]
+    return writer(SUM, [*words, lambda q, w: w[7]])
+
+
+PROMPT = "Hana is 9. Add 14 and 23."
+SLOTS = dict.fromkeys(["Hana", "9", "14", "23"])
+ANSWER = " So Hana gets 14 + 23 = 37. Answer: 37"
+
+
+def content(result):
+    return [word.text.strip() for word in result.words if word.label == "content"]

@@ -1,0 +1,223 @@
+import pytest
+import torch
+
+import template_lens as tl
+from template_lens.analysis.answers import Answer
+from template_lens.analysis.classify import classify_answer
+from template_lens.analysis.finished import rescore
+from template_lens.results.settings import Settings
+from tests.analysis.solvers import ANSWER, PROMPT, SLOTS, adder, content, writer
+from tests.analysis.test_scores import by_definition
+from tests.support import blind_model, plain_log_probs, scripted_model, tiny_model
+
+PROBLEM = tl.Problem(PROMPT, ANSWER, SLOTS)
+STORY = tl.Problem(
+    "Ann has 14 pens (red), and wins 23 more.\n",
+    '1. Ann has 14 "pens".\n\n2. (14 + 23) = 37, so Ann has 37 pens. ',
+)
+
+
+@pytest.mark.parametrize("method", ["guided", "paper"])
+def test_finds_what_a_scripted_model_copies_and_computes(method):
+    result = tl.classify(adder(), tl.Problem(PROMPT, slots=SLOTS), method=method)
+    assert (result.answer, result.answer_by, result.cut_off) == (ANSWER, "model", False)
+    assert content(result) == ["Hana", "14", "23", "37", "37"]
+    first, second = (slot.values for slot in result.slots[2:])
+    sums = [f" {int(a) + int(b)}" for a, b in zip(first, second, strict=True)]
+    assert list(result.words[7].fills) == list(result.words[11].fills) == sums
+
+
+def test_words_say_where_their_fills_came_from():
+    words = tl.classify(adder(), PROBLEM).words
+    found = [(w.origin, w.role, w.formula) for w in (words[0], words[3], words[7], words[11])]
+    assert found == [
+        (None, "template", None),
+        ("slot", "copied", "s2"),
+        ("arithmetic", "computed", "w3 + w5"),
+        ("arithmetic", "copied", "w7"),
+    ]
+
+
+@pytest.mark.parametrize("method", ["guided", "paper"])
+def test_a_model_that_ignores_its_input_has_no_content(method):
+    assert content(tl.classify(blind_model(), STORY, method=method)) == []
+
+
+def test_a_candidate_that_the_model_does_not_follow_is_template():
+    result = tl.classify(adder(total=lambda q, w: 37), PROBLEM)
+    assert content(result) == ["Hana", "14", "23"]
+
+
+def test_the_model_chooses_between_a_slot_and_a_constant():
+    problem = tl.Problem("Take 60 now.", " 60 * 60", {"60": None})
+    for words, labels in (
+        ([lambda q, w: q[1], " *", " 60"], ["content", "template", "template"]),
+        ([" 60", " *", lambda q, w: q[1]], ["template", "template", "content"]),
+    ):
+        result = tl.classify(writer(r"Take (\d+) now\.", words), problem)
+        assert [word.label for word in result.words] == labels
+
+
+CAPITALS = {"France": "Paris", "Japan": "Tokyo", "Peru": "Lima", "Italy": "Rome"}
+TRIP = tl.Problem("Visit France.", " See Paris soon, Paris", {"France": [*CAPITALS][1:]})
+
+
+def test_the_model_writes_a_recalled_word():
+    words = [" See", lambda q, w: CAPITALS[q[1]], " soon", ",", lambda q, w: w[1]]
+    result = tl.classify(writer(r"Visit (\w+)\.", words), TRIP, variants=4)
+    for word in (result.words[1], result.words[4]):
+        assert word.fills == (" Paris", " Tokyo", " Lima", " Rome")
+        assert (word.origin, word.right) == ("model", None)
+
+
+def test_a_fill_that_derails_the_sentence_is_not_kept():
+    def script(text):
+        if text.endswith(" See"):
+            return " " + CAPITALS[text.split()[1][:-1]]
+        return {" Paris": " soon", " Tokyo": "!", " Lima": "?", " Rome": ";"}.get(
+            text[text.rfind(" ") :]
+        )
+
+    assert content(tl.classify(scripted_model(script), TRIP, variants=4)) == []
+
+
+def test_a_word_is_right_only_if_all_of_it_is_greedy_and_it_then_ends():
+    def model(continuation):
+        def script(text):
+            prompt, _, written = text.partition("?")
+            whole = " " + prompt.split()[-1] + continuation
+            return whole[len(written) :] if whole.startswith(written) else None
+
+        return scripted_model(script, tokenizer="byte")
+
+    problem = tl.Problem("Say 125?", " 125", {"125": ["731", "948"]})
+    for continuation, right in (("", True), (". Done", True), ("0", False), (".5", False)):
+        assert tl.classify(model(continuation), problem, variants=3).words[0].right == (right,) * 3
+
+
+def test_another_model_is_scored_on_the_frozen_words():
+    frozen = tl.classify(adder(), PROBLEM)
+    other = rescore(adder(total=lambda q, w: 37), frozen)
+    assert [word.fills for word in other.words] == [word.fills for word in frozen.words]
+    assert frozen.words[7].right == (True,) * 8
+    assert other.words[7].right == (True,) + (False,) * 7
+
+
+def test_the_papers_word_rule_keeps_arithmetic_in_one_word():
+    words = [lambda q, w: q[3], "+", "23", "=", lambda q, w: int(w[0]) + 23, ".", " Done"]
+    model = writer(r"(\w+) is (\d+)\. Add (\d+) and 23\.", words)
+    problem = tl.Problem(PROMPT, " 14+23= 37. Done", {"14": ["52"]})
+    result = tl.classify(model, problem, word_rule="paper", variants=2)
+    assert [word.fills for word in result.words] == [
+        (" 14+23=", " 52+23="),
+        (" 37", " 75"),
+        (".", "."),
+        (" Done", " Done"),
+    ]
+
+
+def test_the_papers_fills_have_a_cap_and_survive_the_end_of_text():
+    def script(text):
+        return {"1": " a", "2": "", "3": "z"}[text[4]]
+
+    problem = tl.Problem("Say 1:", " a b", {"1": ["2", "3"]})
+    result = tl.classify(scripted_model(script), problem, method="paper", variants=3)
+    assert result.words[0].fills == (" a", " a", "z" * 12)
+
+
+def test_max_words_and_max_new_tokens_are_marked():
+    opening = tl.classify(adder(), PROBLEM, max_words=4)
+    assert (opening.answer, opening.answer + opening.unanalysed) == (" So Hana gets 14", ANSWER)
+    assert tl.classify(adder(), tl.Problem(PROMPT, slots=SLOTS), max_new_tokens=4).cut_off
+
+
+def read_plainly(model, result, variant, word):
+    """A word's distribution by the definition of each filler mode, from the saved tokens."""
+    saved = result.variants[variant]
+    fills = [own.fills[variant] for own in result.words]
+    ids, ends = model.tokenizer.encode_text(saved.context + "".join(fills))
+    assert tuple(ids) == saved.token_ids
+    start, filler = len(saved.context + "".join(fills[:word])), result.settings["filler"]
+    if filler == "condition" and fills[word].strip():
+        start += len(fills[word]) - len(fills[word].lstrip())
+    before = ids[: next(index for index, end in enumerate(ends) if end > start)]
+    probs = plain_log_probs(model, before)[-1].exp()
+    fillers = model.tokenizer.filler_ids(None)
+    if filler == "mask":
+        probs[fillers] = 0
+        return probs / probs.sum()
+    skipped = {t: probs[t].item() for t in fillers if filler == "skip" and probs[t] > 0.01}
+    probs[list(skipped)] = 0
+    after = (p * plain_log_probs(model, [*before, t])[-1].exp() for t, p in skipped.items())
+    return probs + sum(after)
+
+
+@pytest.mark.parametrize(
+    ("filler", "score", "method"),
+    [
+        ("condition", "jsd", "guided"),
+        ("none", "variance", "paper"),
+        ("mask", "cv", "guided"),
+        ("skip", "jsd", "paper"),
+    ],
+)
+def test_saved_scores_equal_a_plain_forward_pass(filler, score, method):
+    model = tiny_model()
+    options = {"filler": filler, "score": score, "method": method, "threshold": 0.02}
+    result = tl.classify(model, STORY, variants=3, **options)
+    for index, word in enumerate(result.words):
+        probs = torch.stack([read_plainly(model, result, variant, index) for variant in range(3)])
+        assert word.score == pytest.approx(by_definition(probs, score), abs=1e-4)
+
+
+@pytest.mark.parametrize("tokenizer", ["byte", "sentencepiece"])
+@pytest.mark.parametrize(("method", "threshold"), [("guided", 0.0), ("paper", 0.001)])
+def test_the_fast_path_equals_the_plain_word_by_word_loop(tokenizer, method, threshold):
+    model = tiny_model(tokenizer=tokenizer)
+    settings = Settings.of(variants=3, method=method, threshold=threshold)
+    answer = Answer(STORY.answer, "user")
+    fast = classify_answer(model, STORY, answer, settings)
+    slow = classify_answer(model.plain(), STORY, answer, settings, window=1)
+    assert content(fast)
+    assert [(w.label, w.fills) for w in fast.words] == [(w.label, w.fills) for w in slow.words]
+    assert [w.score for w in fast.words] == pytest.approx([w.score for w in slow.words], abs=1e-4)
+
+
+def test_an_answer_with_no_surprise_takes_one_pass():
+    assert tl.classify(adder(), PROBLEM).usage.forward_passes == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"variants": 1}, "at least two"),
+        ({"method": "best"}, "'guided' or 'paper'"),
+        ({"threshold": float("nan")}, "threshold cannot be nan"),
+        ({"max_words": 0}, "max_words cannot be 0"),
+    ],
+)
+def test_bad_options_are_named(options, message):
+    with pytest.raises(tl.TemplateLensError, match=message):
+        tl.classify(adder(), PROBLEM, **options)
+
+
+def test_a_long_variant_is_refused_before_the_model_reads_anything():
+    def script(text):
+        raise AssertionError("the model was read")
+
+    problem = tl.Problem("Greet Al.", " Hi Al", {"Al": ["Al de la Cruz"]})
+    with pytest.raises(tl.TemplateLensError, match=r"11 tokens.*only 8"):
+        tl.classify(scripted_model(script, context_length=8), problem)
+
+
+def test_an_empty_written_answer_is_an_error():
+    with pytest.raises(tl.TemplateLensError, match="empty answer"):
+        tl.classify(scripted_model(lambda text: ""), tl.Problem(PROMPT))
+
+
+@pytest.mark.real_model
+def test_a_real_model_tells_step_numbers_from_slots(smollm):
+    answer = "Step 1: Omar has 2 crates.\nStep 2: So 2 * 3 = 6 melons."
+    slots = dict.fromkeys(["Omar", "2", "3"])
+    problem = tl.Problem("Omar has 2 crates of 3 melons. How many melons?", answer, slots)
+    assert content(tl.classify(smollm, problem, variants=4)) == ["Omar", "2", "2", "3", "6"]

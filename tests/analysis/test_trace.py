@@ -1,0 +1,89 @@
+import pytest
+
+import template_lens as tl
+from tests.analysis.solvers import ANSWER, PROMPT, SLOTS, adder, writer
+from tests.support import blind_model
+
+PROBLEM = tl.Problem(PROMPT, ANSWER, SLOTS)
+
+
+def links(result):
+    return {
+        index: (word.role, list(word.slots), [source.word for source in word.sources])
+        for index, word in enumerate(result.words)
+        if word.label == "content" or word.slots or word.sources
+    }
+
+
+def test_returns_exactly_the_scripted_dependencies():
+    result = tl.trace(adder(), PROBLEM)
+    assert links(result) == {
+        1: ("copied", ["Hana"], []),
+        3: ("copied", ["14"], []),
+        5: ("copied", ["23"], []),
+        7: ("computed", ["14", "23"], [3, 5]),
+        11: ("copied", ["14", "23"], [7]),
+    }
+    assert all(source.strength > 0.9 for word in result.words for source in word.sources)
+    assert all(value > 0.9 for word in result.words for value in word.slot_strengths.values())
+    assert (result.unused_slots, result.false_arithmetic) == (("9",), ())
+
+
+def test_the_papers_method_is_traced_too():
+    found = links(tl.trace(adder(), PROBLEM, method="paper"))
+    assert found[7][1:] == (["14", "23"], [3, 5])
+
+
+def test_an_operand_that_the_model_ignores_is_no_dependency():
+    result = tl.trace(adder(total=lambda q, w: int(w[3]) + 23), PROBLEM)
+    assert links(result)[7] == ("computed", ["14"], [3])
+
+
+def test_a_result_read_from_the_question_has_slots_but_no_sources():
+    result = tl.trace(adder(total=lambda q, w: int(q[3]) + int(q[4])), PROBLEM)
+    assert links(result)[7] == ("computed", ["14", "23"], [])
+
+
+def test_redundant_slots_are_both_found():
+    def verdict(question, written):
+        return "open" if "red" in question.groups()[:2] or question[2] == "gold" else "shut"
+
+    model = writer(r"Keys (\w+) (\w+) for (\w+)\.", [" It", " is", verdict, "."])
+    slots = {"red": ["blue", "pink"], "gold": ["grey", "teal"], "Ann": ["Eve", "Mia"]}
+    result = tl.trace(model, tl.Problem("Keys red gold for Ann.", " It is open.", slots))
+    assert links(result) == {2: ("recalled", ["red", "gold"], [])}
+
+
+def test_false_arithmetic_is_flagged_and_counted_wrong():
+    model = adder(total=lambda q, w: int(w[3]) + int(w[5]) + 1)
+    result = tl.trace(model, tl.Problem(PROMPT, slots=SLOTS))
+    assert result.false_arithmetic == (7,)
+    assert not any(result.words[7].right[1:])
+    assert all(result.words[3].right)
+
+
+def test_a_model_that_ignores_its_input_uses_no_slot():
+    result = tl.trace(blind_model(), PROBLEM)
+    assert links(result) == {}
+    assert result.unused_slots == tuple(SLOTS)
+
+
+def test_a_trace_is_saved_whole(tmp_path):
+    result = tl.trace(adder(), PROBLEM, word_rule="paper")
+    result.save(tmp_path / "trace.json")
+    assert tl.load_result(tmp_path / "trace.json") == result
+
+
+def test_too_many_slots_are_refused():
+    problem = tl.Problem(" ".join(f"add {n}" for n in range(100, 170)), "Done.")
+    with pytest.raises(tl.TemplateLensError, match="at most 64"):
+        tl.trace(adder(), problem)
+
+
+@pytest.mark.real_model
+def test_figure_3_on_a_real_model(smollm):
+    prompt = "There were 28 bales. Tim stacked more. There are now 54 bales. How many did Tim add?"
+    answer = "Tim added 54 - 28 = 26 bales."
+    slots = dict.fromkeys(["28", "bales", "Tim", "54"])
+    result = tl.trace(smollm, tl.Problem(prompt, answer, slots), variants=3)
+    assert links(result)[6] == ("computed", ["28", "54"], [2, 4])

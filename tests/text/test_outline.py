@@ -1,0 +1,136 @@
+"""What the text alone proposes for each word, and the values that are drawn to suit it."""
+
+import re
+from fractions import Fraction
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from template_lens import Problem
+from template_lens.analysis.proposals import Proposals
+from template_lens.analysis.study import likeliest
+from template_lens.text.outline import outline_answer
+from template_lens.text.slots import resolve_slots
+from template_lens.text.variants import draw_values
+
+
+def variants(prompt, answer, slots=None, count=8, seed=0):
+    """Each variant's values, and its answer by the likeliest candidates."""
+    found = resolve_slots(Problem(prompt, answer, slots))
+    outline = outline_answer(prompt, found, answer)
+    values = draw_values(prompt, found, outline, count, seed)
+    fills = [decision.fills for decision in likeliest(Proposals(outline, values))]
+    return values, ["".join(words) for words in zip(*fills, strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ("32 + 8 = 40, so 40.", "90 + 5 = 95, so 95."),
+        ("Half of 32 is 16.", "Half of 90 is 45."),
+        ("She needs 4 bags because 32 / 8 = 4.", "She needs 18 bags because 90 / 5 = 18."),
+        ("32 eggs/day x 8 days = 256 eggs", "90 eggs/day x 5 days = 450 eggs"),
+        (r"\( \frac{32}{8} \times 3 = 12 \)", r"\( \frac{90}{5} \times 3 = 54 \)"),
+        ("(32 - 8) * 2 = $48", "(90 - 5) * 2 = $170"),
+        ("That leaves 24 eggs.", "That leaves 85 eggs."),
+        ("Eight bags, thirty-two eggs.", "Five bags, ninety eggs."),
+        ("7. Rest.\n8. Count 8.\nStep 8: stop", "7. Rest.\n8. Count 5.\nStep 8: stop"),
+        ("8 + x = 32, so x = 32 - 8 = 24", "5 + x = 90, so x = 90 - 5 = 85"),
+        ("8 - 32 = -24", "5 - 90 = -85"),
+        ("8/32 = 1/4", "5/90 = 1/18"),
+        ("32 + 8 = 41", "90 + 5 = 95"),
+        ("60 * 60 = 3,600", "60 * 60 = 3,600"),
+    ],
+)
+def test_numbers_follow_the_slots(answer, expected):
+    slots = {"32": ["90"], "8": ["5"]}
+    assert variants("32 eggs, 8 bags", answer, slots, 2)[1][1] == expected
+
+
+@pytest.mark.parametrize(
+    ("prompt", "slots", "answer", "expected"),
+    [
+        (
+            "20% of 6,000",
+            {"20": ["35"], "6,000": ["8,000"]},
+            "6000 * .2 = 1200",
+            "8000 * .35 = 2800",
+        ),
+        ("20% of 50", {"20": ["30"], "50": ["80"]}, "20% of 50 is 10", "30% of 80 is 24"),
+        ("3/4 of 8", {"3/4": ["2/5"], "8": ["15"]}, "3/4 x 8 = 6", "2/5 x 15 = 6"),
+        ("5 apples", {"apples": ["cherries"]}, "Apples: an apple", "Cherries: an cherry"),
+        ("Tom ate.", {"Tom": ["Mary"]}, "He ate his pie.", "She ate her pie."),
+        ("Last letters: cat, dog", {"cat": ["pen"], "dog": ["fox"]}, "t, g: tg", "n, x: nx"),
+        ("It is Monday", {"Monday": ["Sunday"]}, "Next is Tuesday", "Next is Monday"),
+        ("Go to New York", {"New York": ["Rome"]}, "New York is new", "Rome is new"),
+    ],
+)
+def test_other_spellings_follow_the_slots(prompt, slots, answer, expected):
+    assert variants(prompt, answer, slots, 2)[1][1] == expected
+
+
+@pytest.mark.parametrize(
+    ("answer", "false"),
+    [
+        ("3 + 4 = 8", True),
+        ("So 3 pens + 4 pens = 8 pens.", True),
+        ("1/2 + 1/8 = 3/8", True),
+        ("3 + 4 = 7", False),
+        ("2 1/2 + 1 = 3.5", False),
+        ("3 + 1/2 = 3 1/2", False),
+        ("10 / 3 = 3.33", False),
+        ("x + 3 + 4 = 20", False),
+        ("3 + 4 = 5 + 2", False),
+        ("30 + 30 minutes = 1 hour", False),
+        ("3 / 4 = 75%", False),
+        ("On days 3-4 the total is 20", False),
+    ],
+)
+def test_only_false_arithmetic_is_false(answer, false):
+    equations = outline_answer("3 and 4", [], answer).equations
+    assert any(not equation.true for equation in equations) == false
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_counts_stay_whole_and_positive(seed):
+    prompt = "Of 96 sweets, 12 are eaten. 7 children share the rest, and each keeps half."
+    answer = "96 - 12 = 84 are left. Each gets 84 / 7 = 12 and keeps 12 / 2 = 6."
+    values, _ = variants(prompt, answer, dict.fromkeys(["96", "12", "7"]), seed=seed)
+    for total, eaten, children in (map(int, own) for own in values[1:]):
+        assert total > eaten
+        assert Fraction(total - eaten, 2 * children).denominator == 1
+        assert len({total, eaten, children}) == 3
+    assert all(len(set(column)) > 3 for column in zip(*values, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("text", "shape"),
+    [
+        ("1,250.50", r"\d,\d{3}\.\d\d"),
+        ("0.5", r"0\.\d"),
+        ("3/4", r"\d/\d+"),
+        ("Seven", r"[A-Z][a-z]+"),
+        ("45", r"\d\d"),
+        ("1998", r"(19|20)\d\d"),
+        ("0", r"[2-9]"),
+    ],
+)
+def test_replacements_keep_their_shape(text, shape):
+    values, _ = variants(f"Take {text} now", "Done.", {text: None})
+    assert all(re.fullmatch(shape, value) and value != text for (value,) in values[1:])
+
+
+def test_draws_depend_on_the_seed_alone():
+    draws = [variants("Ann has 14 pens and 23 cups.", "37", seed=seed)[0] for seed in (1, 1, 2)]
+    assert draws[0] == draws[1] != draws[2]
+
+
+_PIECES = [*"0123456789+-*/=x()^%$.,\n {}", " 12", " 0", " of", " half", r"\frac", " is", " Tom"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(st.lists(st.sampled_from(_PIECES), min_size=1, max_size=30).map("".join).filter(str.strip))
+def test_any_arithmetic_is_read_without_an_error(answer):
+    _, answers = variants("Tom has 12 pens, 3/4 of 20% and 0 cups.", answer, count=3)
+    assert answers[0] == answer
