@@ -45,7 +45,7 @@ def run(options: argparse.Namespace) -> None:
     sizes = dict(options.parts)
     if "minicons" in sizes and not find_spec("minicons"):
         raise tl.TemplateLensError("Run `pip install minicons`, or leave that part out.")
-    problems = chosen.read_problems(options.data, options.variants)
+    problems = chosen.read_problems(options.data)
 
     import torch
 

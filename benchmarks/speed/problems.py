@@ -8,17 +8,15 @@ from pathlib import Path
 
 from template_lens import Problem, TemplateLensError
 from template_lens.results.files import read_text
-from template_lens.results.settings import Settings
-from template_lens.text.variants import check_problem
+from template_lens.text.slots import resolve_slots
 from template_lens.text.words import split_words
 
 SHOTS = 8
 LONG_ANSWER = 80
 
 
-def read_problems(path: Path, variants: int) -> Callable[[], Iterator[Problem]]:
-    """Each call goes through the file in order, without the problems that `classify` refuses."""
-    settings = Settings.of(variants=variants)
+def read_problems(path: Path) -> Callable[[], Iterator[Problem]]:
+    """Each call goes through the file in order, without the problems that have no slot."""
     try:
         records = map(json.loads, filter(str.strip, read_text(path).split("\n")))
         pairs = [(record["question"], record["answer"]) for record in records]
@@ -31,7 +29,7 @@ def read_problems(path: Path, variants: int) -> Callable[[], Iterator[Problem]]:
         for pair in pairs:
             try:
                 problem = Problem(*pair)
-                check_problem(problem, settings)
+                resolve_slots(problem)
             except TemplateLensError:
                 continue
             yield problem

@@ -209,6 +209,11 @@ def test_a_loaded_network_needs_a_fast_tokenizer_and_is_never_cast():
             load_model(tiny_network(), **options)
 
 
+def test_a_token_that_the_network_lacks_is_refused():
+    with pytest.raises(TemplateLensError, match="token 600, but the network knows only 512"):
+        last_reading(tiny_model(), [5, 600])
+
+
 def test_a_text_longer_than_the_context_is_refused_with_both_lengths():
     model = tiny_model("gpt2", max_position_embeddings=16)
     model.check_length(16)

@@ -32,8 +32,7 @@ class Sample(NamedTuple):
 
 def take_sample(network: Network, tokenizer: Tokenizer, name: str) -> Sample:
     """Run the network plainly, and refuse it unless it is a causal model for this tokenizer."""
-    ids = tokenizer.encode_text("Hana has 14 red pens, and she buys more.").ids or [0]
-    ids = (ids * 9)[:9]
+    ids = [tokenizer.size * step // 11 for step in range(1, 10)]
     rows = [ids[:6], ids[:_SHARED] + ids[6:]]
     batch, mask = network.pad(rows)
     try:

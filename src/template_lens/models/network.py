@@ -80,6 +80,11 @@ class Network:
 
     def logits(self, ids: torch.Tensor, wanted: torch.Tensor, **inputs: Any) -> torch.Tensor:
         """A row of logits for each True in `wanted`, which has the shape of `ids`."""
+        if (highest := int(ids.max())) >= self.vocabulary:
+            raise TemplateLensError(
+                f"The text holds token {highest}, but the network knows only {self.vocabulary} "
+                "tokens. Use the tokenizer that it was trained with."
+            )
         if self.selects_logits:
             logits = logits_of(self.call(ids, logits_to_keep=wanted, **inputs))
             return logits.reshape(-1, logits.shape[-1])

@@ -1,0 +1,55 @@
+import json
+import re
+from importlib.util import find_spec
+
+import pytest
+
+from benchmarks.speed.__main__ import main
+from tests.support import save_tiny_model
+
+
+@pytest.fixture
+def flags(tmp_path):
+    lines = [{"question": "why?", "answer": "No slot."}] + [
+        {"question": f"Add {n} and 23.", "answer": f" So {n} + 23 = {n + 23}." + " Yes." * 37}
+        for n in range(11, 20)
+    ]
+    data = tmp_path / "data.jsonl"
+    data.write_text("\n".join(map(json.dumps, lines)))
+    model = save_tiny_model(tmp_path / "model")
+    return ["--data", str(data), "--model", model, "--variants", "3", "--parts"]
+
+
+def counts(report, name):
+    """The passes and tokens of each row with this name."""
+    rows = re.findall(rf"\| {name} \| [\d.]+ \| ([\d,]+) \| ([\d,]+) \|", report)
+    return [tuple(int(cell.replace(",", "")) for cell in row) for row in rows]
+
+
+def test_a_shared_prefix_is_fed_once(flags, capsys):
+    main([*flags, "prefix=1"])
+    report = capsys.readouterr().out
+    ((passes, floor_tokens),), ((_, tokens),) = counts(report, "floor"), counts(report, "classify")
+    assert passes == 1 and tokens < 0.6 * floor_tokens
+
+
+def test_the_other_parts_report(flags, capsys):
+    main([*flags, "floor=1", "loop=1", "trace=1", "long=100"])
+    report = capsys.readouterr().out
+    assert counts(report, "word by word, cached")[0][0] > 70
+    assert "The same labels and fills: 1 of 1." in report
+    assert "100 words" in report and len(counts(report, "trace")) == 1
+
+
+@pytest.mark.skipif(not find_spec("minicons"), reason="minicons is not installed")
+def test_algorithm_1_takes_a_pass_for_each_word(flags, capsys):
+    main([*flags, "minicons=1"])
+    assert counts(capsys.readouterr().out, "Algorithm 1 on minicons")[0][0] >= 81
+
+
+@pytest.mark.parametrize("content", ["", "[1]", '{"question": "Add 3."}'])
+def test_bad_data_is_one_message(tmp_path, content, capsys):
+    (tmp_path / "data.jsonl").write_text(content)
+    with pytest.raises(SystemExit, match="2"):
+        main(["--data", str(tmp_path / "data.jsonl"), "--parts", "floor"])
+    assert "data.jsonl" in capsys.readouterr().err
