@@ -1,19 +1,14 @@
 """What is saved of the finished variants: their tokens, scores and greedy checks."""
 
-import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from template_lens.analysis.answers import context_of
 from template_lens.analysis.reading import Readings
 from template_lens.analysis.rows import Place, place_words
 from template_lens.analysis.writing import word_has_ended
-from template_lens.models.model import Model
-from template_lens.models.reader import Node, Reader
+from template_lens.models.reader import Node
 from template_lens.models.tokenizer import Context
-from template_lens.results.kinds import AnswerResult, Classification
-from template_lens.results.records import ClassifiedWord, Usage, Variant
-from template_lens.results.settings import Score, Settings
+from template_lens.results.settings import Score
 from template_lens.text.words import split_words
 
 _LOOK_AHEAD = 5
@@ -104,53 +99,3 @@ def _ended(readings: Readings, ends: list[tuple[Node, str]]) -> set[tuple[Node, 
                 if split_words(text)[0] == last:
                     ended.add(end)
     return ended
-
-
-def usage_since(started: float, reader: Reader) -> Usage:
-    seconds = time.perf_counter() - started
-    return Usage(seconds=seconds, forward_passes=reader.forward_passes, tokens=reader.tokens)
-
-
-def resolved(settings: Settings, context: Context) -> dict[str, object]:
-    """The settings as they are saved, with what the model's tokenizer made of `chat`."""
-    chat = {"chat": context.markup != "none", "chat_markup": context.markup}
-    return settings.model_dump(mode="json") | chat
-
-
-def rescore(model: Model, result: AnswerResult, settings: Settings | None = None) -> Classification:
-    """Probe a model on another result's frozen variants. Labels, fills and roles stay as they are.
-
-    Without `settings`, the result's are used, but this model gets its own chat markup.
-    """
-    started = time.perf_counter()
-    settings = settings or Settings.among(result.settings | {"chat": None})
-    contexts = [context_of(model, v.prompt, result.prefix, settings) for v in result.variants]
-    reader = model.open_reader()
-    reader.finished_length = len(model.tokenizer.encode(contexts[0], result.answer).ids)
-    readings = Readings(model, reader, settings.filler, settings.fillers)
-    fills = [word.fills for word in result.words]
-    checked = [word.right is not None for word in result.words]
-    token_ids, scores, right = measure_finished(readings, contexts, fills, checked, settings.score)
-    words = [
-        ClassifiedWord(**word.model_dump() | {"score": score, "right": own})
-        for word, score, own in zip(result.words, scores, right, strict=True)
-    ]
-    measured = {
-        "model": model.info,
-        "settings": resolved(settings, contexts[0]),
-        "variants": saved_variants([v.prompt for v in result.variants], contexts, token_ids),
-        "words": words,
-        "usage": usage_since(started, reader),
-        "notes": model.notes,
-    }
-    kept = {name: getattr(result, name) for name in AnswerResult.model_fields if name != "kind"}
-    return Classification(**kept | measured)
-
-
-def saved_variants(
-    prompts: Sequence[str], contexts: Sequence[Context], token_ids: Sequence[Sequence[int]]
-) -> tuple[Variant, ...]:
-    return tuple(
-        Variant(prompt=prompt, context=context.text, token_ids=tuple(ids))
-        for prompt, context, ids in zip(prompts, contexts, token_ids, strict=True)
-    )

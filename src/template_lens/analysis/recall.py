@@ -49,10 +49,10 @@ def recall(
     least = _LEAST_NUMBER_FALL if unexplained and _kind(word) == "number" else _LEAST_FALL
     if fmean(_falls(readings, places)) < least:
         return None
-    fills = _write_fills(readings, places, word)
-    if weigh(readings, find_forks(rows, fills, following)).support < least:
+    written = _write_fills(readings, places, word)
+    if weigh(readings, find_forks(rows, written, following)).support < least:
         return None
-    fills = _keep_coherent(readings, rows, fills, following)
+    fills = _keep_coherent(readings, rows, written, following)
     if sum(fill != word for fill in fills) < _LEAST_SHARE_KEPT * (len(rows) - 1):
         return None
     return Decision(fills, "model", "computed" if _kind(word) == "number" else "recalled")

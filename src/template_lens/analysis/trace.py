@@ -11,9 +11,10 @@ from collections.abc import Sequence
 
 from template_lens import progress
 from template_lens.analysis.answers import Answer, answer_of
-from template_lens.analysis.classify import check_arguments, decide_words, finish, in_word_rule
-from template_lens.analysis.finished import usage_since
+from template_lens.analysis.classify import check_arguments
+from template_lens.analysis.deciding import decide_words, in_word_rule
 from template_lens.analysis.hierarchy import check_wordings, measure_hierarchy
+from template_lens.analysis.recording import finish, usage_since
 from template_lens.analysis.slot_links import Links, link_slots
 from template_lens.analysis.sources import link_sources
 from template_lens.analysis.study import Study, prepare
@@ -118,7 +119,7 @@ def trace_answer(
             if slot.id not in used and len({*slot.values}) > 1
         ],
     }
-    return Trace(**dict(classification) | traced)
+    return Trace.model_validate(dict(classification) | traced)
 
 
 def _announce(study: Study, classification: Classification) -> None:

@@ -10,8 +10,8 @@ import torch
 from template_lens import progress
 from template_lens.analysis.answers import Answer, context_of, write
 from template_lens.analysis.classify import classify_answer
-from template_lens.analysis.finished import rescore, resolved
-from template_lens.analysis.trace import trace_answer, traceable_slots
+from template_lens.analysis.recording import rescore, resolved
+from template_lens.analysis.trace import trace_answer
 from template_lens.errors import TemplateLensError
 from template_lens.models.memory import out_of_memory
 from template_lens.models.model import Model
@@ -22,6 +22,7 @@ from template_lens.runs.job import Done, Identity, Job, Step, Task
 from template_lens.runs.records import Fault
 from template_lens.text.problem import Problem
 from template_lens.text.slots import resolve_slots
+from template_lens.text.tracing_limit import traceable_slots
 
 _SAMPLED_WEIGHTS = 256
 # This remedy is for a single problem: `run` has no such flag.

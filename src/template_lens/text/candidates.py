@@ -23,14 +23,14 @@ PRONOUNS = {
     "female": {"he": "she", "him": "her", "his": "her", "himself": "herself"},
     "male": {"she": "he", "her": "his", "hers": "his", "herself": "himself"},
 }
-SPELLINGS: dict[str, Callable[..., str]] = {
-    "first": lambda text: text[:1],
-    "last": lambda text: text[-1:],
-    "reverse": lambda text: text[::-1],
-    "length": lambda text: str(len(text)),
-    "join": lambda *texts: "".join(texts),
-    "after": lambda text, steps: step_along(text, number_in(steps)),
-    "before": lambda text, steps: step_along(text, -(number_in(steps) or 0)),
+SPELLINGS: dict[str, Callable[[list[str]], str]] = {
+    "first": lambda texts: texts[0][:1],
+    "last": lambda texts: texts[0][-1:],
+    "reverse": lambda texts: texts[0][::-1],
+    "length": lambda texts: str(len(texts[0])),
+    "join": "".join,
+    "after": lambda texts: step_along(texts[0], number_in(texts[1])),
+    "before": lambda texts: step_along(texts[0], -(number_in(texts[1]) or 0)),
 }
 
 
@@ -81,7 +81,7 @@ def _fill_number(tree: Tree, text: str, variant: Texts) -> str | None:
 def spell(tree: Tree, texts: Texts) -> str:
     """The letters that a tree such as join(last(s0), last(s1)) gives."""
     if isinstance(tree, tuple):
-        return SPELLINGS[tree[0]](*(spell(part, texts) for part in tree[1:]))
+        return SPELLINGS[tree[0]]([spell(part, texts) for part in tree[1:]])
     return texts[tree] if isinstance(tree, str) else str(tree)
 
 

@@ -117,8 +117,9 @@ class WordCandidates:
 
     def _neighbours(self, letters_too: bool) -> Iterator[tuple[Tree, ...]]:
         """The days, months or letters near a slot's, by a number slot or by one or two steps."""
-        numbers = [name for name in self._texts if name not in self._spelled]
+        distances: list[Tree] = [name for name in self._texts if name not in self._spelled]
+        distances += [Fraction(1), Fraction(2)]
         for name in self._spelled:
             if step_along(self._texts[name], 1) and (letters_too or len(self._texts[name]) > 1):
-                for steps in (*numbers, Fraction(1), Fraction(2)):
+                for steps in distances:
                     yield from (("after", name, steps), ("before", name, steps))
