@@ -1,8 +1,6 @@
 """Small data sets, and `template-lens run` as a user calls it."""
 
 import json
-import subprocess
-import sys
 import time
 
 import pytest
@@ -37,11 +35,6 @@ def run(*arguments):
     with pytest.raises(SystemExit) as stop:
         main(["run", *map(str, arguments)])
     return stop.value.code
-
-
-def spawn(*arguments, **options):
-    command = [sys.executable, "-c", "from template_lens.cli.main import main; main()", "run"]
-    return subprocess.Popen([*command, *map(str, arguments)], text=True, **options)
 
 
 def labels(folder):

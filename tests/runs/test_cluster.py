@@ -15,7 +15,6 @@ from tests.runs.commands import (
     labels,
     reasons,
     run,
-    spawn,
     stamps,
     sums,
     wait_until,
@@ -28,6 +27,18 @@ psutil = pytest.importorskip("psutil")
 
 PROBLEMS = 12
 HOST = "127.0.0.1"
+# The process sends the signal itself, so that it lands at the worst moment on any machine.
+KILLED_WHILE_SAVING = """
+import os, pathlib, signal, sys
+from template_lens.cli.main import main
+
+def fsync(descriptor):
+    if len(list(pathlib.Path(sys.argv[-1]).glob("results/*.json"))) == 4:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+os.fsync = fsync
+main()
+"""
 
 
 @pytest.fixture(scope="module")
@@ -94,16 +105,14 @@ def start_worker(address, folder):
 
 @pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs SIGKILL")
 def test_killed_and_resumed(command, undisturbed, tmp_path):
-    with spawn(*command, tmp_path, "--quiet") as process:
-        try:
-            wait_until(lambda: len(stamps(tmp_path)) >= 2, process)
-        finally:
-            process.kill()
+    arguments = ["run", *map(str, command), str(tmp_path)]
+    killed = subprocess.run([sys.executable, "-c", KILLED_WHILE_SAVING, *arguments], check=False)
     before = stamps(tmp_path)
-    assert process.returncode == -signal.SIGKILL
-    assert len(before) < PROBLEMS
+    assert killed.returncode == -signal.SIGKILL
+    assert (len(before), len(list(tmp_path.glob("results/.*.tmp")))) == (4, 1)
     assert run(*command, tmp_path) == 0
     assert before.items() < stamps(tmp_path).items()
+    assert len(list((tmp_path / "results").iterdir())) == PROBLEMS
     assert labels(tmp_path) == undisturbed
 
 
