@@ -134,3 +134,11 @@ _PIECES = [*"0123456789+-*/=x()^%$.,\n {}", " 12", " 0", " of", " half", r"\frac
 def test_any_arithmetic_is_read_without_an_error(answer):
     _, answers = variants("Tom has 12 pens, 3/4 of 20% and 0 cups.", answer, count=3)
     assert answers[0] == answer
+
+
+def test_a_long_sum_keeps_its_slots_apart_and_is_not_called_false():
+    numbers = [str(n) for n in range(110, 200)]
+    answer = " + ".join(numbers) + f" = {sum(range(110, 200))}"
+    values, _ = variants("Add " + ", ".join(numbers), answer, count=3)
+    assert all(len(set(own)) == len(numbers) for own in values)
+    assert all(equation.true for equation in outline_answer("Add", [], answer).equations)

@@ -8,7 +8,7 @@ from template_lens.text.formula import Tree, compute
 from template_lens.text.numbers import matches
 from template_lens.text.symbols import OPERATORS, Symbol, read_symbols
 
-_LONGEST_EXPRESSION = 60
+_LONGEST_EXPRESSION = 150
 _HUNDRED = Fraction(100)
 # "30 + 30 minutes = 1 hour" is true.
 _UNIT_RATIOS = tuple(map(Fraction, (100, 60, 12, 1000)))
@@ -106,9 +106,11 @@ def _fraction_result(
 def _left_side(symbols: list[Symbol], at: int) -> list[Symbol]:
     """The symbols back to the last break, without units and other words."""
     left: list[Symbol] = []
-    for symbol in reversed(symbols[max(at - _LONGEST_EXPRESSION, 0) : at]):
+    for symbol in map(symbols.__getitem__, reversed(range(at))):
         if symbol.kind in ("=", "break") and left:
             break
+        if len(left) == _LONGEST_EXPRESSION:
+            return []
         if symbol.kind not in ("word", "is", "=", "break"):
             left.append(symbol)
     return left[::-1]

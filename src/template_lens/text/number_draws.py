@@ -8,6 +8,7 @@ import math
 import random
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -19,6 +20,10 @@ _POOL_SIZE = 48
 _RESTARTS = 6
 # Longer chains are searched on their opening steps, which bounds the time.
 _MOST_STEPS = 60
+# So does this: the slots and steps that one descent may evaluate, in all.
+_MOST_WORK = 30_000
+# With more slots than this their order is not kept, and the search starts from distinct values.
+_FEW_SLOTS = 12
 
 _SHARED_VALUE = 100.0
 _BROKEN_RESULT = 20.0
@@ -113,6 +118,10 @@ class NumberSearch:
         }
         texts = {name: order[-1 if from_original else 0] for name, order in orders.items()}
 
+        if len(own) > _FEW_SLOTS and not from_original:
+            texts = _first_distinct(orders)
+        trials = _MOST_WORK // (len(own) + len(self._steps))
+
         def penalty(trial: Mapping[str, str]) -> float:
             values = {name: _as_float(text) for name, text in trial.items()}
             return sum(own[name][text] for name, text in trial.items()) + self._joint_penalty(
@@ -125,10 +134,11 @@ class NumberSearch:
             before = lowest
             for name in rng.sample(list(orders), len(orders)):
                 for text in orders[name]:
-                    if lowest - floor < _SAME_OPENING:
+                    if lowest - floor < _SAME_OPENING or not trials:
                         return lowest - floor, texts
                     if own[name][text] - own[name][texts[name]] > lowest - floor:
                         break
+                    trials -= 1
                     if (trial := penalty(texts | {name: text})) < lowest:
                         lowest, texts[name] = trial, text
             if lowest == before or lowest - floor < _GOOD_ENOUGH:
@@ -148,11 +158,9 @@ class NumberSearch:
         )
 
     def _joint_penalty(self, values: dict[str, float]) -> float:
-        penalty = 0.0
-        for (a, x), (b, y) in combinations(values.items(), 2):
-            if x == y:
-                penalty += _SHARED_VALUE
-            elif (x < y) != (self._originals[a] < self._originals[b]):
+        penalty = _SHARED_VALUE * (len(values) - len(set(values.values())))
+        for (a, x), (b, y) in combinations(values.items(), 2) if len(values) <= _FEW_SLOTS else ():
+            if x != y and (x < y) != (self._originals[a] < self._originals[b]):
                 penalty += _REORDERED * 2 / len(values)
         for step in self._steps:
             value = compute(step.tree, values)
@@ -170,6 +178,15 @@ class NumberSearch:
                 penalty += _SAME_OPENING
             values[step.name] = value
         return penalty
+
+
+def _first_distinct(orders: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    texts: dict[str, str] = {}
+    taken: set[float] = set()
+    for name, order in orders.items():
+        texts[name] = next((text for text in order if _as_float(text) not in taken), order[-1])
+        taken.add(_as_float(texts[name]))
+    return texts
 
 
 def _chain(outline: Outline, slots: Mapping[str, float]) -> list[_Step]:
@@ -195,6 +212,7 @@ def _chain(outline: Outline, slots: Mapping[str, float]) -> list[_Step]:
     return list(steps.values())
 
 
+@lru_cache(maxsize=4096)
 def _as_float(text: str) -> float:
     value = number_in(text)
     return math.nan if value is None else value.numerator / value.denominator
