@@ -75,6 +75,13 @@ def test_a_noun_stays_what_the_question_calls_it():
     assert all("bird" in category_of(singular(noun)).also for noun in drawn)
 
 
+def test_a_noun_leaves_its_category_only_when_all_of_it_is_taken():
+    books = category_of("book")
+    assert {singular(noun) for noun in draw("I read 3 novels.", "novels", 40)} <= {*books.members}
+    drawn = draw("I read 3 novels.", "novels", taken=books.members)
+    assert {category_of(singular(noun)).family for noun in drawn} == {"object"}
+
+
 def test_the_article_still_fits():
     assert all(map(takes_an, draw("An apple costs $2.", "apple")))
     assert not any(map(takes_an, draw("Every wumpus is a gorpus.", "gorpus", count=300)))

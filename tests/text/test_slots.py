@@ -86,6 +86,7 @@ def test_a_prompt_without_slots_is_refused():
         ("Each one ate half, twice, of one of a dozen. One day it ended.", []),
         ("He buys one pen and eats one quarter of it.", ["one"]),
         ("How much is needed to bake one loaf in one day?", []),
+        ("Ann, Bo and Cy run. How far do all three go?", []),
         ("In Grade 5 the ratio is 2:3.", ["2", "3"]),
     ],
 )
@@ -122,6 +123,8 @@ def test_names(prompt, names):
         ),
         ("She fed 3 of her sheep and 1 red fox.", ["sheep", "fox"]),
         ("We cook 3 hot dogs for 2 people's lunch.", []),
+        ("She has 3 books and 2 novels. How many books?", ["novels"]),
+        ("She has 3 books and 2 pens.", ["books", "pens"]),
         ("How many legs have 3 ducks and 2 cows?", []),
         ("Of 12 boys and 9 girls, how many children are there?", []),
         ("Of 2 figs and 9 pears, how many fruits are there?", ["figs", "pears"]),

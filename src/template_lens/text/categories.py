@@ -7,7 +7,7 @@ from template_lens.text.word_lists import DAYS, MONTHS, words
 
 @dataclass(frozen=True)
 class Category:
-    # Categories of one family lend each other words when one runs out.
+    # Where a category has no word left, its family lends one.
     family: str
     # Drawn as replacements. Countable nouns are singular.
     members: tuple[str, ...]
@@ -96,9 +96,12 @@ CATEGORIES = (
     _things("arrangement", "class team club squad crew band troop division group"),
     _things("vehicle", "car truck van bus boat train taxi tractor wagon jeep ship airplane",
         "vehicle bike bicycle motorcycle plane scooter tricycle"),
-    _things("building", """house cabin shop barn tower hotel garage cottage tent room office
-        apartment""", "building store school home classroom bedroom floor station"),
-    _things("text", "page chapter poem story section report lesson verse essay article",
+    _things("building", "house cabin shop barn tower hotel villa cottage hut bungalow apartment",
+        "building store school home station"),
+    _things("building", "room suite studio cabin hall lounge bedroom classroom booth office"),
+    _things("exercise", "squat lunge jump stretch crunch kick twist dip hop lift",
+        "push-up pushup sit-up situp pull-up skip"),
+    _things("text", "page chapter poem story section report lesson verse essay article passage",
         "word sentence paragraph file"),
     _things("text", "message email letter note postcard memo reply invitation reminder"),
     _things("task", "problem question task riddle test quiz project drill exercise assignment",
@@ -135,8 +138,10 @@ CATEGORIES = (
 # Words that cover other counted things: "3 apples and 4 pears: how many fruits?"
 GENERAL_NOUNS = frozenset(
     words("""fruit vegetable veggie snack treat dessert drink animal pet bird insect bug fish
-    flower plant toy item thing vehicle person child kid student pupil adult""")
+    flower plant toy book item thing vehicle person child kid student pupil adult""")
 )
+# Within these, a word of another category still fits: a cake for a pear, but no sock for a book.
+LOOSE_FAMILIES = frozenset(words("food animal plant person"))
 PROPER_FAMILIES = frozenset(words("day month language country city state"))
 
 FEMALE_NAMES = words(

@@ -4,7 +4,13 @@ from bisect import bisect_left
 from collections.abc import Collection, Sequence
 
 from template_lens.text import lexicon
-from template_lens.text.categories import GENERAL_NOUNS, PEOPLE, category_of
+from template_lens.text.categories import (
+    GENERAL_NOUNS,
+    LOOSE_FAMILIES,
+    OBJECTS,
+    PEOPLE,
+    category_of,
+)
 from template_lens.text.matching import Tokens
 from template_lens.text.numbers import Number
 from template_lens.text.spelling import is_plural, singular
@@ -133,7 +139,10 @@ def _tied_by_meaning(stems: Collection[str], words: set[str]) -> set[str]:
         covered = {
             stem
             for stem, family in families.items()
-            if stem != general and category is not None and family == category.family
+            if stem != general
+            and category is not None
+            and family == category.family
+            and (family in LOOSE_FAMILIES or category is OBJECTS or category is category_of(stem))
         }
         if covered:
             fixed.add(general)

@@ -14,6 +14,7 @@ from template_lens.text.categories import (
     CATEGORIES,
     FEMALE_NAMES,
     GENERAL_NOUNS,
+    LOOSE_FAMILIES,
     MALE_NAMES,
     OBJECTS,
     PEOPLE,
@@ -73,21 +74,23 @@ def draw_words(
 def _last_resort(
     slot: Slot, used: set[str], needs_an: bool | None, count: int, rng: random.Random
 ) -> list[str]:
-    """Any common noun, when other slots have taken every word that fits."""
-    left = [
-        word
-        for word in lexicon.common_nouns()
-        if word not in used
-        and not _open_alike(word, slot.text)
-        and needs_an in (None, takes_an(word))
-    ]
-    if not left:
-        raise TemplateLensError(
-            f"No replacement is left for the slot {slot.id!r}. Give it replacements of its own, "
-            "or use fewer slots or variants.",
-            reason="no replacement",
-        )
-    return list(_in_number_of(slot.text, rng.sample(left, min(len(left), count))))
+    """A related noun, or else any, when other slots have taken every word that fits."""
+    related = _family_of(_category_of_noun(slot)) if slot.kind == "noun" else ()
+    for pool in (related, lexicon.common_nouns()):
+        left = [
+            word
+            for word in dict.fromkeys(pool)
+            if word not in used
+            and not _open_alike(word, slot.text)
+            and needs_an in (None, takes_an(word))
+        ]
+        if left:
+            return list(_in_number_of(slot.text, rng.sample(left, min(len(left), count))))
+    raise TemplateLensError(
+        f"No replacement is left for the slot {slot.id!r}. Give it replacements of its own, or "
+        "use fewer slots or variants.",
+        reason="no replacement",
+    )
 
 
 def _open_alike(one: str, other: str) -> bool:
@@ -130,7 +133,8 @@ def _word_pools(slot: Slot, tokens: Tokens, rng: random.Random) -> Pools:
         yield _in_number_of(word, category.members, _is_counted(slot, tokens))
         # Where the prompt asks "how many birds?", a hen may become a duck but never a wolf.
         general = GENERAL_NOUNS.intersection(category.also) - {singular(word)}
-        if not general & {singular(token.lower) for token in tokens.all}:
+        is_named = general & {singular(token.lower) for token in tokens.all}
+        if category.family in LOOSE_FAMILIES and not is_named:
             yield _in_number_of(word, _family_of(category), _is_counted(slot, tokens))
     elif " " in word:
         nouns = lexicon.common_nouns()

@@ -34,7 +34,7 @@ def find_slots(prompt: str) -> list[Found]:
     names = set(find_names(tokens))
     words = list(_quoted_or_listed(prompt, has_numbers=bool(amounts)))
     particulars = [
-        *_numbers(amounts),
+        *_numbers(amounts, prompt),
         *_names(names, tokens),
         *_nouns(find_nouns(tokens, amounts), names, tokens),
     ]
@@ -42,12 +42,14 @@ def find_slots(prompt: str) -> list[Found]:
     return words + particulars if _ABOUT_WORDS.search(prompt) else particulars + words
 
 
-def _numbers(amounts: list[Number]) -> Iterator[Found]:
+def _numbers(amounts: list[Number], prompt: str) -> Iterator[Found]:
     groups = defaultdict(list)
     for number in amounts:
         groups[number.text.lower()].append(number)
     for group in groups.values():
-        yield Found(group[0].text, "number", [(number.start, number.end) for number in group])
+        # "In May and June ... all two months": such a number only counts what is listed.
+        if not all(_RESTATED.match(prompt, number.start) for number in group):
+            yield Found(group[0].text, "number", [(number.start, number.end) for number in group])
 
 
 def _names(names: set[str], tokens: Tokens) -> Iterator[Found]:
@@ -80,6 +82,7 @@ _NO_AMOUNT_AFTER = regex.compile(
     r"|-(?:first|second|third|fourth|fifth|sixth|seventh|eighth|ninth)\b"
     r"|(?<=[a-z])\s+(?:half|quarters?\s+of)\b"
 )
+_RESTATED = regex.compile(r"(?i)(?<=\b(?:all|the|these|those) )(?:two|three|four|five)\b(?!-)")
 _LIST_NUMBER = regex.compile(r"(?m)(?<=^[ \t]*\(?)\d\d?[.)][ \t]+\S")
 _WORD_BEFORE = regex.compile(r"(?<!\bto\s+)\b(\p{L}+)\s+", regex.REVERSE)
 _WORD_AFTER = regex.compile(r"\s+(\p{L}+)")

@@ -102,7 +102,7 @@ UNITS = _set(
     leg arm hand finger toe eye ear head paw wing wheel tire twin triplet half-dollar"""
 )
 # These count parts or groups of something else, as in "3 slices of bread".
-PARTITIVES = _set("piece slice part portion serving set group kind type sort way rest lot")
+PARTITIVES = _set("floor piece slice part portion serving set group kind type sort way rest lot")
 # Two words that name one thing, so that no other noun fits after the first. Singular forms.
 COMPOUNDS = _set(
     """hot_dog jelly_bean gummy_bear gummy_worm teddy_bear candy_bar chocolate_bar candy_cane
