@@ -75,6 +75,13 @@ def test_any_order_of_reads_and_keeps_is_exact(seed, monkeypatch):
             reader.keep(random.sample(list(expected), random.randrange(4)))
 
 
+@pytest.mark.parametrize("architecture", ["llama", "gemma2", "gpt_oss"])
+def test_a_row_longer_than_one_block_is_exact(architecture):
+    model = tiny_model(architecture)
+    reader = model.open_reader()
+    assert_reads(reader, oracle(model, reader, [tokens(Random(0), 200)]))
+
+
 def test_each_node_is_fed_once_and_a_read_is_one_pass():
     reader = tiny_model().open_reader()
     stem = reader.root.walk(range(100))[-1]

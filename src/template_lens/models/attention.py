@@ -16,6 +16,7 @@ from template_lens.models.reader import Node
 from template_lens.models.store import Store
 
 _NAME = "template_lens_tree"
+_FEW_NODES = 48
 # What a layer may hand to its attention function without changing what that computes.
 _IGNORED = {"position_ids", "cache_position", "position_embeddings", "logits_to_keep"}
 
@@ -81,15 +82,19 @@ def _attention(
     output = query.new_empty(query.shape[2], *queries.shape[:2], value.shape[-1])
     for block in current.blocks:
         rows = block.rows.to(keys.device)
-        output[block.queries] = _attend(
-            queries[:, :, block.queries],
+        own = queries[:, :, block.queries]
+        # With few nodes, reading the keys is the cost, so heads that share them read them once.
+        repeats = own.shape[1] if own.shape[2] < _FEW_NODES and s_aux is None else 1
+        attended = _attend(
+            own.reshape(len(own), -1, repeats * own.shape[2], own.shape[3]),
             keys.index_select(0, rows).transpose(0, 1)[:, None],
             values.index_select(0, rows).transpose(0, 1)[:, None],
-            block.mask(sliding_window, query),
+            block.mask(sliding_window, repeats, query),
             scale,
             softcap,
             s_aux,
-        ).permute(2, 0, 1, 3)
+        )
+        output[block.queries] = attended.reshape(*own.shape[:3], -1).permute(2, 0, 1, 3)
     return output.flatten(1, 2)[None], None
 
 

@@ -29,15 +29,15 @@ class Block:
     key_depths: torch.Tensor
     _masks: dict[object, torch.Tensor] = field(default_factory=dict)
 
-    def mask(self, window: int | None, like: torch.Tensor) -> torch.Tensor:
-        """The additive mask of a layer with this sliding window."""
-        kind = (window, like.dtype, like.device)
+    def mask(self, window: int | None, repeats: int, like: torch.Tensor) -> torch.Tensor:
+        """The additive mask of a layer with this sliding window, for `repeats` sets of queries."""
+        kind = (window, repeats, like.dtype, like.device)
         if kind not in self._masks:
             visible = self.visible
             if window is not None:
                 visible = visible & (self.key_depths > self.query_depths[:, None] - window)
-            mask = like.new_full(visible.shape, -torch.inf)
-            self._masks[kind] = mask.masked_fill_(visible.to(like.device), 0)
+            mask = like.new_full((repeats, *visible.shape), -torch.inf)
+            self._masks[kind] = mask.masked_fill_(visible.to(like.device), 0).flatten(0, 1)
         return self._masks[kind]
 
 

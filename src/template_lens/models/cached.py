@@ -18,7 +18,7 @@ from template_lens.models.reader import Chunk, Node
 from template_lens.models.store import Store
 
 # Bounds a pass's attention masks, which hold a value for each node and each of its ancestors.
-_MASK_VALUES = 2**24
+_MASK_VALUES = 2**23
 
 
 class CachedReader(NetworkReader):
