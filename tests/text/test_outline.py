@@ -142,3 +142,13 @@ def test_a_long_sum_keeps_its_slots_apart_and_is_not_called_false():
     values, _ = variants("Add " + ", ".join(numbers), answer, count=3)
     assert all(len(set(own)) == len(numbers) for own in values)
     assert all(equation.true for equation in outline_answer("Add", [], answer).equations)
+
+
+def test_a_week_never_gets_more_than_seven_days():
+    values, _ = variants("Run 3 days a week, 10 hours per day.", "Fine.", {"3": None, "10": None})
+    assert all(int(days) <= 7 and int(hours) <= 24 for days, hours in values)
+
+
+def test_fractions_that_add_up_to_one_by_chance_are_still_varied():
+    values, _ = variants("Take 1/2 cup twice.", "1/2 + 1/2 = 1 cup.", {"1/2": None})
+    assert ("1/2",) not in values[1:]

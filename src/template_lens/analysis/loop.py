@@ -10,6 +10,7 @@ window changes the speed and not the result, and a window of one word is the pla
 
 from collections import deque
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from template_lens.analysis.reading import Readings
@@ -20,6 +21,7 @@ from template_lens.text.formula import Tree
 
 # A forward pass costs about as much as this many more words in it.
 _WORDS_PER_PASS = 3.0
+_TOKENS_THAT_DOUBLE_A_PASS = 1000
 # The rate of surprises starts as if this many had been seen in this many words.
 _ASSUMED_SURPRISES, _ASSUMED_WORDS = 0.2, 100
 
@@ -48,6 +50,32 @@ class Method(Protocol):
     def decide(self, rows: Sequence[Row], decisions: Sequence[Decision]) -> Decision: ...
 
 
+@dataclass
+class _Odds:
+    """How often the drafts have been wrong so far."""
+
+    words: float = _ASSUMED_WORDS
+    unforeseen: float = _ASSUMED_SURPRISES
+    foreseen: float = 1.0
+    foretold: float = 1.0
+
+    def note(self, risk: float, surprised: bool) -> None:
+        share = min(4 * risk, 1)
+        self.words += 1
+        self.foretold += risk
+        self.foreseen += surprised * share
+        self.unforeseen += surprised * (1 - share)
+
+    @property
+    def unforeseen_rate(self) -> float:
+        return self.unforeseen / self.words
+
+    @property
+    def foresight(self) -> float:
+        """What a draft's own risk must be multiplied by to match what happened."""
+        return self.foreseen / self.foretold
+
+
 def run_loop(
     method: Method,
     readings: Readings,
@@ -64,11 +92,10 @@ def run_loop(
     longest = window or readings.window(len(rows))
     decisions: list[Decision] = []
     drafts: deque[Draft] = deque()
-    unforeseen = 0.0
+    odds = _Odds()
     for index in range(words):
         if not drafts:
-            rate = (unforeseen + _ASSUMED_SURPRISES) / (index + _ASSUMED_WORDS)
-            drafts = _draft(method, rows, decisions, min(words - index, longest), rate)
+            drafts = _draft(method, rows, decisions, min(words - index, longest), odds)
             readings.clear(but=[node for draft in drafts for node in _nodes(readings, draft)])
             readings.fetch(
                 (place for draft in drafts for place in draft.places),
@@ -78,27 +105,30 @@ def run_loop(
         before, rows = rows, _extend(rows, decision)
         decisions.append(decision)
         on_word(index, before, rows, decision)
-        if decision.fills != draft.decision.fills:
-            unforeseen += 1 - min(4 * draft.risk, 1)
+        surprised = decision.fills != draft.decision.fills
+        odds.note(draft.risk, surprised)
+        if surprised:
             drafts.clear()
     return decisions
 
 
 def _draft(
-    method: Method, rows: Sequence[Row], decided: list[Decision], most: int, rate: float
+    method: Method, rows: Sequence[Row], decided: list[Decision], most: int, odds: _Odds
 ) -> deque[Draft]:
     """Draft until the words that a surprise would waste cost more than another pass."""
     drafts: deque[Draft] = deque()
     decisions = list(decided)
-    risk = 0.0
+    risk, rate = 0.0, odds.unforeseen_rate
+    # A pass reads the keys of everything before it, so it costs more deep in a long text.
+    words_per_pass = _WORDS_PER_PASS * (1 + rows[0].place.end.depth / _TOKENS_THAT_DOUBLE_A_PASS)
     while len(drafts) < most:
         drafts.append(draft := method.draft(rows, decisions))
         decisions.append(draft.decision)
         rows = _extend(rows, draft.decision)
-        risk += draft.risk + rate
+        risk += draft.risk * odds.foresight + rate
         # Going on saves a pass only if it reaches the end, or as far again.
-        further = min(most - len(drafts), max(len(drafts), _WORDS_PER_PASS / rate**0.5))
-        if min(risk, 1) * further > _WORDS_PER_PASS * (1 + (risk < 0.5)):
+        further = min(most - len(drafts), max(len(drafts), words_per_pass / rate**0.5))
+        if min(risk, 1) * further > words_per_pass * (1 + (risk < 0.5)):
             break
     return drafts
 

@@ -1,5 +1,6 @@
 """The numbers that a problem's wording implies, though no slot holds them."""
 
+import math
 import re
 from fractions import Fraction
 
@@ -12,7 +13,7 @@ _IMPLIED: tuple[tuple[str, ...], ...] = (
     ("3", r"yards?", r"feet|foot"),
     ("4", r"quadrupl\w+|quarters?|fourths?|legs|wheels|square|quarts?"),
     ("4", r"months?|monthly", r"weeks?|weekly"),
-    ("5", r"fifths?|nickels?|weekdays?"),
+    ("5", r"fifths?|nickels?|weekdays?|monday \S+ friday"),
     ("6", r"half a dozen|half.dozen"),
     ("7", r"weeks?|weekly", r"days?|daily|nights?|mornings?"),
     ("10", r"dimes?|decades?|tenths?"),
@@ -73,3 +74,11 @@ def states_conversion(before: str, value: Fraction, after: str) -> bool:
         ):
             return True
     return False
+
+
+def rate_limit(text: str, end: int) -> float:
+    """The most that the number ending here can be: 7 before "days a week"."""
+    for size, small, large in _CONVERSIONS:
+        if re.compile(rf" (?:{small}) (?:in )?(?:{_ONE}|per) {large}\b").match(text, end):
+            return size
+    return math.inf

@@ -12,6 +12,7 @@ from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
+from template_lens.text.candidates import LIKELY
 from template_lens.text.formula import Tree, compute, names, substitute
 from template_lens.text.numbers import decimal_places, number_in, spell_like
 from template_lens.text.outline import Outline
@@ -28,6 +29,7 @@ _FEW_SLOTS = 12
 _SHARED_VALUE = 100.0
 _BROKEN_RESULT = 20.0
 _UNCHANGED_SLOT = 6.0
+_UNEVEN_RESULT = 2.0
 _UNCHANGED_RESULT = 1.5
 _LESS_ROUND = 0.3
 _REPEATED = 0.4
@@ -41,6 +43,7 @@ class _Step(NamedTuple):
     tree: Tree
     value: float
     scale: int | None  # the power of ten that must make it whole
+    counts: bool  # False for a guess, and for a sum of fractions that is whole by chance
 
 
 def number_pool(text: str, percent: bool, rng: random.Random) -> list[str]:
@@ -171,7 +174,7 @@ class NumberSearch:
                 # The slope shows the search the way back to a positive value.
                 penalty += _BROKEN_RESULT * (2 + math.log1p(-value / (step.value or 1)))
             elif step.scale is not None and not _is_whole(value * step.scale):
-                penalty += _BROKEN_RESULT
+                penalty += _BROKEN_RESULT if step.counts else _UNEVEN_RESULT
             elif value == step.value or value == 1:
                 penalty += _UNCHANGED_RESULT
             elif _open_alike(value, step.value):
@@ -195,7 +198,7 @@ def _chain(outline: Outline, slots: Mapping[str, float]) -> list[_Step]:
     steps: dict[Tree, _Step] = {}
     values = dict(slots)
     for name, written in outline.values.items():
-        tree = outline.candidates[int(name[1:])][0].tree
+        tree, prior, role = outline.candidates[int(name[1:])][0]
         if tree is not None and all(part in meanings for part in names(tree)):
             tree = substitute(tree, meanings.__getitem__)
         else:
@@ -208,7 +211,10 @@ def _chain(outline: Outline, slots: Mapping[str, float]) -> list[_Step]:
         elif tree is not None:
             values[name] = float(value)
             scale = next((10**n for n in (0, 2, 4) if _is_whole(values[name] * 10**n)), None)
-            meanings[name] = steps.setdefault(tree, _Step(name, tree, values[name], scale)).name
+            guessed = role == "computed" and prior <= LIKELY
+            counts = not guessed and any(_is_whole(values[part]) for part in names(tree))
+            step = _Step(name, tree, values[name], scale, counts)
+            meanings[name] = steps.setdefault(tree, step).name
     return list(steps.values())
 
 

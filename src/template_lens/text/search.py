@@ -53,8 +53,8 @@ def _shares(term: Term) -> Iterator[Term]:
     """20% as 0.2, 1.2 and 0.8."""
     share, value = ("/", term.tree, _HUNDRED), term.value / 100
     yield term._replace(tree=share, value=value)
-    yield term._replace(tree=("+", _ONE, share), value=1 + value)
-    yield term._replace(tree=("-", _ONE, share), value=1 - value)
+    yield term._replace(tree=("+", _ONE, share), value=1 + value, cost=term.cost + 0.5)
+    yield term._replace(tree=("-", _ONE, share), value=1 - value, cost=term.cost + 0.5)
 
 
 def _short(terms: Sequence[Term]) -> Iterator[Term]:

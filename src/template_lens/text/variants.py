@@ -4,6 +4,7 @@ import random
 from collections.abc import Sequence
 from itertools import cycle, islice
 
+from template_lens.text.constants import rate_limit
 from template_lens.text.number_draws import NumberSearch, number_pool
 from template_lens.text.numbers import number_in
 from template_lens.text.outline import Outline
@@ -44,7 +45,7 @@ def _draw_numbers(
     numbers = {index: slot for index, slot in enumerate(slots) if number_in(slot.text) is not None}
     pools = {
         # A slot keeps its own value only where no other lets the arithmetic come out.
-        index: [*number_pool(slot.text, _is_percentage(prompt, slot), rng), slot.text]
+        index: [*_pool(prompt, slot, rng), slot.text]
         for index, slot in numbers.items()
         if index not in given
     }
@@ -60,5 +61,8 @@ def _draw_numbers(
     return columns
 
 
-def _is_percentage(prompt: str, slot: Slot) -> bool:
-    return any(Surroundings.of_span(prompt, *span).percent for span in slot.spans)
+def _pool(prompt: str, slot: Slot, rng: random.Random) -> list[str]:
+    percent = any(Surroundings.of_span(prompt, *span).percent for span in slot.spans)
+    pool = number_pool(slot.text, percent, rng)
+    limit = min(rate_limit(prompt, end) for _, end in slot.spans)
+    return [text for text in pool if (number_in(text) or 0) <= limit] or pool
