@@ -147,7 +147,8 @@ def _angles(models: Models) -> Figure:
                 linestyle=probe_figures.DASHES[index % len(probe_figures.DASHES)],
                 label=f" {one_line(name, 24)}",
             )
-        axes.set(xlim=(60, 120), ylabel="Share of pairs")
+        seen = [at for counts in curves.values() for at, count in enumerate(counts) if count]
+        axes.set(xlim=(min(seen), max(seen) + 1), ylabel="Share of pairs")
         axes.set_xlabel("Angle to a position embedding, in degrees")
         figure.legend(loc="outside upper center", ncols=3, fontsize=7, columnspacing=0.8)
     return figure

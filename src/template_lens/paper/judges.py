@@ -112,7 +112,7 @@ def goes_with_accuracy(models: Models) -> Finding:
         [row.estimates[name].value for row in rows] for name in ("AUC", "own answer right")
     )
     verdict, evidence = rises_with(aucs, accuracies, "accuracy")
-    evidence = f"Accuracy is {span(rows, 'own answer right')}. {evidence}"
+    evidence = f"Accuracy is {span(rows, 'own answer right', style='.0%')}. {evidence}"
     return Finding(verdict=verdict, evidence=evidence, rows=rows)
 
 

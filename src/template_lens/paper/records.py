@@ -99,10 +99,6 @@ class Estimate(Record):
     value: float
     interval: tuple[float, float] | None = None
 
-    def __str__(self) -> str:
-        bounds = " ({:.2f} to {:.2f})".format(*self.interval) if self.interval else ""
-        return f"{self.value:.2f}{bounds}"
-
 
 class Row(Record):
     """One model's numbers for one claim."""

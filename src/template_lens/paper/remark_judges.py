@@ -92,7 +92,7 @@ def offsets_are_harmless(models: Models) -> Finding:
         same = mean_of(offsets.same_top_token)
         estimates = {"same likeliest token": same, "mean jsd": mean_of(offsets.mean_jsd)}
         rows.append(Row(model=model.title, estimates=estimates, verdict=above(same, UNCHANGED)))
-    share = span(rows, "same likeliest token")
+    share = span(rows, "same likeliest token", style=".0%")
     return across_models(rows, f"The likeliest token stays the same at {share} of the words.")
 
 
@@ -112,8 +112,8 @@ def position_is_apart(models: Models) -> Finding:
         verdict: Verdict = "supported" if holds else "not supported"
         rows.append(Row(model=model.title, estimates=estimates, verdict=verdict))
     numbers = (
-        f"{span(rows, 'tokens')} of the pairs are near a right angle, but so are "
-        f"{span(rows, 'random directions')} with random directions in place of tokens."
+        f"{span(rows, 'tokens', style='.1%')} of the pairs are near a right angle, but so are "
+        f"{span(rows, 'random directions', style='.1%')} with random directions in place of tokens."
     )
     return across_models(rows, numbers if any(row.verdict for row in rows) else "")
 

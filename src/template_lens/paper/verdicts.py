@@ -57,14 +57,14 @@ def tally(rows: Sequence[Row], unit: str = "model") -> str:
     return f"Of {counted(counts.total(), unit)}: {parts}."
 
 
-def span(rows: Sequence[Row], *columns: str) -> str:
+def span(rows: Sequence[Row], *columns: str, style: str = ".2f") -> str:
     """The range of some columns over the models, as text."""
     values = [
         row.estimates[name].value for row in rows for name in columns if name in row.estimates
     ]
     if not values:
         return "not measured"
-    low, high = f"{min(values):.2f}", f"{max(values):.2f}"
+    low, high = format(min(values), style), format(max(values), style)
     return low if low == high else f"{low} to {high}"
 
 

@@ -209,7 +209,7 @@ def _draw_heat(panel: FigureBase, result: Probe, width: float) -> None:
         cells = [layer[row.start : row.stop] for layer in shares]
         across = [row.start + at - 0.5 for at in range(len(cells[0]) + 1)]
         up = [layer - 0.5 for layer in range(len(cells) + 1)]
-        mesh = axes.pcolormesh(across, up, cells, cmap="cividis", vmin=0, vmax=1, rasterized=True)
+        mesh = axes.pcolormesh(across, up, cells, cmap="Blues", vmin=0, vmax=1, rasterized=True)
         axes.set(xlim=(row.start - 0.5, row.stop - 0.5), ylabel="Layer")
         axes.yaxis.set_major_locator(MaxNLocator(3, integer=True))
         _name_words(axes, result, row, width)
