@@ -221,3 +221,10 @@ def test_a_real_model_tells_step_numbers_from_slots(smollm):
     slots = dict.fromkeys(["Omar", "2", "3"])
     problem = tl.Problem("Omar has 2 crates of 3 melons. How many melons?", answer, slots)
     assert content(tl.classify(smollm, problem, variants=4)) == ["Omar", "2", "2", "3", "6"]
+
+
+def test_arithmetic_on_a_replacement_that_is_no_number_is_not_checked():
+    model = adder(total=lambda q, w: int(w[3]) + int(w[5]) if w[3].isdigit() else 37)
+    question = tl.Problem(PROMPT, ANSWER, {"14": ["52", "many"], "23": None})
+    total = tl.classify(model, question, variants=3).words[7]
+    assert (total.label, total.fills[2], total.right) == ("content", " 37", None)

@@ -44,12 +44,12 @@ def constant(prior: float = 0.0) -> Candidate:
     return Candidate(None, prior, "template")
 
 
-def fill(tree: Tree, word: str, original: Texts, variant: Texts) -> str:
-    """`word` as it reads in a variant, if it follows from this tree."""
+def fill(tree: Tree, word: str, original: Texts, variant: Texts) -> str | None:
+    """`word` as it reads in a variant if it follows from this tree, or None if that has no value."""
     if original == variant:
         return word
     text = _fill(tree, word.strip(), original, variant)
-    return word if not text else leading_space(word) + text
+    return leading_space(word) + text if text else None
 
 
 def _fill(tree: Tree, text: str, original: Texts, variant: Texts) -> str | None:
@@ -60,7 +60,7 @@ def _fill(tree: Tree, text: str, original: Texts, variant: Texts) -> str | None:
     if isinstance(tree, tuple) and tree[0] in ("pronoun", "object_pronoun"):
         changed = PRONOUNS.get(gender(variant[tree[1]]) or "", {}).get(text.lower())
         changed = "him" if tree[0] == "object_pronoun" and changed else changed
-        return changed and _cased_like(changed, text)
+        return _cased_like(changed or text, text)
     if number_in(text) is not None:
         return _fill_number(tree, text, variant)
     if isinstance(tree, str):

@@ -225,7 +225,7 @@ def _as_float(text: str) -> float:
 
 
 def _is_whole(value: float) -> bool:
-    return abs(value - round(value)) < 1e-6
+    return math.isfinite(value) and abs(value - round(value)) < 1e-6
 
 
 def _open_alike(a: float, b: float) -> bool:
