@@ -45,7 +45,7 @@ def constant(prior: float = 0.0) -> Candidate:
 
 
 def fill(tree: Tree, word: str, original: Texts, variant: Texts) -> str | None:
-    """`word` as it reads in a variant if it follows from this tree, or None if that has no value."""
+    """`word` in a variant, if it follows from this tree. None where the tree has no value."""
     if original == variant:
         return word
     text = _fill(tree, word.strip(), original, variant)
