@@ -60,6 +60,14 @@ def test_a_variant_whose_steps_stop_making_sense_is_left_out(formula, slots, sol
         solver.of(1)
 
 
+def test_shares_may_not_add_up_to_more_than_the_whole():
+    slots = [["0.6", "0.3", "0.9"], ["0.2", "0.4", "0.7"]]
+    solver = solver_for(labelled("{} and {}: what fraction of it?", slots, "[s0 + s1]"), "0.8")
+    assert solver.of(1).solution == "0.7"
+    with pytest.raises(Unchecked, match=solutions.OVER_THE_WHOLE):
+        solver.of(2)
+
+
 def test_chains_are_grouped_whatever_the_order_of_a_sum_or_product():
     answers = ("[(s0 + s1) * s2]", "[s2 + s1], [s0 * @0]", "[s0 + s1 * s2]")
     shapes = [last_shape(labelled("{} {} {}", THREE, answer)) for answer in answers]

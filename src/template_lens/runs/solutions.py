@@ -25,9 +25,11 @@ UNUSED_NUMBER = "a varied number does not enter the chain"
 TWO_ORIGINS = "an operand has more than one possible origin"
 UNEXPLAINED = "the chain has a number of unknown origin"
 NOT_SENSIBLE = "a step is no longer whole, exact or positive"
+OVER_THE_WHOLE = "a share is more than the whole"
 
 _MOST_PLACES = 6
 _HALF = Fraction(1, 2)
+_ASKS_FOR_A_SHARE = re.compile(r"\bwhat (fraction|percent)(?:age)? of\b", re.IGNORECASE)
 _ORDINAL = re.compile(r"\b([0-9]{1,9})(?:st|nd|rd|th)\b")
 _THE_OTHER = re.compile(r"\bone\b[^.]*\bthe other\b", re.IGNORECASE)
 _FIFTY_PERCENT = re.compile(r"\b(?:50|fifty) ?(?:%|percent)", re.IGNORECASE)
@@ -64,7 +66,12 @@ class Solver:
             counts = all(original[name].denominator == 1 for name in names(step))
             if not _is_like(compute(step, values), compute(step, original), counts):
                 raise Unchecked(NOT_SENSIBLE)
-        return Solved(_as_decimal(compute(self.tree, values)), chain)
+        solution = compute(self.tree, values)
+        if asked := _ASKS_FOR_A_SHARE.search(self.result.prompt):
+            whole = 1 if asked[1].lower() == "fraction" else 100
+            if compute(self.tree, original) <= whole < solution:
+                raise Unchecked(OVER_THE_WHOLE)
+        return Solved(_as_decimal(solution), chain)
 
 
 def solver_for(result: AnswerResult, solution: str | None) -> Solver:
