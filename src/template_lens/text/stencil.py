@@ -165,6 +165,7 @@ def _read_toml(path: Path) -> dict[str, Any]:
             f"{', '.join(built_in_names())}."
         ) from None
     except (OSError, ValueError, RuntimeError) as error:
+        cause = getattr(error, "strerror", None) or error
         raise TemplateLensError(
-            f"The stencil {path} cannot be read: {error}. Give a TOML file in UTF-8."
+            f"The stencil {path} cannot be read: {cause}. Give a TOML file in UTF-8."
         ) from None

@@ -37,7 +37,8 @@ def terminal(result: Probe, colour: bool) -> RenderableType:
     if result.auc is not None:
         curves = probe_figures.with_controls(result)
         rows = [(name, *_auc_cells(curve)) for name, curve in curves.items()]
-        parts += [heading("Controls"), table(["", "AUC", "95% interval"], rows, " r")]
+        hint = "" if "random_weights" in result.controls else "--random-weights adds one more"
+        parts += [heading("Controls", hint), table(["", "AUC", "95% interval"], rows, " r")]
     if result.auc is not None and result.layers:
         layers = [(str(index), *_auc_cells(layer)) for index, layer in enumerate(result.layers)]
         parts += [

@@ -46,7 +46,7 @@ def whole_probe(result: Probe) -> Figure:
 
 
 def word_bars(result: Probe, width: float = COLUMN) -> Figure:
-    with new_figure(width, _ROW_HEIGHT * len(_rows(result, width)) + 0.5) as figure:
+    with new_figure(width, _ROW_HEIGHT * len(_rows(result, width)) + 1) as figure:
         _draw_bars(figure, result, width)
     return figure
 
