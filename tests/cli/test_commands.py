@@ -138,7 +138,11 @@ def test_an_unexpected_failure_is_one_message_and_code_1(run, monkeypatch):
 
 
 def test_an_interruption_ends_with_130_and_no_file(run, monkeypatch):
-    monkeypatch.setattr(options, "open_model", lambda *flags: signal.raise_signal(signal.SIGINT))
+    # A shell's background job ignores the signal itself, so call Python's handler for it.
+    def interrupt(*flags):
+        signal.default_int_handler(signal.SIGINT, None)
+
+    monkeypatch.setattr(options, "open_model", interrupt)
     assert run("classify", *SUM, "-o", "r.json") == (130, "", "")
     assert not list(Path().iterdir())
 
