@@ -17,7 +17,6 @@ from template_lens.views.page import render
 from template_lens.views.terminal import Prose, heading, table
 
 PAGES = "pages"
-INTERVALS = "Intervals are 95% bootstrap intervals over problems."
 TEACHER_FORCED = (
     "Word accuracy is teacher-forced, and counts only fills that come from a slot or from "
     "arithmetic."
