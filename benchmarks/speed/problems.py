@@ -8,7 +8,7 @@ from pathlib import Path
 
 from template_lens import Problem, TemplateLensError
 from template_lens.results.files import read_text
-from template_lens.text.slots import resolve_slots
+from template_lens.text.slots.slot import resolve_slots
 from template_lens.text.words import split_words
 
 SHOTS = 8

@@ -14,15 +14,15 @@ if TYPE_CHECKING:
     from template_lens.errors import TemplateLensError
     from template_lens.models.loading import load_model
     from template_lens.results.files import load_result
+    from template_lens.text.levels.sample import Sample
     from template_lens.text.problem import Problem
-    from template_lens.text.sample import Sample
-    from template_lens.text.stencil import Stencil
+    from template_lens.text.stencils.stencil import Stencil
 
 # Each name is imported on first use, so that torch loads only when a model is needed.
 _HOMES = {
     "Problem": "text.problem",
-    "Sample": "text.sample",
-    "Stencil": "text.stencil",
+    "Sample": "text.levels.sample",
+    "Stencil": "text.stencils.stencil",
     "TemplateLensError": "errors",
     "check": "analysis.check",
     "classify": "analysis.classify",

@@ -1,7 +1,7 @@
 """Predictors that follow written rules, and a short way to write labelled sequences."""
 
 from template_lens.analysis.predictor import Prediction, Predictor
-from template_lens.text.labelled import Labelled
+from template_lens.text.levels.labelled import Labelled
 
 
 def labelled(text):

@@ -4,7 +4,7 @@ import pytest
 
 from template_lens.analysis.check import check
 from template_lens.errors import TemplateLensError
-from template_lens.text.sample import Sample
+from template_lens.text.levels.sample import Sample
 from tests.support import scripted_model
 
 

@@ -7,7 +7,7 @@ from template_lens.analysis.definitions import (
     check_label,
 )
 from template_lens.errors import TemplateLensError
-from template_lens.text.labelled import resample_above
+from template_lens.text.levels.labelled import resample_above
 from tests.analysis.rules import Rules, labelled
 
 PLUS = labelled("add gain/2 3/3 | so +/2 3/3")

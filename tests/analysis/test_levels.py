@@ -3,7 +3,7 @@ import pytest
 from template_lens.analysis.levels import assign_levels
 from template_lens.errors import TemplateLensError
 from template_lens.results.records import SlotValues, Word
-from template_lens.text.levels import check_levels
+from template_lens.text.levels.grouping import check_levels
 from template_lens.text.words import split_words, word_spans
 
 PROMPT = "Al 2 3 4 9"

@@ -12,7 +12,7 @@ from benchmarks.cases import SETS, SPLITS, Content, load_cases, marked_case
 from benchmarks.cases.scoring import Counts, Tally, labelled_words, table
 from template_lens.errors import TemplateLensError
 from template_lens.results.records import Usage
-from template_lens.text.slots import resolve_slots
+from template_lens.text.slots.slot import resolve_slots
 from template_lens.text.words import split_words
 
 DATA = Path(__file__).parents[3] / "shared" / "data" / "gsm8k-train-300.jsonl"

@@ -9,7 +9,7 @@ from template_lens.paper.records import Angles, Estimate, Offsets, Row
 from template_lens.paper.remarks import is_right
 from template_lens.paper.stencils import few_shot, other_exemplars
 from template_lens.paper.verdicts import above, across_models, below, rises_with, tuned_pairs
-from template_lens.text.stencil import draw
+from template_lens.text.stencils.stencil import draw
 from template_lens.text.words import split_words
 
 YES, NO, UNSURE = "supported", "not supported", "inconclusive"

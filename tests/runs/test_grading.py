@@ -1,6 +1,6 @@
 import pytest
 
-from template_lens.runs.grading import grade, thinking_length
+from template_lens.text.grading.grade import grade, thinking_length
 
 
 @pytest.mark.parametrize(

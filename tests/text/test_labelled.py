@@ -1,8 +1,8 @@
 import pytest
 
 from template_lens.errors import TemplateLensError
-from template_lens.text.labelled import aligned, class_of, combine
-from template_lens.text.sample import Sample, align
+from template_lens.text.levels.labelled import aligned, class_of, combine
+from template_lens.text.levels.sample import Sample, align
 from tests.analysis.rules import labelled
 
 BASE = labelled("add x/2 3/3 | so 3/3")

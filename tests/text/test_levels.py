@@ -1,9 +1,9 @@
 import pytest
 
 from template_lens.errors import TemplateLensError
-from template_lens.text.levels import check_levels, parse_level, plain_levels
+from template_lens.text.levels.grouping import check_levels, parse_level, plain_levels
 from template_lens.text.problem import Problem
-from template_lens.text.slots import resolve_slots
+from template_lens.text.slots.slot import resolve_slots
 
 PROMPT = "Mel will be 18 years old in 10 years."
 ANSWER = "In years, age + 10 = 18."

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from template_lens.text.formula import evaluate, operands, parse, render
-from template_lens.text.numbers import find_numbers, parse_number, spell_like
+from template_lens.text.arithmetic.formula import evaluate, operands, parse, render
+from template_lens.text.arithmetic.numbers import find_numbers, parse_number, spell_like
 
 
 def test_finds_each_form_of_number():

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from template_lens import Problem
 from template_lens.analysis.proposals import Proposals
 from template_lens.analysis.study import likeliest
-from template_lens.text.outline import outline_answer
-from template_lens.text.slots import resolve_slots
-from template_lens.text.variants import draw_values
+from template_lens.text.carrying.outline import outline_answer
+from template_lens.text.slots.slot import resolve_slots
+from template_lens.text.slots.values import draw_values
 
 
 def variants(prompt, answer, slots=None, count=8, seed=0):

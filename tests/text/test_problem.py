@@ -3,7 +3,7 @@ import pytest
 from template_lens.errors import TemplateLensError
 from template_lens.text.examples import EXAMPLES, example
 from template_lens.text.problem import Problem
-from template_lens.text.slots import resolve_slots
+from template_lens.text.slots.slot import resolve_slots
 
 
 @pytest.mark.parametrize(

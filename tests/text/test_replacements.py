@@ -3,12 +3,12 @@ import re
 
 import pytest
 
-from template_lens.text import lexicon
-from template_lens.text.categories import CATEGORIES, category_of
+from template_lens.text.english import lexicon
+from template_lens.text.english.categories import CATEGORIES, category_of
+from template_lens.text.english.spelling import plural, singular, takes_an
 from template_lens.text.problem import Problem
-from template_lens.text.replacements import draw_words, gender, respell
-from template_lens.text.slots import resolve_slots
-from template_lens.text.spelling import plural, singular, takes_an
+from template_lens.text.slots.replacements import draw_words, gender, respell
+from template_lens.text.slots.slot import resolve_slots
 
 
 def draw(prompt, text, count=7, seed=0, taken=()):

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from template_lens.errors import TemplateLensError
 from template_lens.text.problem import Problem
-from template_lens.text.replacements import draw_words
-from template_lens.text.slots import fill_prompt, resolve_slots
+from template_lens.text.slots.replacements import draw_words
+from template_lens.text.slots.slot import fill_prompt, resolve_slots
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
 

@@ -1,8 +1,8 @@
 import pytest
 
 from template_lens.errors import TemplateLensError
-from template_lens.text.lexicon import common_words
-from template_lens.text.stencil import Stencil, built_in_names, draw
+from template_lens.text.english.lexicon import common_words
+from template_lens.text.stencils.stencil import Stencil, built_in_names, draw
 
 NUMBERS = {"a": {"min": 2, "max": 40}, "b": {"min": 10, "max": 90}}
 ROSES = Stencil(

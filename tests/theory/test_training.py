@@ -5,8 +5,8 @@ import pytest
 from template_lens import Stencil, TemplateLensError, theory
 from template_lens.analysis.matrix import measure_matrix
 from template_lens.analysis.predictor import Prefix
-from template_lens.text.labelled import Labelled, aligned
-from template_lens.text.stencil import built_in_names, draw
+from template_lens.text.levels.labelled import Labelled, aligned
+from template_lens.text.stencils.stencil import built_in_names, draw
 from template_lens.theory.checks import reproduced
 from template_lens.theory.composition import split
 from template_lens.theory.samples import template_of

@@ -18,8 +18,8 @@ from template_lens.models.model import Model
 from template_lens.results.checks import Check, CheckReport
 from template_lens.results.kinds import Trace
 from template_lens.results.settings import Settings
-from template_lens.text.labelled import Labelled, combine, resample_above
-from template_lens.text.sample import Sample, align
+from template_lens.text.levels.labelled import Labelled, combine, resample_above
+from template_lens.text.levels.sample import Sample, align
 
 _Job = Callable[[], list[Check]]
 

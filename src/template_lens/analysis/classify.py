@@ -18,7 +18,7 @@ from template_lens.results import settings as options
 from template_lens.results.kinds import Classification
 from template_lens.results.settings import Settings
 from template_lens.text.problem import Problem
-from template_lens.text.slots import resolve_slots
+from template_lens.text.slots.slot import resolve_slots
 
 
 def classify(

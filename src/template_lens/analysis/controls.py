@@ -7,7 +7,7 @@ from wordfreq import zipf_frequency
 
 from template_lens.analysis.probe_reading import Measures
 from template_lens.results.probe import Control
-from template_lens.text.stencil import AlignedWord
+from template_lens.text.stencils.stencil import AlignedWord
 
 # On the Zipf scale "the" has 7.7. Punctuation is not listed, and is at least as common.
 _COMMONEST = 8.0

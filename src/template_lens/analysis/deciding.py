@@ -11,7 +11,7 @@ from template_lens.analysis.proposals import Proposals
 from template_lens.analysis.rows import Row, start_rows
 from template_lens.analysis.study import Study
 from template_lens.models.reader import Node
-from template_lens.text.outline import answer_words
+from template_lens.text.carrying.outline import answer_words
 
 
 def decide_words(study: Study, window: int | None = None) -> list[Decision]:

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from template_lens.analysis.matrix import measure_rows
 from template_lens.analysis.predictor import Prediction, Predictor, Prefix
 from template_lens.results.checks import Check, Continuation, CounterExample, Statement
-from template_lens.text.labelled import (
+from template_lens.text.levels.labelled import (
     Labelled,
     combine,
     require_aligned,

@@ -15,7 +15,7 @@ from template_lens.analysis.reading import Readings
 from template_lens.analysis.recall import recall
 from template_lens.analysis.rows import Place, Row
 from template_lens.results.settings import Settings
-from template_lens.text.candidates import CERTAIN
+from template_lens.text.carrying.candidates import CERTAIN
 
 # The model responds to a reading if either of these is passed.
 _LEAST_SUPPORT = 0.1

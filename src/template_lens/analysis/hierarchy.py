@@ -12,10 +12,10 @@ from template_lens.models.reader import Reader
 from template_lens.results.checks import Check
 from template_lens.results.kinds import AnswerResult
 from template_lens.results.records import Level, Matrix
-from template_lens.text.labelled import Labelled
-from template_lens.text.levels import Group, Levels, Wording, check_levels
-from template_lens.text.matching import Span
-from template_lens.text.spelling import respell
+from template_lens.text.english.spelling import respell
+from template_lens.text.levels.grouping import Group, Levels, Wording, check_levels
+from template_lens.text.levels.labelled import Labelled
+from template_lens.text.slots.matching import Span
 from template_lens.text.words import leading_space, split_words, word_spans
 
 

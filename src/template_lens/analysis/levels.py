@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from template_lens.errors import TemplateLensError
 from template_lens.results.records import Level, SlotValues, Word
-from template_lens.text.levels import Group, overlap
+from template_lens.text.levels.grouping import Group, overlap
 
 
 def assign_levels(

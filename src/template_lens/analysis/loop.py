@@ -17,7 +17,7 @@ from template_lens.analysis.reading import Readings
 from template_lens.analysis.rows import Place, Row
 from template_lens.models.reader import Node
 from template_lens.results.records import Origin, Role
-from template_lens.text.formula import Tree
+from template_lens.text.arithmetic.formula import Tree
 
 # A forward pass costs about as much as this many more words in it.
 _WORDS_PER_PASS = 3.0

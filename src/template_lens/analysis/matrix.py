@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from template_lens.analysis.predictor import Predictor, Prefix
 from template_lens.results.records import Matrix
-from template_lens.text.labelled import Labelled, require_same_levels, splice
+from template_lens.text.levels.labelled import Labelled, require_same_levels, splice
 
 # A level depends on another if some word of it loses more than this share of its prediction.
 THRESHOLD = 0.5

@@ -12,7 +12,7 @@ from template_lens.analysis.writing import write_words
 from template_lens.models.model import Model
 from template_lens.models.reader import Node, Reader
 from template_lens.models.tokenizer import Context
-from template_lens.text.labelled import Labelled, class_of
+from template_lens.text.levels.labelled import Labelled, class_of
 from template_lens.text.words import split_words, word_spans
 
 # Below this probability the model hardly considers a word, and ratios are mostly noise.

@@ -7,7 +7,7 @@ from template_lens.analysis.reading import Readings
 from template_lens.analysis.rows import Row
 from template_lens.analysis.writing import write_words
 from template_lens.results.settings import Settings
-from template_lens.text.numbers import parse_number
+from template_lens.text.arithmetic.numbers import parse_number
 
 
 class PaperMethod:

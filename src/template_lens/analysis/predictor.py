@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from template_lens.text.labelled import Labelled
+from template_lens.text.levels.labelled import Labelled
 
 
 class Prefix(NamedTuple):

@@ -20,7 +20,7 @@ from template_lens.models.model import Model
 from template_lens.results.probe import Probe
 from template_lens.results.records import Usage, Variant
 from template_lens.results.settings import Filler, Score, WordRule
-from template_lens.text.stencil import Stencil
+from template_lens.text.stencils.stencil import Stencil
 
 _SETTINGS = {"variants", "seed", "score", "filler", "fillers", "word_rule", "chat", "system"}
 

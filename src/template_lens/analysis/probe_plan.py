@@ -9,10 +9,10 @@ from template_lens.errors import TemplateLensError
 from template_lens.printable import one_line
 from template_lens.results.records import Origin, SlotValues, Word
 from template_lens.results.settings import Settings
-from template_lens.text.expressions import to_text
-from template_lens.text.numbers import parse_number
+from template_lens.text.arithmetic.numbers import parse_number
 from template_lens.text.problem import check_text
-from template_lens.text.stencil import AlignedWord, Drawn, Stencil, as_stencil, draw
+from template_lens.text.stencils.expressions import to_text
+from template_lens.text.stencils.stencil import AlignedWord, Drawn, Stencil, as_stencil, draw
 from template_lens.text.words import leading_space, word_spans
 
 DEFAULT_VARIANTS = 100

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from template_lens.analysis.loop import Decision
 from template_lens.results.records import Origin
-from template_lens.text.candidates import LIKELY, SPELLINGS, Candidate, fill
-from template_lens.text.formula import names
-from template_lens.text.outline import Outline
+from template_lens.text.arithmetic.formula import names
+from template_lens.text.carrying.candidates import LIKELY, SPELLINGS, Candidate, fill
+from template_lens.text.carrying.outline import Outline
 
 # An origin with a prior this high is one that a reader could not rule out.
 _PLAUSIBLE = LIKELY - 1.5

@@ -13,7 +13,7 @@ from template_lens.analysis.reading import Readings
 from template_lens.analysis.rows import Place, Row
 from template_lens.analysis.writing import write_words
 from template_lens.results.settings import Settings
-from template_lens.text.word_lists import FEMALE_PRONOUNS, FUNCTION_WORDS, MALE_PRONOUNS
+from template_lens.text.english.word_lists import FEMALE_PRONOUNS, FUNCTION_WORDS, MALE_PRONOUNS
 from template_lens.text.words import leading_space
 
 # A model that wants another word here has left the sentence, not changed a fact in it.

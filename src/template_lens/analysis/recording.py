@@ -14,7 +14,7 @@ from template_lens.models.tokenizer import Context
 from template_lens.results.kinds import AnswerResult, Classification
 from template_lens.results.records import ClassifiedWord, SlotValues, Usage, Variant
 from template_lens.results.settings import Settings
-from template_lens.text.formula import render
+from template_lens.text.arithmetic.formula import render
 from template_lens.text.words import word_spans
 
 

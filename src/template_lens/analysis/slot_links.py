@@ -13,8 +13,8 @@ from template_lens.analysis.loop import Decision, run_loop
 from template_lens.analysis.proposals import Proposals
 from template_lens.analysis.rows import Row, start_rows
 from template_lens.analysis.study import Study
-from template_lens.text.candidates import CERTAIN, Candidate, constant
-from template_lens.text.outline import Outline
+from template_lens.text.carrying.candidates import CERTAIN, Candidate, constant
+from template_lens.text.carrying.outline import Outline
 
 VARIANTS_PER_SLOT = 3
 # A word that no change of one slot rewrote still depends on a slot that moves it this much.

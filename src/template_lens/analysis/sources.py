@@ -13,7 +13,7 @@ from template_lens.analysis.rows import Place, Row, start_rows
 from template_lens.analysis.slot_links import Links
 from template_lens.analysis.study import Study
 from template_lens.models.reader import Node
-from template_lens.text.formula import names
+from template_lens.text.arithmetic.formula import names
 
 # A word is tried as a source of those that follow within this many words. The words of a formula
 # are tried at any distance.

@@ -12,10 +12,10 @@ from template_lens.models.model import Model
 from template_lens.models.reader import Node
 from template_lens.models.tokenizer import Context
 from template_lens.results.settings import Settings
-from template_lens.text.outline import Outline, answer_words, outline_answer
+from template_lens.text.carrying.outline import Outline, answer_words, outline_answer
 from template_lens.text.problem import Problem
-from template_lens.text.slots import Slot, fill_prompt, resolve_slots
-from template_lens.text.variants import draw_values
+from template_lens.text.slots.slot import Slot, fill_prompt, resolve_slots
+from template_lens.text.slots.values import draw_values
 
 
 @dataclass(frozen=True)

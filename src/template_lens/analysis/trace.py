@@ -23,9 +23,9 @@ from template_lens.results import settings as options
 from template_lens.results.kinds import Classification, Trace
 from template_lens.results.records import Source, TracedWord
 from template_lens.results.settings import Settings
-from template_lens.text.levels import Levels, check_levels, plain_levels
+from template_lens.text.levels.grouping import Levels, check_levels, plain_levels
 from template_lens.text.problem import Problem
-from template_lens.text.tracing_limit import MAX_SLOTS, traceable_slots
+from template_lens.text.slots.tracing_limit import MAX_SLOTS, traceable_slots
 from template_lens.text.words import word_spans
 
 # Work that is expected to take longer is announced.

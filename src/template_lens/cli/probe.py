@@ -9,7 +9,7 @@ from template_lens import progress
 from template_lens.cli import options
 from template_lens.cli.output import check_outputs, deliver
 from template_lens.results import settings
-from template_lens.text.stencil import built_in_names
+from template_lens.text.stencils.stencil import built_in_names
 
 
 def probe(

@@ -64,7 +64,7 @@ def checked_request(flags: Mapping[str, Any]) -> tuple[Problem, dict[str, Any]]:
         changes["slots"] = parse_slots(flags["slot"])
     problem = replace(problem, **changes)
 
-    from template_lens.text.slots import resolve_slots
+    from template_lens.text.slots.slot import resolve_slots
 
     resolve_slots(problem)
     return problem, dict(settings)

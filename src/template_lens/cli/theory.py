@@ -21,7 +21,7 @@ from template_lens.views.figures import FIGURE_EXTENSIONS
 from template_lens.views.terminal import open_console, table
 
 if TYPE_CHECKING:
-    from template_lens.text.stencil import Stencil
+    from template_lens.text.stencils.stencil import Stencil
 
 app = typer.Typer(
     help="Run the paper's constructions on small models of their own.", no_args_is_help=True
@@ -172,7 +172,7 @@ def _run(work: Callable[[], Outcome], paths: Sequence[Path] | None, quiet: bool)
 
 
 def _stencils(sources: Sequence[str] | None) -> Sequence["Stencil"]:
-    from template_lens.text.stencil import Stencil
+    from template_lens.text.stencils.stencil import Stencil
     from template_lens.theory.tasks import POINTING
 
     return [Stencil.load(source) for source in sources] if sources else POINTING

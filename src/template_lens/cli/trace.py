@@ -7,7 +7,7 @@ import typer
 from template_lens import progress
 from template_lens.cli import options, problem_flags
 from template_lens.cli.output import deliver
-from template_lens.text.levels import PlainGroup, check_levels, parse_level
+from template_lens.text.levels.grouping import PlainGroup, check_levels, parse_level
 from template_lens.text.problem import Problem
 
 Level = Annotated[
@@ -62,7 +62,7 @@ def trace(
 
 
 def _checked_levels(flags: list[str], problem: Problem) -> list[PlainGroup] | None:
-    from template_lens.text.tracing_limit import traceable_slots
+    from template_lens.text.slots.tracing_limit import traceable_slots
 
     levels = [parse_level(flag) for flag in flags] or None
     check_levels(levels, problem.prompt, problem.answer, traceable_slots(problem))

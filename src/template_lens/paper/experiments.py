@@ -16,7 +16,7 @@ from template_lens.paper.records import AllScores, Plan, Saved
 from template_lens.paper.stencils import ARITHMETIC, FILLERS, LAST_LETTER, few_shot, other_exemplars
 from template_lens.results.kinds import Result
 from template_lens.results.settings import Method
-from template_lens.text.stencil import Stencil
+from template_lens.text.stencils.stencil import Stencil
 
 
 class Step(NamedTuple):

@@ -24,9 +24,9 @@ from template_lens.paper.records import (
     Sampling,
 )
 from template_lens.paper.stencils import SAMPLED_PROBLEMS, TEMPERATURE, few_shot
-from template_lens.text.numbers import parse_number
+from template_lens.text.arithmetic.numbers import parse_number
 from template_lens.text.problem import Problem
-from template_lens.text.stencil import Stencil, draw
+from template_lens.text.stencils.stencil import Stencil, draw
 
 # The stencil's own answer takes about 70 tokens.
 _TASK_TOKENS = 96

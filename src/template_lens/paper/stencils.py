@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from template_lens.results.settings import Filler
 from template_lens.text.problem import Problem
-from template_lens.text.stencil import Stencil, draw
+from template_lens.text.stencils.stencil import Stencil, draw
 
 LAST_LETTER = ("last-letter", "last-letter-list")
 ARITHMETIC = "bales"

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from template_lens.results.kinds import AnswerResult
-from template_lens.text.formula import Tree, names, parse, render, substitute
-from template_lens.text.numbers import number_in
+from template_lens.text.arithmetic.formula import Tree, names, parse, render, substitute
+from template_lens.text.arithmetic.numbers import number_in
 
 # A step that is used twice is written out twice, so a chain can double with each step.
 _MOST_OPERANDS = 200

@@ -16,8 +16,8 @@ from template_lens.results.answers import Answers
 from template_lens.results.kinds import AnswerResult
 from template_lens.results.records import ClassifiedWord
 from template_lens.results.summary import MEASURES, Estimate
-from template_lens.runs.grading import Grade, grade, thinking_length
 from template_lens.runs.records import Entry, Manifest
+from template_lens.text.grading.grade import Grade, grade, thinking_length
 from template_lens.text.words import split_words
 
 Finished = AnswerResult | Answers

@@ -13,10 +13,10 @@ from typing import Any
 
 from template_lens.results.kinds import AnswerResult
 from template_lens.runs.chains import Chain, chains_of, results_of
-from template_lens.runs.grading import Value, read_solution, same_number
-from template_lens.text.constants import implied_constants
-from template_lens.text.formula import Tree, compute, names, render, substitute
-from template_lens.text.numbers import find_numbers, number_in, spell_like
+from template_lens.text.arithmetic.formula import Tree, compute, names, render, substitute
+from template_lens.text.arithmetic.numbers import find_numbers, number_in, spell_like
+from template_lens.text.english.constants import implied_constants
+from template_lens.text.grading.grade import Value, read_solution, same_number
 
 NO_SOLUTION = "the data gives no solution"
 CUT_OFF = "the answer is cut off"

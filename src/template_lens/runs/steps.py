@@ -21,8 +21,8 @@ from template_lens.results.kinds import Result
 from template_lens.runs.job import Done, Identity, Job, Step, Task
 from template_lens.runs.records import Fault
 from template_lens.text.problem import Problem
-from template_lens.text.slots import resolve_slots
-from template_lens.text.tracing_limit import traceable_slots
+from template_lens.text.slots.slot import resolve_slots
+from template_lens.text.slots.tracing_limit import traceable_slots
 
 _SAMPLED_WEIGHTS = 256
 # This remedy is for a single problem: `run` has no such flag.

@@ -13,7 +13,7 @@ from template_lens.analysis.definitions import (
 from template_lens.analysis.predictor import Prefix
 from template_lens.errors import TemplateLensError
 from template_lens.results.checks import Check
-from template_lens.text.labelled import Labelled, resample_above
+from template_lens.text.levels.labelled import Labelled, resample_above
 from template_lens.theory.level_model import LevelModel
 from template_lens.theory.tc_transformer import TCTransformer
 

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from template_lens.analysis.predictor import Prediction, Predictor, Prefix
 from template_lens.errors import TemplateLensError
 from template_lens.results.files import write_atomically
-from template_lens.text.labelled import Labelled
+from template_lens.text.levels.labelled import Labelled
 from template_lens.theory.samples import END, TEMPLATE
 
 UNKNOWN = "<unknown>"

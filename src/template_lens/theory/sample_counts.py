@@ -6,8 +6,8 @@ from typing import Any
 
 from template_lens import progress
 from template_lens.errors import TemplateLensError
-from template_lens.text.labelled import Labelled
-from template_lens.text.stencil import Stencil
+from template_lens.text.levels.labelled import Labelled
+from template_lens.text.stencils.stencil import Stencil
 from template_lens.theory.ordinary import OrdinaryTransformer
 from template_lens.theory.outcomes import OneShot, Samples
 from template_lens.theory.samples import draw_samples, template_of

@@ -8,8 +8,8 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 
 from template_lens.errors import TemplateLensError
-from template_lens.text.labelled import Labelled
-from template_lens.text.stencil import AlignedWord, Stencil, as_stencil, draw
+from template_lens.text.levels.labelled import Labelled
+from template_lens.text.stencils.stencil import AlignedWord, Stencil, as_stencil, draw
 
 TEMPLATE = 1
 PAD = ""

@@ -1,6 +1,6 @@
 """The stencils that the experiments train on. They are short, so that a model learns in seconds."""
 
-from template_lens.text.stencil import Stencil
+from template_lens.text.stencils.stencil import Stencil
 
 _NUMBERS = {"a": {"min": 10, "max": 99}, "b": {"min": 10, "max": 99}}
 _WORDS = (

@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from template_lens import progress
 from template_lens.errors import TemplateLensError
-from template_lens.text.labelled import Labelled
+from template_lens.text.levels.labelled import Labelled
 from template_lens.theory.level_model import LevelModel, Logits
 
 BATCH = 32

@@ -7,7 +7,7 @@ from statistics import fmean
 
 import torch
 
-from template_lens.text.labelled import Labelled
+from template_lens.text.levels.labelled import Labelled
 from template_lens.theory.checks import independence, merge_error, reproduced
 from template_lens.theory.level_model import LevelModel
 from template_lens.theory.outcomes import Example, ModelName, Trial

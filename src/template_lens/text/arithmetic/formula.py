@@ -1,0 +1,125 @@
+"""How a word follows from slots and earlier words: "s0", "(w7 + w9) * 60", "last(s2)".
+
+A formula is saved as text and worked on as a tree.
+"""
+
+import ast
+import operator
+import re
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from template_lens.text.arithmetic.numbers import spell_like
+
+# A name such as "s0" or "w12", a constant, or an operation followed by its arguments.
+Tree: TypeAlias = str | Fraction | tuple[Any, ...]
+
+_MAX_POWER = 8
+_MAX_LENGTH = 2000
+_SYMBOLS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
+_BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "**": 3}
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    if exponent != int(exponent) or abs(exponent) > _MAX_POWER or abs(base) > 1e30:
+        raise OverflowError
+    return base ** int(exponent)
+
+
+def _simplest(value: Any) -> Fraction:
+    # 0.16666666666666666 stands for 1/6.
+    return Fraction(value).limit_denominator(1000)
+
+
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "**": _power,
+    "abs": abs,
+    "floor": lambda value: Fraction(value // 1),
+    "ceil": lambda value: Fraction(-(-value // 1)),
+    "numerator": lambda value: Fraction(_simplest(value).numerator),
+    "denominator": lambda value: Fraction(_simplest(value).denominator),
+}
+
+
+def compute(tree: Tree, values: Mapping[str, Any]) -> Any:
+    """The value of an arithmetic tree, or None where it has none."""
+    try:
+        return _compute(tree, values)
+    except (ArithmeticError, KeyError, TypeError, ValueError):
+        return None
+
+
+def _compute(tree: Tree, values: Mapping[str, Any]) -> Any:
+    if isinstance(tree, str):
+        return values[tree]
+    if isinstance(tree, tuple):
+        return _OPERATIONS[tree[0]](*[_compute(part, values) for part in tree[1:]])
+    return tree
+
+
+def names(tree: Tree) -> list[str]:
+    """The slots and words that a tree uses, in order."""
+    if isinstance(tree, tuple):
+        return [name for part in tree[1:] for name in names(part)]
+    return [tree] if isinstance(tree, str) else []
+
+
+def substitute(tree: Tree, replace: Callable[[str], Tree]) -> Tree:
+    if isinstance(tree, tuple):
+        return (tree[0], *(substitute(part, replace) for part in tree[1:]))
+    return replace(tree) if isinstance(tree, str) else tree
+
+
+def render(tree: Tree, binding: int = 0) -> str:
+    if isinstance(tree, str):
+        return tree
+    if isinstance(tree, Fraction):
+        exact = 10**4 % tree.denominator == 0
+        return spell_like(tree, "0") if exact and tree >= 0 else f"({tree})"
+    name, *parts = tree
+    if name not in _BINDING:
+        return f"{name}({', '.join(map(render, parts))})"
+    own = _BINDING[name]
+    text = f"{render(parts[0], own + (name == '**'))} {name} {render(parts[1], own + 1)}"
+    return f"({text})" if own < binding else text
+
+
+def parse(formula: str) -> Tree | None:
+    if len(formula) > _MAX_LENGTH:
+        return None
+    try:
+        return _tree(ast.parse(formula, mode="eval").body)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def _tree(node: ast.expr) -> Tree:
+    match node:
+        case ast.Name(name):
+            return name
+        case ast.Constant(int() | float() as value):
+            return Fraction(str(value))
+        case ast.UnaryOp(ast.USub(), value):
+            return ("-", Fraction(0), _tree(value))
+        case ast.BinOp(left, symbol, right) if type(symbol) in _SYMBOLS:
+            return (_SYMBOLS[type(symbol)], _tree(left), _tree(right))
+        case ast.Call(ast.Name(name), arguments):
+            return (name, *map(_tree, arguments))
+    raise ValueError
+
+
+def evaluate(formula: str, values: Mapping[str, Fraction]) -> Fraction | None:
+    """The value of a saved formula, or None where it is not arithmetic or divides by zero."""
+    tree = parse(formula)
+    value: Fraction | None = None if tree is None else compute(tree, values)
+    return value
+
+
+def operands(formula: str) -> list[str]:
+    """The slots and words that a saved formula uses, in order."""
+    return re.findall(r"\b[sw][0-9]+\b", formula)

@@ -1,0 +1,1 @@
+"""Carrying changed slots through an answer: what a right answer would say."""

@@ -1,0 +1,71 @@
+"""An answer cut into words, each with its candidates. No model has seen it yet."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from template_lens.text.arithmetic.equations import Equation, find_equations
+from template_lens.text.arithmetic.numbers import find_numbers, number_in
+from template_lens.text.carrying.candidates import Candidate, constant
+from template_lens.text.carrying.number_candidates import NumberCandidates
+from template_lens.text.carrying.word_candidates import WordCandidates
+from template_lens.text.slots.slot import Slot
+from template_lens.text.words import split_words, word_spans
+
+
+@dataclass(frozen=True)
+class Outline:
+    words: list[str]
+    values: dict[str, Fraction]  # of the words that are numbers, as "w3"
+    equations: list[Equation]
+    candidates: list[list[Candidate]]  # for each word, likeliest first; one is the constant
+
+
+def outline_answer(prompt: str, slots: Sequence[Slot], answer: str) -> Outline:
+    words = answer_words(answer, slots)
+    numbers = ((f"w{index}", number_in(word)) for index, word in enumerate(words))
+    values = {name: value for name, value in numbers if value is not None}
+    equations = find_equations(words, values)
+    of_numbers = NumberCandidates(prompt, slots, words, values, equations)
+    of_words = WordCandidates(prompt, slots, words)
+    candidates = []
+    for index, word in enumerate(words):
+        if f"w{index}" in values:
+            found = of_numbers.of(index)
+            if len(found) > 1 or not found[0].prior:
+                found += of_words.spellings(index)
+        else:
+            found = of_words.of(index) if word.strip() else [constant()]
+        candidates.append(sorted(found, key=lambda candidate: -candidate.prior))
+    return Outline(words, values, equations, candidates)
+
+
+def answer_words(answer: str, slots: Sequence[Slot], rule: str = "default") -> list[str]:
+    """The answer's words, where a slot's text ("New York", "3/4") is one word."""
+    return split_words(answer, rule, keep=_slot_spans(answer, slots))
+
+
+def _slot_spans(answer: str, slots: Sequence[Slot]) -> list[tuple[int, int]]:
+    plain = split_words(answer)
+    ends = {end for _, end in word_spans(plain)}
+    starts = {
+        end - len(word.strip()) for word, (_, end) in zip(plain, word_spans(plain), strict=True)
+    }
+    found = [
+        match.span()
+        for slot in slots
+        for match in re.finditer(re.escape(slot.text.strip()), answer, re.IGNORECASE)
+        if match.start() in starts and match.end() in ends
+    ]
+    values = {number_in(slot.text) for slot in slots}
+    found += [
+        (number.start, number.end)
+        for number in find_numbers(answer)
+        if number.text[0].isalpha() and number.value in values
+    ]
+    spans: list[tuple[int, int]] = []
+    for start, end in sorted(found, key=lambda span: (span[0], -span[1])):
+        if not spans or start >= spans[-1][1]:
+            spans.append((start, end))
+    return spans

@@ -1,0 +1,1 @@
+"""Every word list and wording rule of English, and nothing else."""

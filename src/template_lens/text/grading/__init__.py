@@ -1,0 +1,1 @@
+"""A reply's final value, and whether it is the solution."""

@@ -1,0 +1,1 @@
+"""Words and slots by level, as the paper's definitions take them."""

@@ -1,0 +1,1 @@
+"""Finding a question's slots, and drawing other values for them."""

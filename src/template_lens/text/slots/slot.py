@@ -1,0 +1,179 @@
+"""The particulars of a question that the variants change."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from template_lens.errors import TemplateLensError
+from template_lens.text.arithmetic.numbers import parse_number
+from template_lens.text.english import lexicon
+from template_lens.text.english.categories import PROPER_FAMILIES, category_of
+from template_lens.text.english.spelling import is_plural, respell, singular
+from template_lens.text.english.word_lists import NOT_PEOPLE
+from template_lens.text.problem import Problem
+from template_lens.text.slots.finding import Kind, find_slots
+from template_lens.text.slots.matching import Claims, occurrences
+from template_lens.text.slots.matching import Span as Span
+
+_NUMBERED = re.compile(r"(.+)#(\d{1,9})", re.DOTALL)
+_SIGNED_AMOUNT = re.compile(r"[$€£¥]?(.+?)%?")
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One text of the prompt, at every place where it varies."""
+
+    id: str
+    text: str
+    kind: Kind
+    spans: tuple[Span, ...]
+    # Where a slot that was found automatically stands in another form: "Apple" for "apples".
+    respelled: tuple[Span, ...] = ()
+    # The user's replacements. None means that they are drawn.
+    choices: tuple[str, ...] | None = None
+
+
+def resolve_slots(problem: Problem) -> list[Slot]:
+    """The problem's slots, named or found, in the order of the prompt."""
+    slots = _found_slots(problem.prompt) if problem.slots is None else _named_slots(problem)
+    return sorted(slots, key=lambda slot: min(slot.spans + slot.respelled))
+
+
+def fill_prompt(prompt: str, slots: Sequence[Slot], values: Sequence[str]) -> str:
+    """The prompt with each slot's value in its places."""
+    edits = []
+    for slot, value in zip(slots, values, strict=True):
+        edits += [(span, value) for span in slot.spans]
+        for start, end in slot.respelled:
+            edits.append(((start, end), respell(slot.text, prompt[start:end], value) or value))
+    pieces, position = [], 0
+    for (start, end), text in sorted(edits):
+        pieces += [prompt[position:start], text]
+        position = end
+    return "".join(pieces) + prompt[position:]
+
+
+def _found_slots(prompt: str) -> list[Slot]:
+    claims, slots = Claims(prompt), {}
+    for found in find_slots(prompt):
+        if found.text in slots:
+            continue
+        spans = claims.take(found.spans)
+        if not spans:
+            continue
+        spellings = [prompt[start:end] for start, end in spans]
+        text = found.text if found.text in spellings else spellings[0]
+        exact = tuple(span for span, word in zip(spans, spellings, strict=True) if word == text)
+        respelled = tuple(sorted(set(spans) - set(exact)))
+        slots[text] = Slot(_id_of(text, exact, prompt), text, found.kind, exact, respelled)
+    if not slots:
+        raise TemplateLensError(
+            "No slot was found: the prompt has no number, name, counted thing, or quoted or "
+            "listed word. Name what to vary with --slot TEXT, or with slots={TEXT: None} in "
+            "Python.",
+            reason="no slot",
+        )
+    return list(slots.values())
+
+
+def _id_of(text: str, spans: tuple[Span, ...], prompt: str) -> str:
+    """The name that selects these places: "2#2" if the first "2" only numbers a list."""
+    everywhere = occurrences(text, prompt)
+    if len(spans) == 1 < len(everywhere) and spans[0] in everywhere:
+        return f"{text}#{everywhere.index(spans[0]) + 1}"
+    return text
+
+
+def _named_slots(problem: Problem) -> list[Slot]:
+    prompt, named = problem.prompt, problem.slots or {}
+    places = {name: _locate(name, problem) for name in named}
+    kinds = {found.text: found.kind for found in reversed(find_slots(prompt))}
+
+    def precedence(name: str) -> tuple[int, int]:
+        """The slot "New York" has its places before "York" does, and "4#2" before "4"."""
+        text, spans = places[name]
+        return -len(text), len(spans)
+
+    claims, slots = Claims(prompt), []
+    for name in sorted(named, key=precedence):
+        text, spans = places[name][0], claims.take(places[name][1])
+        if not spans:
+            raise TemplateLensError(
+                f"The slot {name!r} overlaps another slot wherever it stands in the prompt. "
+                "Remove one of the two.",
+                reason="bad slot",
+            )
+        choices = None if (given := named[name]) is None else tuple(given)
+        if choices is not None and set(choices) == {text}:
+            raise TemplateLensError(
+                f"The slot {name!r} has no replacement but its own text, so it would not vary. "
+                "Give it another.",
+                reason="bad slot",
+            )
+        if choices is None:
+            text, spans = _without_sign(text, spans)
+        slots.append(Slot(name, text, _kind_of(text, kinds.get(text)), spans, choices=choices))
+    return slots
+
+
+def _locate(name: str, problem: Problem) -> tuple[str, list[Span]]:
+    """The text that a slot's name stands for, and its places."""
+    text = name.strip()
+    spans = occurrences(text, problem.prompt)
+    if spans:
+        return text, spans
+    numbered = _NUMBERED.fullmatch(text)
+    if numbered is None:
+        raise _absent(text, problem)
+    text, position = numbered[1], int(numbered[2])
+    spans = occurrences(text, problem.prompt)
+    if not spans:
+        raise _absent(text, problem)
+    if not 1 <= position <= len(spans):
+        times = "once" if len(spans) == 1 else f"{len(spans)} times"
+        raise TemplateLensError(
+            f"The slot {name!r} is not in the prompt, which has {text!r} {times}. Count from "
+            f"{text + '#1'!r}.",
+            reason="slot not in the prompt",
+        )
+    return text, [spans[position - 1]]
+
+
+def _absent(text: str, problem: Problem) -> TemplateLensError:
+    if text in problem.prompt:
+        remedy = "It is only part of a longer word or number there; name the whole of it."
+    elif other := re.search(re.escape(text), problem.prompt, re.IGNORECASE):
+        remedy = f"Letter case counts, and the prompt has {other[0]!r}."
+    elif occurrences(text, problem.prefix):
+        remedy = "It is in the prefix, which is never varied; move that text to the prompt."
+    else:
+        remedy = "Spell it as the prompt does."
+    return TemplateLensError(
+        f"The slot {text!r} is not in the prompt. {remedy}", reason="slot not in the prompt"
+    )
+
+
+def _without_sign(text: str, spans: tuple[Span, ...]) -> tuple[str, tuple[Span, ...]]:
+    """Of "$5" or "20%", only the number is drawn anew."""
+    amount = _SIGNED_AMOUNT.fullmatch(text)
+    if amount is None or parse_number(amount[1]) is None:
+        return text, spans
+    return amount[1], tuple((at + amount.start(1), at + amount.end(1)) for at, _ in spans)
+
+
+def _kind_of(text: str, found_as: Kind | None) -> Kind:
+    if found_as is not None:
+        return found_as
+    if parse_number(text) is not None:
+        return "number"
+    word = text.lower()
+    category = category_of(text) or category_of(singular(word))
+    if category is not None and category.family in PROPER_FAMILIES:
+        return "word"
+    first = word.partition(" ")[0]
+    is_rare = first.isalpha() and not lexicon.is_ordinary_word(first) and first not in NOT_PEOPLE
+    if text.istitle() and len(first) > 1 and (is_rare or lexicon.is_first_name(first)):
+        return "name"
+    if category is not None:
+        return "noun" if category.countable else "word"
+    return "noun" if is_plural(word) and lexicon.is_noun(word) else "word"

@@ -1,0 +1,1 @@
+"""Prompts and answers with named holes, whose labels are known."""
