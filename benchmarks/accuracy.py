@@ -35,7 +35,7 @@ def guess(method: str, model: "Model | None", case: Case) -> tuple[list[Guess], 
     if method == "strings":
         return match_strings(case), None
     if method == "candidates":
-        from template_lens.analysis.study import candidates_alone  # imports torch
+        from template_lens.analysis.classify.study import candidates_alone  # imports torch
 
         return [Guess(*word) for word in candidates_alone(case.problem, Settings.of())], None
     assert model is not None

@@ -9,8 +9,8 @@ import template_lens as tl
 from benchmarks.speed import baselines
 from benchmarks.speed.measure import Cost, Meter, peak_memory, table
 from benchmarks.speed.problems import words
-from template_lens.analysis.answers import answer_of
-from template_lens.analysis.classify import classify_answer
+from template_lens.analysis.classify.classify import classify_answer
+from template_lens.analysis.reading.answers import answer_of
 from template_lens.models.model import Model
 from template_lens.models.reader import Reader
 from template_lens.results.kinds import Classification

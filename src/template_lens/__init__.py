@@ -7,10 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from template_lens.analysis.check import check
-    from template_lens.analysis.classify import classify
-    from template_lens.analysis.probe import probe
-    from template_lens.analysis.trace import trace
+    from template_lens.analysis.check.check import check
+    from template_lens.analysis.classify.classify import classify
+    from template_lens.analysis.probe.probe import probe
+    from template_lens.analysis.trace.trace import trace
     from template_lens.errors import TemplateLensError
     from template_lens.models.loading import load_model
     from template_lens.results.files import load_result
@@ -24,12 +24,12 @@ _HOMES = {
     "Sample": "text.levels.sample",
     "Stencil": "text.stencils.stencil",
     "TemplateLensError": "errors",
-    "check": "analysis.check",
-    "classify": "analysis.classify",
+    "check": "analysis.check.check",
+    "classify": "analysis.classify.classify",
     "load_model": "models.loading",
     "load_result": "results.files",
-    "probe": "analysis.probe",
-    "trace": "analysis.trace",
+    "probe": "analysis.probe.probe",
+    "trace": "analysis.trace.trace",
 }
 
 __all__ = [

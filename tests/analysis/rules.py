@@ -1,6 +1,6 @@
 """Predictors that follow written rules, and a short way to write labelled sequences."""
 
-from template_lens.analysis.predictor import Prediction, Predictor
+from template_lens.analysis.check.predictor import Prediction, Predictor
 from template_lens.text.levels.labelled import Labelled
 
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from template_lens.analysis.check import check
+from template_lens.analysis.check.check import check
 from template_lens.errors import TemplateLensError
 from template_lens.text.levels.sample import Sample
 from tests.support import scripted_model

@@ -2,9 +2,9 @@ import pytest
 import torch
 
 import template_lens as tl
-from template_lens.analysis.answers import Answer
-from template_lens.analysis.classify import classify_answer
-from template_lens.analysis.recording import rescore
+from template_lens.analysis.classify.classify import classify_answer
+from template_lens.analysis.classify.recording import rescore
+from template_lens.analysis.reading.answers import Answer
 from template_lens.results.settings import Settings
 from tests.analysis.solvers import ANSWER, PROMPT, SLOTS, adder, content, writer
 from tests.analysis.test_scores import by_definition

@@ -1,6 +1,6 @@
 import pytest
 
-from template_lens.analysis.definitions import (
+from template_lens.analysis.check.definitions import (
     check_combination,
     check_consistency,
     check_independence,

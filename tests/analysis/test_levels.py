@@ -1,6 +1,6 @@
 import pytest
 
-from template_lens.analysis.levels import assign_levels
+from template_lens.analysis.trace.word_levels import assign_levels
 from template_lens.errors import TemplateLensError
 from template_lens.results.records import SlotValues, Word
 from template_lens.text.levels.grouping import check_levels

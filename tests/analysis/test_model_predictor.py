@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from template_lens.analysis.model_predictor import ModelPredictor
-from template_lens.analysis.predictor import Prefix
+from template_lens.analysis.check.model_predictor import ModelPredictor
+from template_lens.analysis.check.predictor import Prefix
 from template_lens.text.levels.labelled import Labelled
 from template_lens.text.words import split_words
 from tests.support import plain_log_probs, scripted_model, tiny_model

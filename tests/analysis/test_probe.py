@@ -6,7 +6,7 @@ import pytest
 import torch
 
 import template_lens as tl
-from template_lens.analysis import probe_reading
+from template_lens.analysis.probe import reading as probe_reading
 from tests.support import blind_model, plain_log_probs, scripted_model, tiny_model
 
 SUM = tl.Stencil(

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from template_lens.analysis.rows import place_words, start_rows
+from template_lens.analysis.reading.rows import place_words, start_rows
 from template_lens.models.reader import Node
 from template_lens.text.words import split_words
 from tests.support import tiny_model

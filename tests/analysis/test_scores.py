@@ -3,7 +3,7 @@ import math
 import pytest
 import torch
 
-from template_lens.analysis.scores import Spread, score
+from template_lens.analysis.reading.scores import Spread, score
 
 NAMES = ["jsd", "variance", "cv"]
 

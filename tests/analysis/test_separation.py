@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from template_lens.analysis.separation import auc_gain, separate
+from template_lens.analysis.probe.separation import auc_gain, separate
 
 
 @settings(max_examples=15, derandomize=True, deadline=None)

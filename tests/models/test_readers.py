@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from template_lens import TemplateLensError, load_model
-from template_lens.models import blocks
+from template_lens.models import attention_masks as blocks
 from template_lens.models.cached import CachedReader
 from template_lens.models.plain import PlainReader
 from tests.support import ARCHITECTURES, plain_log_probs, tiny_model, tiny_network, tiny_tokenizer

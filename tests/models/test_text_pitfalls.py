@@ -6,7 +6,7 @@ import pytest
 import torch
 
 import template_lens as tl
-from template_lens.analysis.scores import score
+from template_lens.analysis.reading.scores import score
 from template_lens.models.tokenizer import Context
 from template_lens.text.words import word_spans
 from tests.support import (

@@ -37,7 +37,7 @@ def classify(
     with progress.quiet(quiet):
         problem, settings = problem_flags.checked_request(locals())
         loaded = options.open_model(model, device, dtype, revision, trust_remote_code)
-        from template_lens.analysis.classify import classify as analyse
+        from template_lens.analysis.classify.classify import classify as analyse
 
         result = analyse(loaded, problem, **settings)
         deliver(result.show, result.save, output)

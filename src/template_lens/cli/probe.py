@@ -51,7 +51,7 @@ def probe(
     quiet: options.Quiet = False,
 ) -> None:
     """Score each word of a stencil, whose labels are known, and give the AUC."""
-    from template_lens.analysis.probe_plan import plan_probe
+    from template_lens.analysis.probe.plan import plan_probe
 
     plan = plan_probe(
         stencil,
@@ -67,7 +67,7 @@ def probe(
     check_outputs(output, inputs=[Path(stencil)])
     with progress.quiet(quiet):
         loaded = options.open_model(model, device, dtype, revision, trust_remote_code)
-        from template_lens.analysis.probe import run_probe
+        from template_lens.analysis.probe.probe import run_probe
 
         result, _ = run_probe(loaded, plan, layers=layers, random_weights=random_weights)
         deliver(result.show, result.save, output)

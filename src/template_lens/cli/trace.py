@@ -55,7 +55,7 @@ def trace(
         problem, settings = problem_flags.checked_request(locals())
         levels = _checked_levels(level or [], problem)
         loaded = options.open_model(model, device, dtype, revision, trust_remote_code)
-        from template_lens.analysis.trace import trace as analyse
+        from template_lens.analysis.trace.trace import trace as analyse
 
         result = analyse(loaded, problem, levels=levels, **settings)
         deliver(result.show, result.save, output)

@@ -10,10 +10,10 @@ import torch
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
-from template_lens.models.blocks import Block, split_into_blocks
+from template_lens.models.attention_masks import Block, split_into_blocks
+from template_lens.models.key_value_cache import Store
 from template_lens.models.network import Network
 from template_lens.models.reader import Node
-from template_lens.models.store import Store
 
 _NAME = "template_lens_tree"
 _FEW_NODES = 48

@@ -11,11 +11,11 @@ from collections.abc import Iterable, Iterator
 import torch
 
 from template_lens.models.attention import tree_attention
+from template_lens.models.key_value_cache import Store
 from template_lens.models.memory import Budget, log_probabilities
 from template_lens.models.network import Network
 from template_lens.models.plain import NetworkReader
 from template_lens.models.reader import Chunk, Node
-from template_lens.models.store import Store
 
 # Bounds a pass's attention masks, which hold a value for each node and each of its ancestors.
 _MASK_VALUES = 2**23

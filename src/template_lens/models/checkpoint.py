@@ -13,7 +13,7 @@ from huggingface_hub import utils as hub
 
 from template_lens import progress
 from template_lens.errors import TemplateLensError
-from template_lens.models.checks import not_causal
+from template_lens.models.capabilities import not_causal
 from template_lens.models.memory import out_of_memory
 from template_lens.models.names import DEFAULT_MODEL
 

@@ -9,7 +9,7 @@ import torch
 
 from template_lens import progress
 from template_lens.errors import TemplateLensError
-from template_lens.models import checkpoint, checks
+from template_lens.models import capabilities, checkpoint
 from template_lens.models.cached import CachedReader
 from template_lens.models.devices import choose_device, choose_dtype, dtype_name
 from template_lens.models.memory import Budget
@@ -112,15 +112,15 @@ def _wrap(tokenizer: Any, module: torch.nn.Module, name: str) -> Tokenizer:
 
 def assemble(network: Network, tokenizer: Tokenizer, name: str, revision: str | None) -> Model:
     """Check the network, and give it the fastest reader that is right for it."""
-    sample = checks.take_sample(network, tokenizer, name)
-    network.selects_logits = checks.can_select_logits(network, sample)
-    obstacle = checks.why_not_cached(network, sample)
+    sample = capabilities.take_sample(network, tokenizer, name)
+    network.selects_logits = capabilities.can_select_logits(network, sample)
+    obstacle = capabilities.why_not_cached(network, sample)
     notes = []
     if obstacle:
         notes.append(f"{name} is read without a cache, which is exact but slower: {obstacle}.")
     for note in notes:
         progress.note(note)
-    steps = obstacle is not None and checks.can_step(network, sample)
+    steps = obstacle is not None and capabilities.can_step(network, sample)
     budget = Budget()
     lengths = (network.setting(setting) for setting in _CONTEXT_SETTINGS)
     return Model(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from template_lens.analysis.bootstrap import mean_interval
-from template_lens.analysis.separation import auc_gain, separate
+from template_lens.analysis.probe.separation import auc_gain, separate
 from template_lens.paper.folder import ModelResults
 from template_lens.paper.records import Estimate
 from template_lens.paper.stencils import LAST_LETTER

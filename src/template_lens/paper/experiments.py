@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from template_lens.analysis.classify import classify
-from template_lens.analysis.probe import run_probe
-from template_lens.analysis.probe_plan import plan_probe
+from template_lens.analysis.classify.classify import classify
+from template_lens.analysis.probe.plan import plan_probe
+from template_lens.analysis.probe.probe import run_probe
 from template_lens.errors import TemplateLensError
 from template_lens.models.inspection import random_recipe
 from template_lens.models.model import Model

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.stats import binomtest
 
 from template_lens.analysis.bootstrap import interval
-from template_lens.analysis.separation import separate
+from template_lens.analysis.probe.separation import separate
 from template_lens.paper.estimates import (
     CHANCE,
     auc_of,

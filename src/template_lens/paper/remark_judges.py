@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from template_lens.analysis.bootstrap import ratio_interval
-from template_lens.analysis.separation import separate
+from template_lens.analysis.probe.separation import separate
 from template_lens.paper.estimates import (
     CHANCE,
     auc_of,

@@ -5,10 +5,10 @@ from random import Random
 
 import torch
 
-from template_lens.analysis.classify import classify
-from template_lens.analysis.reading import Readings
-from template_lens.analysis.rows import place_words
-from template_lens.analysis.scores import score
+from template_lens.analysis.classify.classify import classify
+from template_lens.analysis.reading.readings import Readings
+from template_lens.analysis.reading.rows import place_words
+from template_lens.analysis.reading.scores import score
 from template_lens.models.generation import write_answers
 from template_lens.models.inspection import embeddings
 from template_lens.models.model import Model

@@ -7,7 +7,8 @@ is right if greedy decoding gives it after the variant's own earlier words (teac
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from template_lens.results.records import ClassifiedWord, Role
+from template_lens.results.records import ClassifiedWord
+from template_lens.text.carrying.decision import Role
 
 CHECKED_ROLES: tuple[Role, ...] = ("copied", "computed")
 

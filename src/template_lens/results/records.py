@@ -5,9 +5,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from template_lens.text.carrying.decision import Origin, Role
+
 Label = Literal["template", "content"]
-Origin = Literal["slot", "arithmetic", "model"]
-Role = Literal["template", "copied", "computed", "recalled"]
 
 
 class Record(BaseModel):

@@ -8,10 +8,10 @@ from dataclasses import replace
 import torch
 
 from template_lens import progress
-from template_lens.analysis.answers import Answer, context_of, write
-from template_lens.analysis.classify import classify_answer
-from template_lens.analysis.recording import rescore, resolved
-from template_lens.analysis.trace import trace_answer
+from template_lens.analysis.classify.classify import classify_answer
+from template_lens.analysis.classify.recording import rescore, resolved
+from template_lens.analysis.reading.answers import Answer, context_of, write
+from template_lens.analysis.trace.trace import trace_answer
 from template_lens.errors import TemplateLensError
 from template_lens.models.memory import out_of_memory
 from template_lens.models.model import Model

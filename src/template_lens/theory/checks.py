@@ -5,12 +5,12 @@ from statistics import fmean
 
 import torch
 
-from template_lens.analysis.definitions import (
+from template_lens.analysis.check.definitions import (
     check_combination,
     check_consistency,
     check_independence,
 )
-from template_lens.analysis.predictor import Prefix
+from template_lens.analysis.check.predictor import Prefix
 from template_lens.errors import TemplateLensError
 from template_lens.results.checks import Check
 from template_lens.text.levels.labelled import Labelled, resample_above

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 
 from template_lens import progress
-from template_lens.analysis.definitions import check_combination, check_consistency
+from template_lens.analysis.check.definitions import check_combination, check_consistency
 from template_lens.theory.level_model import LevelModel
 from template_lens.theory.ordinary import OrdinaryTransformer
 from template_lens.theory.outcomes import Compose, ComposeTrial, ModelName

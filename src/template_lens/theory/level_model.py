@@ -11,7 +11,7 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from template_lens.analysis.predictor import Prediction, Predictor, Prefix
+from template_lens.analysis.check.predictor import Prediction, Predictor, Prefix
 from template_lens.errors import TemplateLensError
 from template_lens.results.files import write_atomically
 from template_lens.text.levels.labelled import Labelled

@@ -1,0 +1,1 @@
+"""The paper's definitions, as checks on a model."""

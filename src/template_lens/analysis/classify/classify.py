@@ -1,0 +1,69 @@
+"""Labelling each word of an answer as template or content.
+
+1. Get the answer, and draw other values for the question's slots.
+2. Walk through the answer, and decide for each word whether it follows those values.
+3. Score the finished variants.
+"""
+
+import time
+from collections.abc import Sequence
+
+from template_lens.analysis.classify.deciding import decide_words, in_word_rule
+from template_lens.analysis.classify.recording import finish
+from template_lens.analysis.classify.study import prepare
+from template_lens.analysis.reading.answers import Answer, answer_of
+from template_lens.errors import TemplateLensError
+from template_lens.models.model import Model
+from template_lens.results import settings as options
+from template_lens.results.kinds import Classification
+from template_lens.results.settings import Settings
+from template_lens.text.problem import Problem
+from template_lens.text.slots.slot import resolve_slots
+
+
+def classify(
+    model: Model,
+    problem: Problem,
+    *,
+    variants: int = 8,
+    seed: int = 0,
+    method: options.Method = "guided",
+    score: options.Score | None = None,
+    threshold: float | None = None,
+    filler: options.Filler = "condition",
+    fillers: Sequence[str] | None = None,
+    word_rule: options.WordRule = "default",
+    max_new_tokens: int = 256,
+    max_words: int | None = None,
+    temperature: float = 0.0,
+    chat: bool | None = None,
+    system: str | None = None,
+) -> Classification:
+    """Label each word of the problem's answer. The model writes the answer if there is none.
+
+    `variants` counts the original. `score` and `threshold` default to those of the method.
+    """
+    settings = Settings.among(locals())
+    check_arguments(model, problem)
+    return classify_answer(model, problem, answer_of(model, problem, settings), settings)
+
+
+def check_arguments(model: object, problem: object) -> None:
+    if not isinstance(model, Model):
+        raise TemplateLensError(
+            f"The model is a {type(model).__name__}. Pass what load_model(...) returns."
+        )
+    if not isinstance(problem, Problem):
+        raise TemplateLensError(
+            f"The problem is a {type(problem).__name__}. Pass Problem(prompt, answer=...)."
+        )
+    resolve_slots(problem)
+
+
+def classify_answer(
+    model: Model, problem: Problem, answer: Answer, settings: Settings, *, window: int | None = None
+) -> Classification:
+    """`window=1` is the word-by-word loop, which gives the same result slowly."""
+    started = time.perf_counter()
+    study = prepare(model, problem, answer, settings)
+    return finish(study, in_word_rule(study, decide_words(study, window))[0], started)

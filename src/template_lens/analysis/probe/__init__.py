@@ -1,0 +1,1 @@
+"""Scoring words whose labels a stencil gives."""

@@ -1,0 +1,1 @@
+"""Reading a model's predictions at words, and letting it write."""

@@ -1,0 +1,1 @@
+"""What each word depends on: slots, sources and levels."""

@@ -1,0 +1,17 @@
+"""What one word of the answer is in every variant, and why."""
+
+from typing import Literal, NamedTuple
+
+from template_lens.text.arithmetic.formula import Tree
+
+Origin = Literal["slot", "arithmetic", "model"]
+Role = Literal["template", "copied", "computed", "recalled"]
+
+
+class Decision(NamedTuple):
+    fills: tuple[str, ...]
+    origin: Origin | None = None  # None: the word is template
+    role: Role = "template"
+    tree: Tree | None = None
+    checked: bool = False
+    ambiguous: bool = False
