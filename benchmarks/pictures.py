@@ -11,7 +11,7 @@ from rich.text import Text
 
 import template_lens as tl
 from template_lens.text.examples import example
-from template_lens.views import classification
+from template_lens.views.classification import views as classification
 from tests.views.browser import launch
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from template_lens.cli.main import main
-from template_lens.runs.folder import open_run
+from template_lens.runs.storing.folder import open_run
 
 # Only ever waited out by a test that is failing, so it can be generous to a loaded machine.
 DEADLINE_SECONDS = 600

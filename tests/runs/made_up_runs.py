@@ -10,8 +10,8 @@ from template_lens.results.answers import Answers
 from template_lens.results.kinds import Classification
 from template_lens.results.records import ModelInfo
 from template_lens.results.settings import Settings
-from template_lens.runs.folder import open_run
-from template_lens.runs.records import DataInfo, Entry, Failure, Manifest
+from template_lens.runs.storing.folder import open_run
+from template_lens.runs.storing.records import DataInfo, Entry, Failure, Manifest
 from template_lens.text.arithmetic.formula import evaluate
 from template_lens.text.arithmetic.numbers import parse_number, spell_like
 from template_lens.text.words import split_words

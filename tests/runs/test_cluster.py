@@ -8,8 +8,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from template_lens.runs import steps
-from template_lens.runs.writer import Writer
+from template_lens.runs.executing import steps
+from template_lens.runs.storing.writer import Writer
 from tests.runs.commands import (
     DEADLINE_SECONDS,
     labels,
@@ -22,7 +22,7 @@ from tests.runs.commands import (
 )
 
 distributed = pytest.importorskip("distributed")
-cluster = pytest.importorskip("template_lens.runs.cluster")
+cluster = pytest.importorskip("template_lens.runs.executing.cluster")
 psutil = pytest.importorskip("psutil")
 
 PROBLEMS = 12

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from template_lens.runs.compare import compare_runs
-from template_lens.runs.records import ReferenceInfo
+from template_lens.runs.reporting.compare import compare_runs
+from template_lens.runs.storing.records import ReferenceInfo
 from tests.runs.made_up_runs import added, command, labelled, model, run_folder, written
 
 
@@ -85,8 +85,9 @@ def test_runs_that_cannot_be_compared(runs, tmp_path, capsys):
 
 
 def test_summaries_need_no_torch():
-    modules = ", ".join(f"template_lens.runs.{name}" for name in ("compare", "export", "summary"))
-    code = (
-        f"import sys, {modules}, template_lens.views.comparison; assert 'torch' not in sys.modules"
+    modules = ", ".join(
+        f"template_lens.runs.reporting.{name}" for name in ("compare", "export", "summary")
     )
+    modules += ", template_lens.views.runs.comparison"
+    code = f"import sys, {modules}; assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)

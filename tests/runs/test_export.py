@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from template_lens.runs import solutions
-from template_lens.runs.chains import last_shape
-from template_lens.runs.solutions import Unchecked, solver_for
+from template_lens.runs.reporting import solutions
+from template_lens.runs.reporting.chains import last_shape
+from template_lens.runs.reporting.solutions import Unchecked, solver_for
 from tests.runs.made_up_runs import added, command, labelled, run_folder, written
 
 THREE = [["4", "6"], ["3", "9"], ["20", "70"]]

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from template_lens import classify, load_model, load_result
-from template_lens.runs import run as runner
-from template_lens.runs import steps
-from template_lens.runs.folder import open_run
-from template_lens.runs.writer import claim
+from template_lens.runs.executing import run as runner
+from template_lens.runs.executing import steps
+from template_lens.runs.storing.folder import open_run
+from template_lens.runs.storing.writer import claim
 from template_lens.text.problem import Problem
 from tests.runs.commands import labels, reasons, run, stamps, sums, write_data
 from tests.support import save_tiny_model
@@ -249,7 +249,7 @@ def test_bad_flags_leave_no_folder(go, out, capsys, flags, message):
 
 
 def test_a_folder_of_format_1_opens_whole(tmp_path):
-    from template_lens.runs.summary import write_summary
+    from template_lens.runs.reporting.summary import write_summary
 
     folder = open_run(shutil.copytree(SAMPLE, tmp_path / "run"))
     outcomes = list(folder.outcomes())

@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from template_lens.runs.records import ReferenceInfo
-from template_lens.runs.summary import write_summary
-from template_lens.views.terminal import open_console
+from template_lens.runs.reporting.summary import write_summary
+from template_lens.runs.storing.records import ReferenceInfo
+from template_lens.views.common.terminal import open_console
 from tests.runs.made_up_runs import added, labelled, model, run_folder, written
 from tests.views.browser import find_browser, launch
 

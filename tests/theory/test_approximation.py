@@ -8,10 +8,10 @@ import pytest
 
 from template_lens import TemplateLensError
 from template_lens.theory import approximate
-from template_lens.theory.approximation import grid_sequences
-from template_lens.theory.claims import claims_of
-from template_lens.theory.convergence import convergence
-from template_lens.theory.exact_layers import dot
+from template_lens.theory.experiments.claims import claims_of
+from template_lens.theory.theorem.approximation import grid_sequences
+from template_lens.theory.theorem.convergence import convergence
+from template_lens.theory.theorem.exact_layers import dot
 
 
 def random_causal_function(d, seed):

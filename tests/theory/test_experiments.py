@@ -7,10 +7,18 @@ import pytest
 from template_lens import Stencil, TemplateLensError, theory
 from template_lens.cli.main import main
 from template_lens.results.checks import Check
-from template_lens.theory import composition, experiments, sample_counts
-from template_lens.theory.claims import claims_of
-from template_lens.theory.outcomes import Compose, ComposeTrial, Example, OneShot, Samples, points
-from template_lens.theory.tasks import POINTING
+from template_lens.theory.experiments import catalogue as experiments
+from template_lens.theory.experiments import composition, sample_counts
+from template_lens.theory.experiments.claims import claims_of
+from template_lens.theory.experiments.outcomes import (
+    Compose,
+    ComposeTrial,
+    Example,
+    OneShot,
+    Samples,
+    points,
+)
+from template_lens.theory.experiments.tasks import POINTING
 
 
 def command(*arguments):

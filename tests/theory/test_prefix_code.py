@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from template_lens import TemplateLensError
 from template_lens.theory import prefix_code
-from template_lens.theory.convergence import count_codes, equation_3
-from template_lens.theory.exact_layers import Head
-from template_lens.theory.prefix_coder import MAX_POSITIONS, PrefixCoder, rotation
+from template_lens.theory.theorem.convergence import count_codes, equation_3
+from template_lens.theory.theorem.exact_layers import Head
+from template_lens.theory.theorem.prefix_coder import MAX_POSITIONS, PrefixCoder, rotation
 
 
 def closed_form(ids, n, gain):

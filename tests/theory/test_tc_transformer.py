@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from template_lens import TemplateLensError
 from template_lens.theory import OrdinaryTransformer, TCTransformer
-from template_lens.theory.blocks import GroupedNorm
-from template_lens.theory.level_model import Logits
-from template_lens.theory.tasks import FULL, SPARSE
+from template_lens.theory.experiments.tasks import FULL, SPARSE
+from template_lens.theory.networks.blocks import GroupedNorm
+from template_lens.theory.networks.level_model import Logits
 
 WORDS = list("abcdefg")
 LENGTH = 12

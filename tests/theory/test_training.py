@@ -7,11 +7,11 @@ from template_lens.analysis.check.predictor import Prefix
 from template_lens.analysis.trace.matrix import measure_matrix
 from template_lens.text.levels.labelled import Labelled, aligned
 from template_lens.text.stencils.stencil import built_in_names, draw
-from template_lens.theory.checks import reproduced
-from template_lens.theory.composition import split
-from template_lens.theory.samples import template_of
-from template_lens.theory.tasks import FACT_LEVELS, FACTS, POINTING, SPARSE
-from template_lens.theory.trials import one_thread
+from template_lens.theory.experiments.composition import split
+from template_lens.theory.experiments.tasks import FACT_LEVELS, FACTS, POINTING, SPARSE
+from template_lens.theory.experiments.trials import one_thread
+from template_lens.theory.networks.definitions import reproduced
+from template_lens.theory.networks.samples import template_of
 
 SWAP = POINTING[0]
 

@@ -9,10 +9,11 @@ import pytest
 
 from template_lens import TemplateLensError
 from template_lens.results.records import Matrix
-from template_lens.views import figures, levels
-from template_lens.views.prompt import prompt_pieces
-from template_lens.views.spreadsheet import safe_cell
-from template_lens.views.typeset import Chip, _wrap
+from template_lens.views.common import figures
+from template_lens.views.common.prompt import prompt_pieces
+from template_lens.views.common.spreadsheet import safe_cell
+from template_lens.views.common.typeset import Chip, _wrap
+from template_lens.views.trace import level_graph as levels
 from tests.views.made_up import DIFFERENCE, HOSTILE, classification, trace
 
 each_kind = pytest.mark.parametrize("make", [classification, trace])

@@ -19,10 +19,10 @@ def compare(
     quiet: options.Quiet = False,
 ) -> None:
     """Compare runs on the problems that they share. It needs no model."""
-    from template_lens.runs.compare import compare_runs
-    from template_lens.runs.folder import MANIFEST
-    from template_lens.views import comparison as views
-    from template_lens.views.terminal import open_console
+    from template_lens.runs.reporting.compare import compare_runs
+    from template_lens.runs.storing.folder import MANIFEST
+    from template_lens.views.common.terminal import open_console
+    from template_lens.views.runs import comparison as views
 
     with progress.quiet(quiet):
         check_outputs(output, inputs=[run / MANIFEST for run in runs])

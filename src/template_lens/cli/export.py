@@ -15,7 +15,7 @@ from template_lens.printable import counted
 from template_lens.results.files import write_atomically
 
 if TYPE_CHECKING:
-    from template_lens.runs.export import ExportCounts
+    from template_lens.runs.reporting.export import ExportCounts
 
 
 def export(
@@ -33,8 +33,8 @@ def export(
     quiet: options.Quiet = False,
 ) -> None:
     """Write a run's variants that have a checked solution, as a new data set."""
-    from template_lens.runs.export import ExportCounts, export_lines
-    from template_lens.runs.folder import PROBLEMS, open_run
+    from template_lens.runs.reporting.export import ExportCounts, export_lines
+    from template_lens.runs.storing.folder import PROBLEMS, open_run
 
     with progress.quiet(quiet):
         folder = open_run(run)

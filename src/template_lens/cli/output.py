@@ -9,8 +9,8 @@ from pathlib import Path
 from template_lens import progress
 from template_lens.errors import TemplateLensError
 from template_lens.results.files import check_output
+from template_lens.views.common.figures import FIGURE_EXTENSIONS, require_matplotlib
 from template_lens.views.dispatch import EXTENSIONS
-from template_lens.views.figures import FIGURE_EXTENSIONS, require_matplotlib
 
 
 def check_outputs(

@@ -9,8 +9,8 @@ from template_lens import progress
 from template_lens.cli import options
 from template_lens.results.settings import Settings
 from template_lens.text.problem import check_text
-from template_lens.views.figures import require_matplotlib
-from template_lens.views.terminal import open_console
+from template_lens.views.common.figures import require_matplotlib
+from template_lens.views.common.terminal import open_console
 
 _VARIANTS = 100
 _QUICK_VARIANTS = 12

@@ -14,14 +14,14 @@ from template_lens.cli import options
 from template_lens.errors import TemplateLensError
 from template_lens.printable import counted
 from template_lens.results.settings import Settings
-from template_lens.runs.job import ModelRequest, RunStoppedError
-from template_lens.runs.records import Analysis, AnswerSource
-from template_lens.runs.workers import InProcess
+from template_lens.runs.executing.job import ModelRequest, RunStoppedError
+from template_lens.runs.executing.workers import InProcess
+from template_lens.runs.storing.records import Analysis, AnswerSource
 
 if TYPE_CHECKING:
     from template_lens.runs.data.layout import Columns
-    from template_lens.runs.plan import Plan
-    from template_lens.runs.run import Finished, Start
+    from template_lens.runs.executing.plan import Plan
+    from template_lens.runs.executing.run import Finished, Start
 
 
 def _data(help: str, *names: str, **details: Any) -> Any:
@@ -115,8 +115,8 @@ def run(
     quiet: options.Quiet = False,
 ) -> None:
     """Analyse a whole data set into a folder. The same command resumes it."""
-    from template_lens.runs import run as runner
     from template_lens.runs.data.layout import Columns
+    from template_lens.runs.executing import run as runner
 
     columns = Columns(tuple(question_column or ()), answer_column, solution_column, id_column)
     asked = {name: context.params[name] for name in Settings.model_fields}
@@ -145,8 +145,8 @@ def _plan(
 ) -> "Plan":
     from template_lens.runs.data.layout import Columns
     from template_lens.runs.data.problems import open_data
-    from template_lens.runs.folder import open_run
-    from template_lens.runs.plan import plan_for_data, plan_for_reference
+    from template_lens.runs.executing.plan import plan_for_data, plan_for_reference
+    from template_lens.runs.storing.folder import open_run
 
     if reference is None:
         if not data:
@@ -172,7 +172,7 @@ def _start(workers: int | None, scheduler: str | None) -> "Start":
         raise TemplateLensError(
             "Workers need the cluster extra: pip install 'template-lens[cluster]'."
         )
-    from template_lens.runs import cluster
+    from template_lens.runs.executing import cluster
 
     if scheduler is not None:
         return partial(cluster.joined, address=scheduler)
@@ -180,7 +180,7 @@ def _start(workers: int | None, scheduler: str | None) -> "Start":
 
 
 def _report(finished: "Finished", output: Path) -> None:
-    from template_lens.views.terminal import open_console
+    from template_lens.views.common.terminal import open_console
 
     if finished.summary is not None:
         open_console().print(finished.summary)

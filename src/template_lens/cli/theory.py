@@ -12,13 +12,13 @@ from template_lens.cli import options
 from template_lens.cli.output import check_outputs, deliver
 from template_lens.errors import TemplateLensError
 from template_lens.results.files import write_json
-from template_lens.theory import experiments
-from template_lens.theory.convergence import convergence
-from template_lens.theory.outcomes import Outcome
-from template_lens.theory.prefix_coder import PrefixCoder, exact_rows
-from template_lens.theory.terminal import terminal
-from template_lens.views.figures import FIGURE_EXTENSIONS
-from template_lens.views.terminal import open_console, table
+from template_lens.theory.experiments import catalogue as experiments
+from template_lens.theory.experiments.outcomes import Outcome
+from template_lens.theory.experiments.terminal import terminal
+from template_lens.theory.theorem.convergence import convergence
+from template_lens.theory.theorem.prefix_coder import PrefixCoder, exact_rows
+from template_lens.views.common.figures import FIGURE_EXTENSIONS
+from template_lens.views.common.terminal import open_console, table
 
 if TYPE_CHECKING:
     from template_lens.text.stencils.stencil import Stencil
@@ -112,7 +112,7 @@ def one_shot(
     stencils = _stencils(stencil)
 
     def work() -> Outcome:
-        from template_lens.theory import sample_counts
+        from template_lens.theory.experiments import sample_counts
 
         return sample_counts.one_shot(range(seed, seed + seeds), steps, stencils)
 
@@ -135,7 +135,7 @@ def samples(
     numbers, stencils = _counts(counts), _stencils(stencil)
 
     def work() -> Outcome:
-        from template_lens.theory import sample_counts
+        from template_lens.theory.experiments import sample_counts
 
         return sample_counts.samples(range(seed, seed + seeds), steps, numbers, stencils)
 
@@ -153,7 +153,7 @@ def compose(
     """Propositions 2 to 4: train on some combinations of levels, and test on the rest."""
 
     def work() -> Outcome:
-        from template_lens.theory import composition
+        from template_lens.theory.experiments import composition
 
         return composition.compose(range(seed, seed + seeds), steps)
 
@@ -173,7 +173,7 @@ def _run(work: Callable[[], Outcome], paths: Sequence[Path] | None, quiet: bool)
 
 def _stencils(sources: Sequence[str] | None) -> Sequence["Stencil"]:
     from template_lens.text.stencils.stencil import Stencil
-    from template_lens.theory.tasks import POINTING
+    from template_lens.theory.experiments.tasks import POINTING
 
     return [Stencil.load(source) for source in sources] if sources else POINTING
 

@@ -9,7 +9,7 @@ from template_lens.paper.folder import ModelResults
 from template_lens.paper.labels import EXAMPLES, METHODS, PaperExample
 from template_lens.printable import counted, one_line
 from template_lens.results.kinds import Result
-from template_lens.views.figures import INK, LABEL_TINTS, PAGE, new_figure
+from template_lens.views.common.figures import INK, LABEL_TINTS, PAGE, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

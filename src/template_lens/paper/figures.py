@@ -13,8 +13,8 @@ from template_lens.paper.records import Estimate, Finding, Row
 from template_lens.paper.remark_judges import UNCHANGED
 from template_lens.paper.stencils import FILLERS
 from template_lens.printable import one_line
-from template_lens.views import probe_figures
-from template_lens.views.figures import COLUMN, MUTED, PALETTE, new_figure
+from template_lens.views.common.figures import COLUMN, MUTED, PALETTE, new_figure
+from template_lens.views.probe import figures as probe_figures
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -31,8 +31,8 @@ from template_lens.paper.verdicts import (
     tally,
 )
 from template_lens.results.settings import Method
-from template_lens.theory.claims import Verdict
-from template_lens.views.probe_figures import CONTROL_NAMES
+from template_lens.theory.experiments.claims import Verdict
+from template_lens.views.probe.figures import CONTROL_NAMES
 
 SECTIONS = dict(zip(LAST_LETTER, ("D.1", "D.2"), strict=True))
 AGREEMENT = 0.8

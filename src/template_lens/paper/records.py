@@ -6,7 +6,7 @@ from typing import Literal
 from template_lens.results.kinds import FORMAT
 from template_lens.results.records import Label, Record
 from template_lens.results.settings import Score
-from template_lens.theory.claims import Verdict
+from template_lens.theory.experiments.claims import Verdict
 
 
 class Plan(Record):

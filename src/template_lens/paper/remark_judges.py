@@ -26,7 +26,7 @@ from template_lens.paper.verdicts import (
     span,
     tuned_pairs,
 )
-from template_lens.theory.claims import Verdict
+from template_lens.theory.experiments.claims import Verdict
 
 EXEMPLAR_SHARE = 0.25
 UNCHANGED = 0.95

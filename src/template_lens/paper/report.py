@@ -15,12 +15,12 @@ from template_lens.paper.folder import Folder, Models
 from template_lens.paper.records import Finding, Plan
 from template_lens.results.files import write_atomically, write_json
 from template_lens.results.records import ModelInfo, Record
-from template_lens.theory import claims as theory_claims
-from template_lens.theory.figures import figure as theory_figure
-from template_lens.theory.outcomes import Outcome
-from template_lens.views.figures import FIGURE_EXTENSIONS, inline_figure, save_figure
-from template_lens.views.page import render
-from template_lens.views.terminal import Prose, table, text
+from template_lens.theory.experiments import claims as theory_claims
+from template_lens.theory.experiments.figures import figure as theory_figure
+from template_lens.theory.experiments.outcomes import Outcome
+from template_lens.views.common.figures import FIGURE_EXTENSIONS, inline_figure, save_figure
+from template_lens.views.common.page import render
+from template_lens.views.common.terminal import Prose, table, text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -18,8 +18,8 @@ from template_lens.models.model import Model
 from template_lens.paper.experiments import Step, steps
 from template_lens.paper.folder import Folder
 from template_lens.paper.report import Report, write_report
-from template_lens.theory import experiments as theory
-from template_lens.theory.outcomes import Outcome
+from template_lens.theory.experiments import catalogue as theory
+from template_lens.theory.experiments.outcomes import Outcome
 
 Loader = Callable[[str], Model]
 

@@ -11,7 +11,7 @@ from scipy.stats import permutation_test, rankdata
 
 from template_lens.paper.records import Estimate, Finding, Row
 from template_lens.printable import counted
-from template_lens.theory.claims import Verdict
+from template_lens.theory.experiments.claims import Verdict
 
 FEWEST_MODELS = 5
 FEWEST_VALUES = 3

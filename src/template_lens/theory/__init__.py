@@ -4,24 +4,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from template_lens.theory.approximation import approximate
-    from template_lens.theory.checks import check
-    from template_lens.theory.ordinary import OrdinaryTransformer
-    from template_lens.theory.prefix_coder import prefix_code
-    from template_lens.theory.samples import draw_samples, vocabulary_of
-    from template_lens.theory.tc_transformer import TCTransformer
-    from template_lens.theory.training import train
+    from template_lens.theory.networks.definitions import check
+    from template_lens.theory.networks.ordinary import OrdinaryTransformer
+    from template_lens.theory.networks.samples import draw_samples, vocabulary_of
+    from template_lens.theory.networks.tc_transformer import TCTransformer
+    from template_lens.theory.networks.training import train
+    from template_lens.theory.theorem.approximation import approximate
+    from template_lens.theory.theorem.prefix_coder import prefix_code
 
 # Each name is imported on first use: Theorem 1 needs no torch.
 _HOMES = {
-    "OrdinaryTransformer": "ordinary",
-    "TCTransformer": "tc_transformer",
-    "approximate": "approximation",
-    "check": "checks",
-    "draw_samples": "samples",
-    "prefix_code": "prefix_coder",
-    "train": "training",
-    "vocabulary_of": "samples",
+    "OrdinaryTransformer": "networks.ordinary",
+    "TCTransformer": "networks.tc_transformer",
+    "approximate": "theorem.approximation",
+    "check": "networks.definitions",
+    "draw_samples": "networks.samples",
+    "prefix_code": "theorem.prefix_coder",
+    "train": "networks.training",
+    "vocabulary_of": "networks.samples",
 }
 
 __all__ = [

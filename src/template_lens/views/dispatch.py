@@ -1,6 +1,6 @@
 """From a result to the views of its kind.
 
-The module `views.<kind>` defines `terminal(result, colour)`, `html(result, standalone)`,
+The module `views.<kind>.views` defines `terminal(result, colour)`, `html(result, standalone)`,
 `rows(result)` and `figure(result)`.
 """
 
@@ -10,9 +10,9 @@ from types import ModuleType
 from template_lens.progress import in_notebook
 from template_lens.results.files import StrPath, check_output, to_json, write_atomically
 from template_lens.results.kinds import Result
-from template_lens.views.figures import FIGURE_EXTENSIONS, save_figure
-from template_lens.views.spreadsheet import write_csv
-from template_lens.views.terminal import has_colour, open_console, print_view
+from template_lens.views.common.figures import FIGURE_EXTENSIONS, save_figure
+from template_lens.views.common.spreadsheet import write_csv
+from template_lens.views.common.terminal import has_colour, open_console, print_view
 
 EXTENSIONS = (".json", ".html", ".csv", *FIGURE_EXTENSIONS)
 
@@ -44,4 +44,4 @@ def save(result: Result, path: StrPath) -> None:
 
 
 def _views(result: Result) -> ModuleType:
-    return import_module(f"{__package__}.{result.kind}")
+    return import_module(f"{__package__}.{result.kind}.views")

@@ -11,7 +11,7 @@ from template_lens.runs.data import rows
 from template_lens.runs.data.columns import QUESTION_NAMES, is_chat, plain_name
 from template_lens.runs.data.rows import Row, broken
 from template_lens.runs.data.text_file import TextFile
-from template_lens.runs.records import Fault
+from template_lens.runs.storing.records import Fault
 
 # Not strict, so that a tab typed inside a string is read as a tab.
 _DECODER = json.JSONDecoder(strict=False)

@@ -16,7 +16,7 @@ from template_lens.runs.data import columns, values
 from template_lens.runs.data.chat import ends_with_reply
 from template_lens.runs.data.columns import is_chat, look_up, plain_name, unpacked
 from template_lens.runs.data.rows import Source
-from template_lens.runs.records import Fault
+from template_lens.runs.storing.records import Fault
 
 _SAMPLE_ROWS = 1000
 _HARNESS_ANSWER = "resps.0.0"

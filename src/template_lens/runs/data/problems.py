@@ -15,7 +15,7 @@ from template_lens.runs.data.columns import SOLUTION_NAMES, is_chat, look_up, pl
 from template_lens.runs.data.layout import Columns, Layout, find_layout
 from template_lens.runs.data.rows import Row, Source
 from template_lens.runs.data.sources import open_source
-from template_lens.runs.records import Entry, Fault
+from template_lens.runs.storing.records import Entry, Fault
 
 Fields = Mapping[str, Any]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from template_lens.runs.records import Fault
+from template_lens.runs.storing.records import Fault
 
 MAX_ROW_CHARACTERS = 16_000_000
 MAX_TEXT_CHARACTERS = 1_000_000

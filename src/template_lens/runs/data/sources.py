@@ -11,7 +11,7 @@ from template_lens.runs.data.json_rows import json_rows
 from template_lens.runs.data.rows import Row, Source
 from template_lens.runs.data.table_rows import Header, find_header, no_header, table_rows
 from template_lens.runs.data.text_file import TextFile
-from template_lens.runs.folder import MANIFEST
+from template_lens.runs.storing.folder import MANIFEST
 
 _JSON = (".jsonl", ".ndjson", ".json")
 _TABLE = (".csv", ".tsv", ".tab")

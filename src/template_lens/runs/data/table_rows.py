@@ -11,7 +11,7 @@ from template_lens.runs.data import rows
 from template_lens.runs.data.columns import KNOWN_NAMES, plain_name
 from template_lens.runs.data.rows import Row, broken
 from template_lens.runs.data.text_file import TextFile, is_blank
-from template_lens.runs.records import Fault
+from template_lens.runs.storing.records import Fault
 
 _SEPARATORS = ",;\t|"
 # A table of one column has no separator, so its commas are text.

@@ -1,0 +1,1 @@
+"""Planning a run, and doing its problems here or on workers."""

@@ -1,0 +1,106 @@
+"""Whether a run may continue what a folder holds."""
+
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
+from typing import Any
+
+from template_lens.errors import TemplateLensError
+from template_lens.printable import one_line
+from template_lens.runs.executing.job import Identity, ModelRequest
+from template_lens.runs.executing.plan import Plan
+from template_lens.runs.executing.workers import locate
+from template_lens.runs.storing.folder import RunFolder
+from template_lens.runs.storing.records import AnswerSource, Entry
+
+_PARTS = {
+    "prompt": "question",
+    "id": "id",
+    "answer": "answer",
+    "solution": "solution",
+    "prefix": "prefix",
+    "system": "system message",
+    "slots": "slots",
+    "parent": "parent",
+}
+
+
+def check_request(
+    folder: RunFolder,
+    plan: Plan,
+    request: ModelRequest,
+    answers: AnswerSource,
+    entries: Iterable[Entry],
+) -> None:
+    """Refuse every difference that shows before the model loads."""
+    made = folder.manifest
+    settings = plan.job.settings.model_dump(mode="json")
+    reference = plan.reference and plan.reference.manifest
+    same_place = locate(made.model.name) == locate(request.name)
+    pairs = [
+        ("the model", made.model.name, made.model.name if same_place else request.name),
+        ("--analysis", made.analysis, plan.job.analysis),
+        ("--answers", made.answers, answers),
+        (
+            "--reference",
+            made.reference and _run_of(made.reference.model.name, made.reference.weights),
+            reference and _run_of(reference.model.name, reference.weights),
+        ),
+        *((_flag(name), made.settings.get(name), value) for name, value in settings.items()),
+    ]
+    _refuse(folder, [*_changed(pairs), *_changed_data(folder, plan, entries)])
+
+
+def check_model(folder: RunFolder, identity: Identity) -> None:
+    """Refuse other weights under the same name."""
+    made, info = folder.manifest, identity.info
+    if made.weights != identity.weights or made.model.dtype != info.dtype:
+        causes = [("--dtype", made.model.dtype, info.dtype)]
+        causes += [("--revision", made.model.revision or "", info.revision or "")]
+        _refuse(folder, [*_changed(causes)] or [f"the weights of the model {info.name} differ"])
+
+
+def _changed(pairs: Iterable[tuple[str, Any, Any]]) -> Iterator[str]:
+    for what, before, now in pairs:
+        if before != now:
+            yield f"{what} was {_shown(before)}, and is now {_shown(now)}"
+
+
+def _changed_data(folder: RunFolder, plan: Plan, entries: Iterable[Entry]) -> list[str]:
+    """The first problem that differs. A run that `--limit` cut short may be extended."""
+    made = folder.manifest.data
+    for count, (before, now) in enumerate(zip_longest(folder.entries(), entries)):
+        if now is None:
+            cause = "--limit leaves" if count == plan.limit else "the data now has"
+            return [f"it holds {made.problems:,} problems, and {cause} {count:,}"]
+        if before is None:
+            grown = f"the data had {count:,} problems, and now has more, from line {now.line}"
+            return [] if made.limit is not None else [grown]
+        # A row that could not be read has no result, so it may be mended.
+        if before.fault is None and (part := _changed_part(before, now)):
+            return [f"the data differs: line {now.line} of {plan.source} has another {part}"]
+    return []
+
+
+def _changed_part(before: Entry, now: Entry) -> str | None:
+    changed = (part for key, part in _PARTS.items() if getattr(before, key) != getattr(now, key))
+    return next(changed, None) or (None if before.name == now.name else "copy of a problem")
+
+
+def _refuse(folder: RunFolder, differences: list[str]) -> None:
+    if differences:
+        raise TemplateLensError(
+            f"{folder.path} holds a different run: {'; '.join(differences)}. Repeat the first "
+            "command to resume it, or choose another --output."
+        )
+
+
+def _run_of(model: str, weights: str) -> str:
+    return f"a run of {model} (weights {weights})"
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def _shown(value: object) -> str:
+    return "not set" if value is None else one_line(str(value), 200)

@@ -1,0 +1,184 @@
+"""A whole data set, into a run folder.
+
+1. Lock the folder, and read every problem into it.
+2. If it holds a run, refuse any difference from that run.
+3. Load the model, here or on the workers, and write the manifest.
+4. Do each problem that is not done, and save it as soon as it is.
+5. Summarise the folder.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from template_lens import progress
+from template_lens.errors import TemplateLensError
+from template_lens.printable import counted, one_line
+from template_lens.results.kinds import AnswerResult
+from template_lens.runs.executing import resume
+from template_lens.runs.executing.job import Done, Identity, ModelRequest, Step, Task
+from template_lens.runs.executing.plan import Plan
+from template_lens.runs.executing.workers import Workers
+from template_lens.runs.storing.folder import RunFolder
+from template_lens.runs.storing.records import (
+    AnswerSource,
+    DataInfo,
+    Entry,
+    Fault,
+    Manifest,
+    ReferenceInfo,
+)
+from template_lens.runs.storing.writer import Writer, claim, writing
+
+# Writing is bound by reading the weights, so a batch of answers costs little more than one.
+ANSWERS_AT_ONCE = 16
+_FAILURES_SHOWN = 10
+
+_NO_ANSWER = Fault(
+    reason="no answer",
+    message="The row has no reasoning to analyse, though others have. Add it, or have the model "
+    "write every answer with --answers generate.",
+)
+
+Start = Callable[[ModelRequest], AbstractContextManager[Workers]]
+
+
+class Finished(NamedTuple):
+    results: int
+    failures: int
+    # The failures that a resumed run would try again.
+    to_retry: int
+    summary: Any
+
+
+def run(plan: Plan, request: ModelRequest, output: Path, start: Start) -> Finished:
+    if plan.reference is not None and output.resolve() == plan.reference.path.resolve():
+        raise TemplateLensError(f"{output} is the reference run. Choose another --output.")
+    with claim(output) as writer:
+        data, answers = _read_problems(plan, writer)
+        if writer.resuming:
+            resume.check_request(writer.folder, plan, request, answers, writer.staged())
+        with start(request) as workers:
+            identity = workers.identify()
+            if writer.resuming:
+                resume.check_model(writer.folder, identity)
+            writer.begin(_manifest(plan, identity, data, answers))
+            _do_problems(plan, writer, workers)
+        return _summarise(writer.folder)
+
+
+def _read_problems(plan: Plan, writer: Writer) -> tuple[DataInfo, AnswerSource]:
+    entries = plan.entries()
+    writer.stage(islice(entries, plan.limit))
+    was_cut = next(entries, None) is not None
+    answered = Counter(entry.answer is not None for entry in writer.staged())
+    if plan.answers == "given" and not answered[True] and plan.reference is None:
+        raise TemplateLensError(
+            f"{plan.source} has no reasoning to analyse. Name its column with --answer-column, "
+            "or have the model write it with --answers generate."
+        )
+    if plan.answers is None and not answered[True]:
+        progress.note("The data has no reasoning, so the model writes the answers.")
+    inherited = plan.reference.manifest.data.limit if plan.reference else None
+    data = DataInfo(
+        source=plan.source,
+        columns=plan.columns,
+        problems=answered.total(),
+        limit=plan.limit if was_cut else inherited,
+    )
+    return data, plan.answers or ("given" if answered[True] else "generate")
+
+
+def _manifest(plan: Plan, identity: Identity, data: DataInfo, answers: AnswerSource) -> Manifest:
+    reference = None
+    if plan.reference is not None:
+        made = plan.reference.manifest
+        folder = str(plan.reference.path)
+        reference = ReferenceInfo(folder=folder, model=made.model, weights=made.weights)
+    return Manifest(
+        analysis=plan.job.analysis,
+        answers=answers,
+        model=identity.info,
+        weights=identity.weights,
+        settings=plan.job.settings.model_dump(mode="json"),
+        data=data,
+        reference=reference,
+    )
+
+
+def _do_problems(plan: Plan, writer: Writer, workers: Workers) -> None:
+    folder = writer.folder
+    total, left = folder.manifest.data.problems, sum(1 for _ in _pending(folder))
+    if writer.resuming:
+        progress.note(f"Resuming: {total - left:,} of {counted(total, 'problem')} already done.")
+    failed = 0
+    with progress.bar("Problems", left) as advance:
+
+        def record(done: Done) -> None:
+            nonlocal failed
+            writer.record(done)
+            advance(1)
+            if isinstance(done.outcome, Fault) and (failed := failed + 1) <= _FAILURES_SHOWN:
+                progress.note(f"Line {done.entry.line}: {one_line(done.outcome.message, 300)}")
+
+        for done in workers.work(plan.job, _steps(plan, folder, record)):
+            record(done)
+
+
+def _pending(folder: RunFolder) -> Iterator[Entry]:
+    for entry in folder.entries():
+        if not folder.result_path(entry.name).exists():
+            failure = folder.failure(entry.name)
+            if failure is None or failure.retry:
+                yield entry
+
+
+def _steps(plan: Plan, folder: RunFolder, record: Callable[[Done], None]) -> Iterator[Step]:
+    """The steps that need the model. A problem that cannot start is recorded on the way."""
+    unwritten: Step = []
+    for entry in _pending(folder):
+        task = entry.fault or _task(entry, plan.reference, folder.manifest.answers)
+        if isinstance(task, Fault):
+            record(Done(entry, task))
+        elif task.needs_answer:
+            unwritten.append(task)
+        else:
+            yield [task]
+        if len(unwritten) == ANSWERS_AT_ONCE:
+            yield unwritten
+            unwritten = []
+    if unwritten:
+        yield unwritten
+
+
+def _task(entry: Entry, reference: RunFolder | None, answers: AnswerSource) -> Task | Fault:
+    if reference is None and answers == "generate":
+        return Task(entry)
+    if reference is None:
+        return _NO_ANSWER if entry.answer is None else Task(entry, entry.answer)
+    outcome = reference.outcome(entry)
+    if isinstance(outcome.result, AnswerResult):
+        return Task(entry, frozen=outcome.result)
+    cause = outcome.failure.message if outcome.failure else "Finish that run, and resume this one."
+    return Fault(
+        reason="not in the reference",
+        message=f"The reference run has no result for it. {cause}",
+        retry=outcome.failure is None or outcome.failure.retry,
+    )
+
+
+def _summarise(folder: RunFolder) -> Finished:
+    from template_lens.runs.reporting.summary import write_summary
+
+    results = failures = to_retry = 0
+    for entry in folder.entries():
+        if folder.result_path(entry.name).exists():
+            results += 1
+        elif failure := folder.failure(entry.name):
+            failures += 1
+            to_retry += failure.retry
+    with writing(folder.path):
+        return Finished(results, failures, to_retry, write_summary(folder))

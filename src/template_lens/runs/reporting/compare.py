@@ -1,0 +1,189 @@
+"""Two or more runs side by side, on the problems that all of them finished."""
+
+import hashlib
+import heapq
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from template_lens import progress
+from template_lens.errors import TemplateLensError
+from template_lens.printable import one_line
+from template_lens.results.kinds import AnswerResult
+from template_lens.results.summary import (
+    ComparedMeasure,
+    ComparedRun,
+    Comparison,
+    DifferingProblem,
+)
+from template_lens.runs.reporting.differences import Differences
+from template_lens.runs.reporting.measures import (
+    Collector,
+    Finished,
+    Ratio,
+    grade_result,
+    measure_accuracy,
+    measure_labels,
+    why_not_graded,
+)
+from template_lens.runs.storing.folder import RunFolder, open_run
+from template_lens.runs.storing.records import Entry
+
+_RANKED = ("computed", "copied", "template_share", "final_answer")
+_MOST_DIFFERING = 10
+
+
+def compare_runs(paths: Sequence[str | os.PathLike[str]]) -> Comparison:
+    """Every later run is compared with the first."""
+    if len(paths) < 2:
+        raise TemplateLensError("A comparison needs two runs or more. Give another run's folder.")
+    folders = [open_run(path) for path in paths]
+    finished = _finished_entries(folders)
+    keys = [key for key in finished[0] if all(key in other for other in finished)]
+    if not keys:
+        raise TemplateLensError(
+            "These runs have no finished problem in common. Run the same data in each, or use "
+            "`run --reference` to score a model on another run's problems."
+        )
+    comparer = _Comparer(folders)
+    with progress.bar("Comparing", len(keys)) as advance:
+        for key in keys:
+            entries = [run[key] for run in finished]
+            results = [f.result(entry.name) for f, entry in zip(folders, entries, strict=True)]
+            if None not in results:
+                comparer.add(entries, [result for result in results if result is not None])
+            advance(1)
+    return comparer.comparison([len(run) for run in finished])
+
+
+def _finished_entries(folders: Sequence[RunFolder]) -> list[dict[bytes, Entry]]:
+    """Problems match by their question, and by their name where a question is repeated."""
+    repeated = {
+        digest
+        for folder in folders
+        for digest, count in Counter(_digest(entry.prompt) for entry in folder.entries()).items()
+        if count > 1
+    }
+
+    def keyed(folder: RunFolder) -> Iterator[tuple[bytes, Entry]]:
+        for entry in folder.entries():
+            if folder.result_path(entry.name).exists():
+                key = _digest(entry.prompt)
+                # The results hold the long texts again.
+                short = entry.model_copy(update={"prompt": "", "prefix": "", "answer": None})
+                yield entry.name.encode() if key in repeated else key, short
+
+    return [dict(keyed(folder)) for folder in folders]
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest()
+
+
+class _Comparer:
+    def __init__(self, folders: Sequence[RunFolder]) -> None:
+        self._folders = folders
+        self._collectors = [Collector() for _ in folders]
+        self._differences = Differences([folder.manifest for folder in folders])
+        self._shared = self._identical = 0
+        self._widest: defaultdict[str, list[tuple[float, float, int, DifferingProblem]]]
+        self._widest = defaultdict(list)
+
+    def add(self, entries: Sequence[Entry], results: Sequence[Finished]) -> None:
+        self._shared += 1
+        self._differences.add(entries, results)
+        measured = [measure_labels(result) for result in results]
+        analysed = [result for result in results if isinstance(result, AnswerResult)]
+        if len(analysed) == len(results) and _have_identical_words(analysed):
+            self._identical += 1
+            for ratios, more in zip(measured, _on_identical_words(analysed), strict=True):
+                ratios.update(more)
+        common = set.intersection(*map(set, measured))
+        for collector, ratios in zip(self._collectors, measured, strict=True):
+            collector.add({key: ratios[key] for key in common})
+        for ratios, right in zip(measured, self._add_grades(entries, results), strict=False):
+            ratios["final_answer"] = Ratio(right)
+        for key in _RANKED:
+            if all(key in ratios for ratios in measured):
+                self._rank(key, [ratios[key] for ratios in measured], entries, results[0].prompt)
+
+    def comparison(self, finished: Sequence[int]) -> Comparison:
+        labels = _labels(self._folders)
+        first, *others = [collector.series() for collector in self._collectors]
+        return Comparison(
+            runs=tuple(
+                ComparedRun(label=label, folder=str(f.path), model=f.manifest.model, finished=count)
+                for label, f, count in zip(labels, self._folders, finished, strict=True)
+            ),
+            shared=self._shared,
+            identical=self._identical,
+            measures={
+                key: ComparedMeasure(
+                    values=tuple(run[key].estimate() for run in (first, *others)),
+                    differences=tuple(run[key].minus(first[key]) for run in others),
+                )
+                for key in first
+            },
+            differences=self._differences.of_runs(),
+            notes=tuple(self._differences.notes(labels, self._shared, self._identical)),
+            differ_most={
+                key: tuple(problem for *_, problem in sorted(self._widest[key], reverse=True))
+                for key in _RANKED
+                if key in self._widest
+            },
+        )
+
+    def _add_grades(self, entries: Sequence[Entry], results: Sequence[Finished]) -> list[bool]:
+        runs = list(zip(entries, results, self._folders, strict=True))
+        if any(why_not_graded(entry, result, folder.manifest) for entry, result, folder in runs):
+            return []
+        grades = [grade_result(entry, result).right for entry, result, _ in runs]
+        for collector, right in zip(self._collectors, grades, strict=True):
+            collector.add_grade(entries[0], right)
+        return grades
+
+    def _rank(self, key: str, ratios: list[Ratio], entries: Sequence[Entry], prompt: str) -> None:
+        values = tuple(ratio.part / ratio.whole for ratio in ratios)
+        if max(values) == min(values):
+            return
+        names = tuple(entry.name for entry in entries)
+        problem = DifferingProblem(question=one_line(prompt, 200), names=names, values=values)
+        widest = self._widest[key]
+        heapq.heappush(widest, (max(values) - min(values), ratios[0].whole, -self._shared, problem))
+        if len(widest) > _MOST_DIFFERING:
+            heapq.heappop(widest)
+
+
+def _have_identical_words(results: Sequence[AnswerResult]) -> bool:
+    """A word is read after the variant's earlier words, so the whole variants must agree."""
+    texts = [
+        ([variant.prompt for variant in result.variants], [word.fills for word in result.words])
+        for result in results
+    ]
+    return all(text == texts[0] for text in texts)
+
+
+def _on_identical_words(results: Sequence[AnswerResult]) -> Iterator[dict[str, Ratio]]:
+    """Each run's accuracy and scores, on the words to which every run gives one role."""
+    columns = list(zip(*(result.words for result in results), strict=True))
+    agreed = [words for words in columns if len({word.role for word in words}) == 1]
+    checked = [words for words in agreed if all(word.right for word in words)]
+    one_score = len({(r.settings.get("score"), r.settings.get("filler")) for r in results}) == 1
+    for run, result in enumerate(results):
+        ratios = measure_accuracy(result, [words[run] for words in checked])
+        for label in ("content", "template") if one_score else ():
+            if scores := [words[run].score for words in agreed if words[run].label == label]:
+                ratios[f"{label}_score"] = Ratio(sum(scores), len(scores))
+        yield ratios
+
+
+def _labels(folders: Sequence[RunFolder]) -> list[str]:
+    """The shortest kind of name that tells the runs apart."""
+    for labels in (
+        [folder.manifest.model.name.rstrip("/").rpartition("/")[2] for folder in folders],
+        [folder.path.resolve().name for folder in folders],
+        [str(folder.path) for folder in folders],
+    ):
+        if len(set(labels)) == len(labels):
+            return labels
+    raise TemplateLensError("A run is given twice. Give each run's folder once.")

@@ -1,0 +1,157 @@
+"""The few numbers that are kept of each problem, and the estimates that they give.
+
+Every measure is a sum of parts over a sum of wholes, with one pair for each problem. A mean over
+problems is the case where each whole is 1.
+"""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from template_lens.analysis.bootstrap import interval, ratio_interval
+from template_lens.results.accuracy import CHECKED_ROLES, accuracy
+from template_lens.results.answers import Answers
+from template_lens.results.kinds import AnswerResult
+from template_lens.results.records import ClassifiedWord
+from template_lens.results.summary import MEASURES, Estimate
+from template_lens.runs.storing.records import Entry, Manifest
+from template_lens.text.grading.grade import Grade, grade, thinking_length
+from template_lens.text.words import split_words
+
+Finished = AnswerResult | Answers
+
+
+class Ratio(NamedTuple):
+    part: float
+    whole: float = 1
+
+
+@dataclass
+class Series:
+    parts: "array[float]" = field(default_factory=lambda: array("d"))
+    wholes: "array[float]" = field(default_factory=lambda: array("d"))
+
+    def add(self, part: float, whole: float = 1) -> None:
+        self.parts.append(part)
+        self.wholes.append(whole)
+
+    @property
+    def value(self) -> float:
+        return sum(self.parts) / sum(self.wholes)
+
+    def estimate(self) -> Estimate:
+        return self._with(self.value, ratio_interval(self.parts, self.wholes))
+
+    def minus(self, other: "Series") -> Estimate:
+        """The paired difference from a series over the same problems."""
+        bounds = interval(
+            lambda a, of_a, b, of_b: a.sum(-1) / of_a.sum(-1) - b.sum(-1) / of_b.sum(-1),
+            *(self.parts, self.wholes, other.parts, other.wholes),
+            paired=True,
+        )
+        return self._with(self.value - other.value, bounds)
+
+    def _with(self, value: float, bounds: tuple[float, float] | None) -> Estimate:
+        count = round(sum(self.wholes))
+        return Estimate(value=value, interval=bounds, problems=len(self.parts), count=count)
+
+
+class Collector:
+    """Gathers a run's measures, one problem at a time."""
+
+    def __init__(self) -> None:
+        self._series: defaultdict[str, Series] = defaultdict(Series)
+        # An original and its exported variants are one problem to the bootstrap.
+        self._originals: list[tuple[str | None, bool]] = []
+        self._variants: defaultdict[str, list[bool]] = defaultdict(list)
+
+    def add(self, ratios: Mapping[str, Ratio]) -> None:
+        for key, ratio in ratios.items():
+            self._series[key].add(*ratio)
+
+    def add_grade(self, entry: Entry, right: bool) -> None:
+        if entry.parent is None:
+            self._originals.append((entry.id, right))
+        else:
+            self._variants[entry.parent].append(right)
+
+    def series(self) -> dict[str, Series]:
+        found = {**self._series, **self._graded()}
+        if not any(key.startswith("think_") for key in found):
+            found = {key: series for key, series in found.items() if not key.startswith("reply_")}
+        return {key: found[key] for key in MEASURES if key in found}
+
+    def _graded(self) -> dict[str, Series]:
+        found: defaultdict[str, Series] = defaultdict(Series)
+        unpaired = dict(self._variants)
+        for name, right in self._originals:
+            variants = unpaired.pop(name, []) if name is not None else []
+            found["final_answer"].add(right + sum(variants), 1 + len(variants))
+            if variants:
+                share = sum(variants) / len(variants)
+                found["originals"].add(right)
+                found["variants"].add(share)
+                found["gap"].add(right - share)
+        for variants in unpaired.values():
+            found["final_answer"].add(sum(variants), len(variants))
+        return found
+
+
+def measure_labels(result: Finished) -> dict[str, Ratio]:
+    """The length and the template share: of the whole answer, its thinking and its reply."""
+    if isinstance(result, Answers):
+        end = thinking_length(result.answer)
+        texts = {"": result.answer, "think_": result.answer[:end], "reply_": result.answer[end:]}
+        return {
+            f"{prefix}words": Ratio(len(split_words(text)))
+            for prefix, text in texts.items()
+            if text
+        }
+    ratios = {}
+    for prefix, words in _parts(result, result.words).items():
+        template = sum(word.label == "template" for word in words)
+        ratios[f"{prefix}template_share"] = Ratio(template / len(words))
+        ratios[f"{prefix}words"] = Ratio(len(words))
+    return ratios
+
+
+def measure_accuracy(result: AnswerResult, words: Sequence[ClassifiedWord]) -> dict[str, Ratio]:
+    """The accuracy on the checked fills of these words of the result."""
+    ratios = {}
+    for prefix, part in _parts(result, words).items():
+        for role in CHECKED_ROLES:
+            tally = accuracy(part, role)
+            if tally.original.total:
+                key = prefix + role
+                ratios[key] = Ratio(tally.varied.right, tally.varied.total)
+                ratios[f"{key}_original"] = Ratio(tally.original.right, tally.original.total)
+    return ratios
+
+
+def why_not_graded(entry: Entry, result: Finished, manifest: Manifest) -> str | None:
+    if result.answer_by != "model":
+        return "the answer was given"
+    if manifest.reference is not None and manifest.analysis != "answers":
+        return "the reference's model wrote the answer"
+    return "the data gives no solution" if entry.solution is None else None
+
+
+def grade_result(entry: Entry, result: Finished) -> Grade:
+    answer, context = result.answer, ""
+    if isinstance(result, AnswerResult):
+        answer, context = answer + result.unanalysed, result.variants[0].context
+    return grade(answer[thinking_length(answer, context) :], entry.solution or "", result.prompt)
+
+
+def _parts(
+    result: AnswerResult, words: Sequence[ClassifiedWord]
+) -> dict[str, Sequence[ClassifiedWord]]:
+    end = thinking_length(result.answer + result.unanalysed, result.variants[0].context)
+    parts = {
+        "": words,
+        "think_": [word for word in words if word.start < end],
+        "reply_": [word for word in words if word.start >= end],
+    }
+    return {prefix: part for prefix, part in parts.items() if part}

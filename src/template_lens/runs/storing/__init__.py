@@ -1,0 +1,1 @@
+"""The run folder: its records, its reader and its one writer."""

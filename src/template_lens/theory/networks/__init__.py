@@ -1,0 +1,1 @@
+"""The T-C Transformer, its baseline, and their training."""

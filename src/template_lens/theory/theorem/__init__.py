@@ -1,0 +1,1 @@
+"""The network of Theorem 1, in exact arithmetic."""

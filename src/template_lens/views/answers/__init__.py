@@ -1,0 +1,1 @@
+"""The views of an answer that was not analysed."""

@@ -1,0 +1,36 @@
+"""The views of an answer that was not analysed."""
+
+from typing import NoReturn
+
+from rich.console import Group
+
+from template_lens.errors import TemplateLensError
+from template_lens.results.answers import Answers
+from template_lens.views.common import captions, page
+from template_lens.views.common.terminal import Prose, heading, text
+
+
+def terminal(result: Answers, colour: bool) -> Group:
+    return Group(
+        Prose(text("Question", "bold")),
+        Prose(result.prompt),
+        heading("Answer", captions.author(result)),
+        Prose(result.answer),
+        *(Prose(f"Note: {remark}") for remark in captions.remarks(result)),
+    )
+
+
+def html(result: Answers, standalone: bool) -> str:
+    return page.render(
+        "answers.html", title=result.prompt, standalone=standalone, result=result, captions=captions
+    )
+
+
+def rows(result: Answers) -> list[dict[str, object]]:
+    return [result.model_dump(include={"prompt", "answer", "answer_by", "cut_off"})]
+
+
+def figure(result: Answers) -> NoReturn:
+    raise TemplateLensError(
+        "This answer was not analysed, so it has no figure. Write .json, .html or .csv."
+    )

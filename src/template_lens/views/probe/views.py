@@ -1,0 +1,144 @@
+"""A probe in the terminal, as a page, as rows and as a figure."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from markupsafe import Markup
+from rich.console import Group, RenderableType
+
+from template_lens.printable import counted, one_line
+from template_lens.results.probe import Probe, Separation
+from template_lens.results.records import leading_space
+from template_lens.views.common.figures import PAGE, can_draw, inline_figure
+from template_lens.views.common.page import render
+from template_lens.views.common.terminal import Prose, heading, labelled, legend, table, text
+from template_lens.views.probe import figures as probe_figures
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_BAR_WIDTH = 24
+
+
+def terminal(result: Probe, colour: bool) -> RenderableType:
+    parts: list[RenderableType] = [
+        Prose(text(_title(result), "bold"), text(f"  {_summary(result)}", "dim")),
+        heading("Prompt", "variant 0"),
+        Prose(result.prompt.rstrip()),
+        heading("Answer", "with the stencil's labels"),
+        Prose(labelled(result.words, colour)),
+        legend(colour),
+        heading("Scores"),
+        table(["#", "word", "label", "score", "", ""], _word_rows(result), "r  r"),
+        heading("Separation"),
+        *map(Prose, _findings(result)),
+    ]
+    if result.auc is not None:
+        curves = probe_figures.with_controls(result)
+        rows = [(name, *_auc_cells(curve)) for name, curve in curves.items()]
+        hint = "" if "random_weights" in result.controls else "--random-weights adds one more"
+        parts += [heading("Controls", hint), table(["", "AUC", "95% interval"], rows, " r")]
+    if result.auc is not None and result.layers:
+        layers = [(str(index), *_auc_cells(layer)) for index, layer in enumerate(result.layers)]
+        parts += [
+            heading("Layers", "the spread of the hidden state; 0 is the embedding"),
+            table(["layer", "AUC", "95% interval"], layers, "rr"),
+        ]
+    return Group(*parts, *(Prose(f"\nNote: {note}") for note in result.notes))
+
+
+def html(result: Probe, standalone: bool) -> str:
+    curves = probe_figures.with_controls(result) if result.auc is not None else {}
+    return render(
+        "probe.html",
+        title=_title(result),
+        standalone=standalone,
+        result=result,
+        summary=_summary(result),
+        findings=_findings(result),
+        controls=[(name, *_auc_cells(curve)) for name, curve in curves.items()],
+        spaces=[leading_space(word.text) for word in result.words],
+        figures=_inline_figures(result) if can_draw() else {},
+    )
+
+
+def rows(result: Probe) -> list[dict[str, object]]:
+    return [
+        {
+            "index": index,
+            "text": word.text,
+            "start": word.start,
+            "end": word.end,
+            "label": word.label,
+            "score": word.score,
+            **{name: control.scores[index] for name, control in result.controls.items()},
+            **{f"layer_{at}": layer.scores[index] for at, layer in enumerate(result.layers)},
+        }
+        for index, word in enumerate(result.words)
+    ]
+
+
+def figure(result: Probe) -> Figure:
+    return probe_figures.whole_probe(result)
+
+
+def _title(result: Probe) -> str:
+    return f"Probe of {one_line(result.stencil) or 'a stencil'}"
+
+
+def _summary(result: Probe) -> str:
+    content = sum(word.label == "content" for word in result.words)
+    return (
+        f"{one_line(result.model.name)}, {counted(len(result.variants), 'variant')}, "
+        f"{counted(content, 'content word')} and "
+        f"{counted(len(result.words) - content, 'template word')}"
+    )
+
+
+def _findings(result: Probe) -> list[str]:
+    if result.auc is None or result.best_threshold is None:
+        missing = "content" if result.words[0].label == "template" else "template"
+        return [f"AUC is undefined: the answer has no {missing} words."]
+    auc, interval = _auc_cells(result)
+    above = [word.label for word in result.words if word.score > result.best_threshold]
+    labels = [word.label for word in result.words]
+    return [
+        f"AUC {auc} (95% interval: {interval}), by the {result.settings.get('score')} score.",
+        f"The best threshold is {result.best_threshold:.3g}. Above it are "
+        f"{above.count('content')} of {counted(labels.count('content'), 'content word')} and "
+        f"{above.count('template')} of {counted(labels.count('template'), 'template word')}.",
+    ]
+
+
+def _auc_cells(curve: Probe | Separation) -> tuple[str, str]:
+    auc = "undefined" if curve.auc is None else f"{curve.auc:.3f}"
+    bounds = curve.auc_interval
+    return auc, "{:.3f} to {:.3f}".format(*bounds) if bounds else "too few words"
+
+
+def _word_rows(result: Probe) -> list[tuple[str, ...]]:
+    top = max(word.score for word in result.words) or 1
+    threshold = result.best_threshold
+    table_rows: list[tuple[str, ...]] = []
+    for index, word in enumerate(result.words):
+        is_content = word.label == "content"
+        bar = ("#" if is_content else "-") * round(_BAR_WIDTH * word.score / top)
+        misplaced = threshold is not None and (word.score > threshold) != is_content
+        remark = f"{'below' if is_content else 'above'} the threshold" if misplaced else ""
+        cells = (one_line(word.text, 24), word.label, f"{word.score:.3f}", bar, remark)
+        table_rows.append((str(index), *cells))
+    return table_rows
+
+
+def _inline_figures(result: Probe) -> dict[str, Markup]:
+    figures = {"bars": inline_figure(probe_figures.word_bars(result, PAGE), "Each word's score")}
+    if result.roc:
+        curves = probe_figures.roc_curves(probe_figures.with_controls(result))
+        figures["roc"] = inline_figure(curves, "ROC curves of the score and its controls")
+    if result.layers:
+        heat = probe_figures.heat_map(result, PAGE)
+        figures["heat"] = inline_figure(heat, "Each word's spread at each layer")
+    if result.layers and result.roc:
+        figures["layers"] = inline_figure(probe_figures.layer_curves({"": result}), "AUC by layer")
+    return figures

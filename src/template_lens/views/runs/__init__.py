@@ -1,0 +1,1 @@
+"""The views of a run's summary, and of a comparison of runs."""
