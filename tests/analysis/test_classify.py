@@ -4,8 +4,8 @@ import torch
 import template_lens as tl
 from template_lens.analysis.classify.classify import classify_answer
 from template_lens.analysis.classify.recording import rescore
-from template_lens.analysis.reading.answers import Answer
 from template_lens.results.settings import Settings
+from template_lens.text.answer import Answer
 from tests.analysis.solvers import ANSWER, PROMPT, SLOTS, adder, content, writer
 from tests.analysis.test_scores import by_definition
 from tests.support import blind_model, plain_log_probs, scripted_model, tiny_model

@@ -1,6 +1,7 @@
 import pytest
 
-from template_lens.text.grading.grade import grade, thinking_length
+from template_lens.text.grading.grade import grade
+from template_lens.text.thinking import thinking_length
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def analysed(monkeypatch):
     class Analysed(list):
         raises = None
 
-    seen, real = Analysed(), steps._analyse
+    seen, real = Analysed(), steps.analyse
     seen.raises = {}
 
     def spy(model, job, task):
@@ -48,7 +48,7 @@ def analysed(monkeypatch):
         seen.append(task.entry.id)
         return real(model, job, task)
 
-    monkeypatch.setattr(steps, "_analyse", spy)
+    monkeypatch.setattr(steps, "analyse", spy)
     return seen
 
 

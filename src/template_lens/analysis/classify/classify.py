@@ -11,12 +11,13 @@ from collections.abc import Sequence
 from template_lens.analysis.classify.deciding import decide_words, in_word_rule
 from template_lens.analysis.classify.recording import finish
 from template_lens.analysis.classify.study import prepare
-from template_lens.analysis.reading.answers import Answer, answer_of
+from template_lens.analysis.reading.answers import answer_of
 from template_lens.errors import TemplateLensError
 from template_lens.models.model import Model
 from template_lens.results import settings as options
 from template_lens.results.kinds import Classification
 from template_lens.results.settings import Settings
+from template_lens.text.answer import Answer
 from template_lens.text.problem import Problem
 from template_lens.text.slots.slot import resolve_slots
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from template_lens import progress
 from template_lens.analysis.classify.guided import Guided
 from template_lens.analysis.classify.loop import Draft, Method, run_loop
-from template_lens.analysis.classify.merging import merge, paper_word_of
 from template_lens.analysis.classify.paper_method import PaperMethod
 from template_lens.analysis.classify.study import Study
 from template_lens.analysis.reading.rows import Row, start_rows
 from template_lens.models.reader import Node
 from template_lens.text.carrying.decision import Decision
+from template_lens.text.carrying.merging import merge, paper_word_of
 from template_lens.text.carrying.outline import answer_words
 from template_lens.text.carrying.proposals import Proposals
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from template_lens.analysis.classify.final_scores import measure_finished
 from template_lens.analysis.classify.study import Study
-from template_lens.analysis.reading.answers import context_of
+from template_lens.analysis.reading.contexts import context_of
 from template_lens.analysis.reading.readings import Readings
 from template_lens.models.model import Model
 from template_lens.models.reader import Reader

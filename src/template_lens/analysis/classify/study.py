@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from template_lens.analysis.reading.answers import Answer, context_of
+from template_lens.analysis.reading.contexts import context_of
 from template_lens.analysis.reading.readings import Readings
 from template_lens.errors import TemplateLensError
 from template_lens.models.model import Model
 from template_lens.models.reader import Node
 from template_lens.models.tokenizer import Context
 from template_lens.results.settings import Settings
+from template_lens.text.answer import Answer
 from template_lens.text.carrying.decision import Decision
 from template_lens.text.carrying.outline import Outline, answer_words, outline_answer
 from template_lens.text.carrying.proposals import Proposals

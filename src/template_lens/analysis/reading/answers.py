@@ -1,25 +1,13 @@
 """The answer to analyse: the user's, or one that the model writes."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
 
+from template_lens.analysis.reading.contexts import context_of
 from template_lens.models.generation import write_answers
 from template_lens.models.model import Model
-from template_lens.models.tokenizer import Context
 from template_lens.results.settings import Settings
+from template_lens.text.answer import Answer
 from template_lens.text.problem import Problem
-
-
-class Answer(NamedTuple):
-    text: str
-    by: Literal["user", "model"]
-    cut_off: bool = False
-
-
-def context_of(model: Model, prompt: str, prefix: str, settings: Settings) -> Context:
-    return model.tokenizer.context(
-        prompt, prefix=prefix, system=settings.system, chat=settings.chat
-    )
 
 
 def write(model: Model, problems: Sequence[Problem], settings: Sequence[Settings]) -> list[Answer]:

@@ -14,7 +14,7 @@ from template_lens.analysis.classify.classify import check_arguments
 from template_lens.analysis.classify.deciding import decide_words, in_word_rule
 from template_lens.analysis.classify.recording import finish, usage_since
 from template_lens.analysis.classify.study import Study, prepare
-from template_lens.analysis.reading.answers import Answer, answer_of
+from template_lens.analysis.reading.answers import answer_of
 from template_lens.analysis.trace.hierarchy import check_wordings, measure_hierarchy
 from template_lens.analysis.trace.slot_links import Links, link_slots
 from template_lens.analysis.trace.sources import link_sources
@@ -23,6 +23,7 @@ from template_lens.results import settings as options
 from template_lens.results.kinds import Classification, Trace
 from template_lens.results.records import Source, TracedWord
 from template_lens.results.settings import Settings
+from template_lens.text.answer import Answer
 from template_lens.text.levels.grouping import Levels, check_levels, plain_levels
 from template_lens.text.problem import Problem
 from template_lens.text.slots.tracing_limit import MAX_SLOTS, traceable_slots

@@ -121,16 +121,16 @@ class Cluster:
             ) from None
         return self._identity
 
-    def work(self, job: Job, steps: Iterator[Step]) -> Iterator[Done]:
+    def work(self, job: Job, tasks: Iterator[Task]) -> Iterator[Done]:
         # Dask blames every step that a dying worker held, so each suspect gets a turn alone.
-        suspects = yield from self._work(job, steps)
+        suspects = yield from self._work(job, tasks)
         for task in suspects:
-            if (yield from self._work(job, iter([[task]]))):
+            if (yield from self._work(job, iter([task]))):
                 yield Done(task.entry, _WORKER_DIED)
 
-    def _work(self, job: Job, steps: Iterator[Step]) -> Generator[Done, None, list[Task]]:
+    def _work(self, job: Job, tasks: Iterator[Task]) -> Generator[Done, None, list[Task]]:
         """Yield what gets done, and return the tasks whose workers kept dying."""
-        identity, backlog = self.identify(), Backlog(steps)
+        identity, backlog = self.identify(), Backlog(tasks)
         running: dict[Future[Any], Step] = {}
         suspects: list[Task] = []
         while True:

@@ -19,7 +19,7 @@ from template_lens.errors import TemplateLensError
 from template_lens.printable import counted, one_line
 from template_lens.results.kinds import AnswerResult
 from template_lens.runs.executing import resume
-from template_lens.runs.executing.job import Done, Identity, ModelRequest, Step, Task
+from template_lens.runs.executing.job import Done, Identity, ModelRequest, Task
 from template_lens.runs.executing.plan import Plan
 from template_lens.runs.executing.workers import Workers
 from template_lens.runs.storing.folder import RunFolder
@@ -33,8 +33,6 @@ from template_lens.runs.storing.records import (
 )
 from template_lens.runs.storing.writer import Writer, claim, writing
 
-# Writing is bound by reading the weights, so a batch of answers costs little more than one.
-ANSWERS_AT_ONCE = 16
 _FAILURES_SHOWN = 10
 
 _NO_ANSWER = Fault(
@@ -124,7 +122,7 @@ def _do_problems(plan: Plan, writer: Writer, workers: Workers) -> None:
             if isinstance(done.outcome, Fault) and (failed := failed + 1) <= _FAILURES_SHOWN:
                 progress.note(f"Line {done.entry.line}: {one_line(done.outcome.message, 300)}")
 
-        for done in workers.work(plan.job, _steps(plan, folder, record)):
+        for done in workers.work(plan.job, _tasks(plan, folder, record)):
             record(done)
 
 
@@ -136,22 +134,14 @@ def _pending(folder: RunFolder) -> Iterator[Entry]:
                 yield entry
 
 
-def _steps(plan: Plan, folder: RunFolder, record: Callable[[Done], None]) -> Iterator[Step]:
-    """The steps that need the model. A problem that cannot start is recorded on the way."""
-    unwritten: Step = []
+def _tasks(plan: Plan, folder: RunFolder, record: Callable[[Done], None]) -> Iterator[Task]:
+    """The problems to work on. One that cannot start is recorded on the way."""
     for entry in _pending(folder):
         task = entry.fault or _task(entry, plan.reference, folder.manifest.answers)
         if isinstance(task, Fault):
             record(Done(entry, task))
-        elif task.needs_answer:
-            unwritten.append(task)
         else:
-            yield [task]
-        if len(unwritten) == ANSWERS_AT_ONCE:
-            yield unwritten
-            unwritten = []
-    if unwritten:
-        yield unwritten
+            yield task
 
 
 def _task(entry: Entry, reference: RunFolder | None, answers: AnswerSource) -> Task | Fault:

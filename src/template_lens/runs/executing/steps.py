@@ -8,27 +8,18 @@ from dataclasses import replace
 import torch
 
 from template_lens import progress
-from template_lens.analysis.classify.classify import classify_answer
-from template_lens.analysis.classify.recording import rescore, resolved
-from template_lens.analysis.reading.answers import Answer, context_of, write
-from template_lens.analysis.trace.trace import trace_answer
+from template_lens.analysis.reading.answers import write
 from template_lens.errors import TemplateLensError
 from template_lens.models.memory import out_of_memory
 from template_lens.models.model import Model
-from template_lens.results.answers import Answers
 from template_lens.results.files import to_json
-from template_lens.results.kinds import Result
+from template_lens.runs.executing.analyses import analyse, check_problem, problem_of
 from template_lens.runs.executing.job import Done, Identity, Job, Step, Task
 from template_lens.runs.storing.records import Fault
-from template_lens.text.problem import Problem
-from template_lens.text.slots.slot import resolve_slots
-from template_lens.text.slots.tracing_limit import traceable_slots
 
 _SAMPLED_WEIGHTS = 256
 # This remedy is for a single problem: `run` has no such flag.
 _SLOT_FLAG = re.compile(r"Name [^.]* with --slot\b[^.]*\.")
-# An answer is not worth writing for a problem that the analysis will refuse.
-_FIND_SLOTS = {"classify": resolve_slots, "trace": traceable_slots}
 
 
 def identify(model: Model) -> Identity:
@@ -55,8 +46,7 @@ def _write_answers(model: Model, job: Job, step: Step) -> list[Task | Done]:
     fit = []
     for task in step:
         try:
-            if job.analysis in _FIND_SLOTS:
-                _FIND_SLOTS[job.analysis](_problem(task))
+            check_problem(job, task)
             fit.append(task)
         except Exception as error:
             refused.append(Done(task.entry, _fault(error)))
@@ -68,7 +58,7 @@ def _write_batch(model: Model, job: Job, batch: Step) -> list[Task | Done]:
         return []
     try:
         settings = [job.settings_for(task.entry) for task in batch]
-        answers = write(model, [_problem(task) for task in batch], settings)
+        answers = write(model, [problem_of(task) for task in batch], settings)
     except Exception as error:
         if len(batch) == 1:
             return [Done(batch[0].entry, _fault(error))]
@@ -83,35 +73,9 @@ def _write_batch(model: Model, job: Job, batch: Step) -> list[Task | Done]:
 
 def _finish(model: Model, job: Job, task: Task) -> Done:
     try:
-        return Done(task.entry, to_json(_analyse(model, job, task).to_dict()))
+        return Done(task.entry, to_json(analyse(model, job, task).to_dict()))
     except Exception as error:
         return Done(task.entry, _fault(error))
-
-
-def _analyse(model: Model, job: Job, task: Task) -> Result:
-    settings = job.settings_for(task.entry)
-    if task.frozen is not None:
-        return rescore(model, task.frozen, settings)
-    answer = Answer(task.answer or "", "model" if task.by_model else "user", task.cut_off)
-    if job.analysis == "answers":
-        context = context_of(model, task.entry.prompt, task.entry.prefix, settings)
-        return Answers(
-            model=model.info,
-            settings=resolved(settings, context),
-            prefix=task.entry.prefix,
-            prompt=task.entry.prompt,
-            answer=answer.text,
-            answer_by=answer.by,
-            cut_off=answer.cut_off,
-        )
-    if job.analysis == "trace":
-        return trace_answer(model, _problem(task), answer, settings)
-    return classify_answer(model, _problem(task), answer, settings)
-
-
-def _problem(task: Task) -> Problem:
-    entry = task.entry
-    return Problem(entry.prompt, None if task.by_model else task.answer, entry.slots, entry.prefix)
 
 
 def _fault(error: Exception) -> Fault:

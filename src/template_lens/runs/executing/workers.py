@@ -10,13 +10,16 @@ from template_lens.runs.executing.job import Done, Identity, Job, Step, Task
 if TYPE_CHECKING:
     from template_lens.models.model import Model
 
+# Writing is bound by reading the weights, so a batch of answers costs little more than one.
+ANSWERS_AT_ONCE = 16
+
 
 class Workers(Protocol):
     def identify(self) -> Identity:
         """Load the model, and say which it is."""
 
-    def work(self, job: Job, steps: Iterator[Step]) -> Iterator[Done]:
-        """Each problem as soon as it is done, in any order. Steps are taken only when needed."""
+    def work(self, job: Job, tasks: Iterator[Task]) -> Iterator[Done]:
+        """Each problem as soon as it is done, in any order. Tasks are taken only when needed."""
 
 
 class InProcess:
@@ -28,10 +31,10 @@ class InProcess:
 
         return identify(self.model)
 
-    def work(self, job: Job, steps: Iterator[Step]) -> Iterator[Done]:
+    def work(self, job: Job, tasks: Iterator[Task]) -> Iterator[Done]:
         from template_lens.runs.executing.steps import perform
 
-        backlog = Backlog(steps)
+        backlog = Backlog(tasks)
         while step := backlog.take():
             yield from backlog.sort(perform(self.model, job, step))
 
@@ -39,8 +42,8 @@ class InProcess:
 class Backlog:
     """The steps still to do. Answers that are written get analysed before more are written."""
 
-    def __init__(self, steps: Iterator[Step]) -> None:
-        self._steps = steps
+    def __init__(self, tasks: Iterator[Task]) -> None:
+        self._steps = _in_steps(tasks)
         self._written: deque[Task] = deque()
 
     def take(self) -> Step | None:
@@ -50,6 +53,20 @@ class Backlog:
         """Keep the tasks that need another step, and give back those that are done."""
         self._written.extend(task for task in returned if isinstance(task, Task))
         return [done for done in returned if isinstance(done, Done)]
+
+
+def _in_steps(tasks: Iterator[Task]) -> Iterator[Step]:
+    unwritten: Step = []
+    for task in tasks:
+        if task.needs_answer:
+            unwritten.append(task)
+        else:
+            yield [task]
+        if len(unwritten) == ANSWERS_AT_ONCE:
+            yield unwritten
+            unwritten = []
+    if unwritten:
+        yield unwritten
 
 
 def locate(name: str) -> str:

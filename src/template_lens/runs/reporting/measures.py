@@ -17,7 +17,8 @@ from template_lens.results.kinds import AnswerResult
 from template_lens.results.records import ClassifiedWord
 from template_lens.results.summary import MEASURES, Estimate
 from template_lens.runs.storing.records import Entry, Manifest
-from template_lens.text.grading.grade import Grade, grade, thinking_length
+from template_lens.text.grading.grade import Grade, grade
+from template_lens.text.thinking import thinking_length
 from template_lens.text.words import split_words
 
 Finished = AnswerResult | Answers

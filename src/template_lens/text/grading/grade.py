@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from template_lens.text.arithmetic.numbers import Number, decimal_places, find_numbers, matches
 
-_OPEN, _CLOSE = "<think>", "</think>"
 # A base model goes on to invent the next problem.
 _NEXT_PROBLEM = re.compile(r"\n\s*(?:Question|Q|Problem):")
 _MARKED = re.compile(
@@ -32,14 +31,6 @@ class Grade(NamedTuple):
     # None where the reply states no value.
     final: str | None
     right: bool
-
-
-def thinking_length(answer: str, context: str = "") -> int:
-    """How many characters of the answer are a `<think>` block. The chat markup may open it."""
-    if _CLOSE in answer:
-        return answer.index(_CLOSE) + len(_CLOSE)
-    is_open = answer.lstrip().startswith(_OPEN) or context.rstrip().endswith(_OPEN)
-    return len(answer) if is_open else 0
 
 
 def grade(reply: str, solution: str, prompt: str = "") -> Grade:

@@ -1,0 +1,9 @@
+"""An answer, and who wrote it."""
+
+from typing import Literal, NamedTuple
+
+
+class Answer(NamedTuple):
+    text: str
+    by: Literal["user", "model"]
+    cut_off: bool = False
