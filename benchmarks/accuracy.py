@@ -8,7 +8,6 @@ from benchmarks.cases import SETS, Case
 from benchmarks.cases.options import case_parser, chosen_cases, report
 from benchmarks.cases.scoring import Counts, Tally, align, in_context, labelled_words, table
 from template_lens.results.records import ClassifiedWord, Usage
-from template_lens.results.settings import Settings
 from template_lens.text.words import split_words
 
 if TYPE_CHECKING:
@@ -35,9 +34,9 @@ def guess(method: str, model: "Model | None", case: Case) -> tuple[list[Guess], 
     if method == "strings":
         return match_strings(case), None
     if method == "candidates":
-        from template_lens.analysis.classify.study import candidates_alone  # imports torch
-
-        return [Guess(*word) for word in candidates_alone(case.problem, Settings.of())], None
+        return [
+            Guess(word.text, word.label == "content") for word in tl.vary(case.problem).words
+        ], None
     assert model is not None
     result = tl.classify(model, case.problem, method=method)
     guesses = [Guess(word.text, word.label == "content", _evidence(word)) for word in result.words]

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from template_lens.analysis.classify.classify import classify
     from template_lens.analysis.probe.probe import probe
     from template_lens.analysis.trace.trace import trace
+    from template_lens.analysis.vary import vary
     from template_lens.errors import TemplateLensError
     from template_lens.models.loading import load_model
     from template_lens.results.files import load_result
@@ -30,6 +31,7 @@ _HOMES = {
     "load_result": "results.files",
     "probe": "analysis.probe.probe",
     "trace": "analysis.trace.trace",
+    "vary": "analysis.vary",
 }
 
 __all__ = [
@@ -43,6 +45,7 @@ __all__ = [
     "load_result",
     "probe",
     "trace",
+    "vary",
 ]
 
 

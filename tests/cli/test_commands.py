@@ -15,6 +15,7 @@ import pytest
 from template_lens import Problem, TemplateLensError, load_result
 from template_lens.cli import options
 from template_lens.cli.classify import classify
+from template_lens.cli.flag_groups import spread_groups
 from template_lens.cli.main import main
 from template_lens.cli.output import deliver
 from template_lens.cli.problem_file import read_problem
@@ -66,7 +67,7 @@ def no_model(monkeypatch):
 
 @pytest.mark.parametrize("command", [classify, trace])
 def test_every_setting_has_a_flag(command):
-    assert set(Settings.model_fields) <= set(inspect.signature(command).parameters)
+    assert set(Settings.model_fields) <= set(inspect.signature(spread_groups(command)).parameters)
 
 
 def test_classify_prints_and_saves_what_show_redraws(run, adder):

@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 from template_lens import classify, load_model, load_result
-from template_lens.runs.executing import run as runner
-from template_lens.runs.executing import steps
+from template_lens.runs.executing import steps, workers
 from template_lens.runs.storing.folder import open_run
 from template_lens.runs.storing.writer import claim
 from template_lens.text.problem import Problem
@@ -109,7 +108,7 @@ def test_written_answers_are_the_same_alone_and_in_a_batch(go, out, tmp_path, mo
     rows = [*sums(3), {"question": "Hana has 3 pens. " + "So it goes. " * 900}]
     flags = ["--analysis", "answers", "--max-new-tokens", 6, "--temperature", 1]
     assert go(rows, *flags) == 0
-    monkeypatch.setattr(runner, "ANSWERS_AT_ONCE", 1)
+    monkeypatch.setattr(workers, "ANSWERS_AT_ONCE", 1)
     assert go(rows, *flags, output=tmp_path / "alone") == 0
     batched, alone = (
         [outcome.result for outcome in open_run(folder).outcomes()][:3]

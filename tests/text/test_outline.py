@@ -8,9 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from template_lens import Problem
-from template_lens.analysis.classify.study import likeliest
 from template_lens.text.carrying.outline import outline_answer
-from template_lens.text.carrying.proposals import Proposals
+from template_lens.text.carrying.proposals import Proposals, likeliest
 from template_lens.text.slots.slot import resolve_slots
 from template_lens.text.slots.values import draw_values
 

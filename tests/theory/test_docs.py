@@ -13,7 +13,7 @@ def test_the_map_names_tests_that_exist():
 
 
 def test_the_map_names_code_that_exists():
-    places = re.findall(r"`(\w+/\w+\.py)`: `(\w+)`", PAGE)
+    places = re.findall(r"`([\w/]+\.py)`: `(\w+)`", PAGE)
     assert places
     for path, name in places:
         source = (ROOT / "src/template_lens" / path).read_text(encoding="utf-8")

@@ -6,38 +6,22 @@ from template_lens.cli.output import deliver
 
 
 def classify(
-    prompt: problem_flags.Prompt = None,
-    answer: problem_flags.Answer = None,
-    prefix: problem_flags.Prefix = None,
-    slot: problem_flags.Slots = None,
-    file: problem_flags.File = None,
-    example: problem_flags.Example = None,
-    model: options.Model = options.DEFAULT_MODEL,
-    device: options.Device = None,
-    dtype: options.Dtype = None,
-    revision: options.Revision = None,
-    trust_remote_code: options.TrustRemoteCode = False,
-    variants: options.Variants = None,
-    seed: options.Seed = None,
-    method: options.Method = None,
-    score: options.Score = None,
-    threshold: options.Threshold = None,
-    filler: options.Filler = None,
-    fillers: options.Fillers = None,
-    word_rule: options.WordRule = None,
-    max_new_tokens: options.MaxNewTokens = None,
-    max_words: options.MaxWords = None,
-    temperature: options.Temperature = None,
-    chat: options.Chat = None,
-    system: options.System = None,
+    question: problem_flags.ProblemFlags,
+    model: options.ModelFlags,
+    drawing: options.DrawingFlags,
+    words: options.WordFlags,
+    scoring: options.ScoringFlags,
+    writing: options.WritingFlags,
+    chat: options.ChatFlags,
     output: options.Outputs = None,
     quiet: options.Quiet = False,
 ) -> None:
-    """Label each word of an answer as template or content."""
+    """Label each word of an answer, and measure whether a model follows it."""
     with progress.quiet(quiet):
-        problem, settings = problem_flags.checked_request(locals())
-        loaded = options.open_model(model, device, dtype, revision, trust_remote_code)
+        asked = options.given(drawing, words, scoring, writing, chat)
+        problem = problem_flags.checked_problem(question, asked, output)
+        loaded = options.open_model(model.request())
         from template_lens.analysis.classify.classify import classify as analyse
 
-        result = analyse(loaded, problem, **settings)
+        result = analyse(loaded, problem, **asked)
         deliver(result.show, result.save, output)

@@ -15,11 +15,13 @@ from template_lens.cli import theory
 from template_lens.cli.classify import classify
 from template_lens.cli.compare import compare
 from template_lens.cli.export import export
+from template_lens.cli.flag_groups import spread_groups
 from template_lens.cli.probe import probe
 from template_lens.cli.reproduce import reproduce
 from template_lens.cli.run import run
 from template_lens.cli.show import show
 from template_lens.cli.trace import trace
+from template_lens.cli.vary import vary
 from template_lens.errors import TemplateLensError
 
 FAILED = 1
@@ -33,8 +35,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["--help", "-h"]},
 )
 
-for _command in (classify, trace, show, probe, reproduce, run, compare, export):
-    app.command()(_command)
+for _command in (vary, classify, trace, show, probe, reproduce, run, compare, export):
+    app.command()(spread_groups(_command))
 app.add_typer(theory.app, name="theory")
 
 

@@ -1,9 +1,11 @@
 """The flags that commands share. A default of None leaves the choice to the library."""
 
 import gc
+import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,12 +13,15 @@ import typer
 
 from template_lens.errors import TemplateLensError
 from template_lens.models import names
+from template_lens.models.request import ModelRequest
 from template_lens.results import settings
+from template_lens.text.slots.kinds import KINDS
 
 if TYPE_CHECKING:
     from template_lens.models.model import Model as LoadedModel
 
 DEFAULT_MODEL = names.DEFAULT_MODEL
+_JSON_SPELLING = {"true": "true", "false": "false", "none": "null"}
 
 
 def _model(*flags: str, **details: Any) -> Any:
@@ -50,6 +55,15 @@ TrustRemoteCode = Annotated[
 
 Variants = Annotated[int | None, _setting("variants", "How many variants, the original included.")]
 Seed = Annotated[int | None, _setting("seed", "Seeds the replacements and any sampling.")]
+Kinds = Annotated[
+    list[str] | None,
+    _setting(
+        "kinds",
+        f"Vary only found slots of these kinds: {', '.join(KINDS)}. Use commas, or repeat it.",
+        metavar="KIND",
+        show_default="all",
+    ),
+]
 Method = Annotated[
     settings.Method | None,
     _setting("method", "guided keeps the variants coherent; paper is Algorithm 1."),
@@ -63,7 +77,10 @@ Score = Annotated[
 Threshold = Annotated[
     float | None,
     _setting(
-        "threshold", "The score above which a word is content.", show_default="by method and score"
+        "threshold",
+        "The score above which a template word moves, or may be recalled. With --method paper, "
+        "the score above which a word is content.",
+        show_default="by method and score",
     ),
 ]
 Filler = Annotated[
@@ -88,6 +105,15 @@ Chat = Annotated[
     bool | None,
     _setting("chat", "Use the chat template.", "--chat/--no-chat", show_default="if there is one"),
 ]
+ChatOptions = Annotated[
+    list[str] | None,
+    _setting(
+        "chat_options",
+        "A variable for the chat template, such as enable_thinking=false. May be repeated.",
+        "--chat-option",
+        metavar="NAME=VALUE",
+    ),
+]
 System = Annotated[str | None, _setting("system", "A system message. It is never varied.")]
 
 Outputs = Annotated[
@@ -104,14 +130,78 @@ Outputs = Annotated[
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress and no notes.")]
 
 
-def open_model(
-    name: str,
-    device: str | None,
-    dtype: str | None,
-    revision: str | None,
-    trust_remote_code: bool,
-) -> "LoadedModel":
+@dataclass(frozen=True)
+class ModelFlags:
+    model: Model = DEFAULT_MODEL
+    device: Device = None
+    dtype: Dtype = None
+    revision: Revision = None
+    trust_remote_code: TrustRemoteCode = False
+
+    def request(self) -> ModelRequest:
+        return ModelRequest(*astuple(self))
+
+
+@dataclass(frozen=True)
+class DrawingFlags:
+    variants: Variants = None
+    seed: Seed = None
+    kinds: Kinds = None
+
+
+@dataclass(frozen=True)
+class WordFlags:
+    word_rule: WordRule = None
+    max_words: MaxWords = None
+
+
+@dataclass(frozen=True)
+class ScoringFlags:
+    method: Method = None
+    score: Score = None
+    threshold: Threshold = None
+    filler: Filler = None
+    fillers: Fillers = None
+
+
+@dataclass(frozen=True)
+class ChatFlags:
+    chat: Chat = None
+    chat_options: ChatOptions = None
+    system: System = None
+
+
+@dataclass(frozen=True)
+class WritingFlags:
+    max_new_tokens: MaxNewTokens = None
+    temperature: Temperature = None
+
+
+def given(*groups: object) -> dict[str, Any]:
+    """The flags of these groups that the user gave, as the library's options."""
+    flags = {name: value for group in groups for name, value in vars(group).items()}
+    asked = {name: value for name, value in flags.items() if value is not None and value != []}
+    if "chat_options" in asked:
+        asked["chat_options"] = dict(map(_chat_option, asked["chat_options"]))
+    return asked
+
+
+def _chat_option(flag: str) -> tuple[str, Any]:
+    """A value is JSON if it can be, so that false is not the text "false", which is true."""
+    name, equals, text = (part.strip() for part in flag.partition("="))
+    if not name or not equals:
+        raise TemplateLensError(
+            f"--chat-option {flag!r} is not NAME=VALUE. Write it like enable_thinking=false."
+        )
+    try:
+        return name, json.loads(_JSON_SPELLING.get(text.lower(), text))
+    except (ValueError, RecursionError):
+        return name, text
+
+
+def open_model(request: ModelRequest) -> "LoadedModel":
     """Load the model that the flags name. This imports torch, so check the input first."""
+    name, device, dtype, revision, trust_remote_code = astuple(request)
     if dtype is not None and dtype not in names.DTYPES:
         raise TemplateLensError(
             f"dtype cannot be {dtype!r}. Use one of: {', '.join(names.DTYPES)}."

@@ -19,11 +19,7 @@ def probe(
             metavar="STENCIL", help=f"A TOML file, or one of {', '.join(built_in_names())}."
         ),
     ],
-    model: options.Model = options.DEFAULT_MODEL,
-    device: options.Device = None,
-    dtype: options.Dtype = None,
-    revision: options.Revision = None,
-    trust_remote_code: options.TrustRemoteCode = False,
+    model: options.ModelFlags,
     variants: Annotated[
         int, typer.Option(help="How many variants to draw.", rich_help_panel="Analysis")
     ] = 100,
@@ -66,7 +62,7 @@ def probe(
     )
     check_outputs(output, inputs=[Path(stencil)])
     with progress.quiet(quiet):
-        loaded = options.open_model(model, device, dtype, revision, trust_remote_code)
+        loaded = options.open_model(model.request())
         from template_lens.analysis.probe.probe import run_probe
 
         result, _ = run_probe(loaded, plan, layers=layers, random_weights=random_weights)

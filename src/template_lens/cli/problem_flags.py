@@ -1,8 +1,8 @@
-"""The flags that give `classify` and `trace` their problem, and the checks before a model loads."""
+"""The flags that give a command its problem, and the checks before a model loads."""
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -25,6 +25,10 @@ Prompt = Annotated[
 ]
 Answer = Annotated[
     str | None, _option(help="The answer to analyse. Without it, the model writes one.")
+]
+Solution = Annotated[
+    str | None,
+    _option(metavar="VALUE", help="The right final value, against which the answer is graded."),
 ]
 Prefix = Annotated[
     str | None, _option(help="Instructions or exemplars before the prompt. They are never varied.")
@@ -54,20 +58,34 @@ Example = Annotated[
 _ESCAPED_OR_ANY = re.compile(r"\\[=|\\]|.", re.DOTALL)
 
 
-def checked_request(flags: Mapping[str, Any]) -> tuple[Problem, dict[str, Any]]:
-    """The problem and the settings that a command's flags give. This does not import torch."""
-    settings = Settings.among(flags)
-    check_outputs(flags["output"], inputs=[flags["file"]] if flags["file"] else [])
-    problem = _chosen_problem(flags["prompt"], flags["file"], flags["example"])
-    changes = {name: flags[name] for name in ("answer", "prefix") if flags[name] is not None}
-    if flags["slot"]:
-        changes["slots"] = parse_slots(flags["slot"])
+@dataclass(frozen=True)
+class ProblemFlags:
+    prompt: Prompt = None
+    answer: Answer = None
+    solution: Solution = None
+    prefix: Prefix = None
+    slot: Slots = None
+    file: File = None
+    example: Example = None
+
+
+def checked_problem(
+    flags: ProblemFlags, asked: Mapping[str, Any], outputs: Sequence[Path] | None
+) -> Problem:
+    """The problem, once all is checked that can be without a model. `asked` are the options."""
+    settings = Settings.among(asked)
+    check_outputs(outputs, inputs=[flags.file] if flags.file else [])
+    problem = _chosen_problem(flags.prompt, flags.file, flags.example)
+    texts = {"answer": flags.answer, "solution": flags.solution, "prefix": flags.prefix}
+    changes: dict[str, Any] = {name: text for name, text in texts.items() if text is not None}
+    if flags.slot:
+        changes["slots"] = parse_slots(flags.slot)
     problem = replace(problem, **changes)
 
     from template_lens.text.slots.slot import resolve_slots
 
-    resolve_slots(problem)
-    return problem, dict(settings)
+    resolve_slots(problem, settings.kinds)
+    return problem
 
 
 def _chosen_problem(prompt: str | None, file: Path | None, name: str | None) -> Problem:

@@ -7,6 +7,7 @@ import typer
 
 from template_lens import progress
 from template_lens.cli import options
+from template_lens.models.request import ModelRequest
 from template_lens.results.settings import Settings
 from template_lens.text.problem import check_text
 from template_lens.views.common.figures import require_matplotlib
@@ -68,7 +69,9 @@ def reproduce(
         report = run(
             list(dict.fromkeys(model or [options.DEFAULT_MODEL])),
             folder,
-            lambda name: options.open_model(name, device, dtype, revision, trust_remote_code),
+            lambda name: options.open_model(
+                ModelRequest(name, device, dtype, revision, trust_remote_code)
+            ),
         )
         open_console().print(report.terminal())
         progress.note(f"Wrote {folder.path / 'report.html'}")

@@ -1,7 +1,6 @@
 """`template-lens run`."""
 
 from contextlib import nullcontext
-from dataclasses import astuple
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,8 +12,7 @@ from template_lens import progress
 from template_lens.cli import options
 from template_lens.errors import TemplateLensError
 from template_lens.printable import counted
-from template_lens.results.settings import Settings
-from template_lens.runs.executing.job import ModelRequest, RunStoppedError
+from template_lens.runs.executing.job import RunStoppedError
 from template_lens.runs.executing.workers import InProcess
 from template_lens.runs.storing.records import Analysis, AnswerSource
 
@@ -79,7 +77,6 @@ Scheduler = Annotated[str | None, _cluster("Join a running Dask cluster.", metav
 
 
 def run(
-    context: typer.Context,
     output: Output,
     data: Data = None,
     analysis: AnalysisFlag = None,
@@ -94,24 +91,13 @@ def run(
     id_column: IdColumn = None,
     workers: WorkerCount = None,
     scheduler: Scheduler = None,
-    model: options.Model = options.DEFAULT_MODEL,
-    device: options.Device = None,
-    dtype: options.Dtype = None,
-    revision: options.Revision = None,
-    trust_remote_code: options.TrustRemoteCode = False,
-    variants: options.Variants = None,
-    seed: options.Seed = None,
-    method: options.Method = None,
-    score: options.Score = None,
-    threshold: options.Threshold = None,
-    filler: options.Filler = None,
-    fillers: options.Fillers = None,
-    word_rule: options.WordRule = None,
-    max_new_tokens: options.MaxNewTokens = None,
-    max_words: options.MaxWords = None,
-    temperature: options.Temperature = None,
-    chat: options.Chat = None,
-    system: options.System = None,
+    *,
+    model: options.ModelFlags,
+    drawing: options.DrawingFlags,
+    words: options.WordFlags,
+    scoring: options.ScoringFlags,
+    writing: options.WritingFlags,
+    chat: options.ChatFlags,
     quiet: options.Quiet = False,
 ) -> None:
     """Analyse a whole data set into a folder. The same command resumes it."""
@@ -119,9 +105,9 @@ def run(
     from template_lens.runs.executing import run as runner
 
     columns = Columns(tuple(question_column or ()), answer_column, solution_column, id_column)
-    asked = {name: context.params[name] for name in Settings.model_fields}
-    asked |= {"fillers": fillers or None, "analysis": analysis, "answers": answers, "limit": limit}
-    request = ModelRequest(model, device, dtype, revision, trust_remote_code)
+    asked = options.given(drawing, words, scoring, writing, chat)
+    asked |= {"analysis": analysis, "answers": answers, "limit": limit}
+    request = model.request()
     output = output.expanduser()
     with progress.quiet(quiet):
         try:
@@ -161,7 +147,7 @@ def _plan(
 
 def _start(workers: int | None, scheduler: str | None) -> "Start":
     if workers is None and scheduler is None:
-        return lambda request: nullcontext(InProcess(options.open_model(*astuple(request))))
+        return lambda request: nullcontext(InProcess(options.open_model(request)))
     if workers is not None and scheduler is not None:
         raise TemplateLensError(
             "--workers starts a cluster, and --scheduler joins one. Give only one of them."

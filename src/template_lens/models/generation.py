@@ -39,11 +39,16 @@ def write_answers(
     max_new_tokens: int,
     temperature: float = 0.0,
     seeds: Sequence[int] | None = None,
+    openings: Sequence[str] | None = None,
 ) -> list[Written]:
-    """An answer to each context: greedy at temperature 0, and otherwise sampled by its own seed."""
+    """An answer to each context: greedy at temperature 0, and otherwise sampled by its own seed.
+
+    With `openings`, each answer is taken to begin so, and only its rest is returned.
+    """
     drafts = []
-    for context, seed in zip(contexts, seeds or [0] * len(contexts), strict=True):
-        ids = model.tokenizer.encode(context, "").ids
+    seeds, openings = seeds or [0] * len(contexts), openings or [""] * len(contexts)
+    for context, seed, opening in zip(contexts, seeds, openings, strict=True):
+        ids = model.tokenizer.encode(context, opening).ids
         model.check_length(len(ids) + 1)
         room = (model.context_length or len(ids) + max_new_tokens) - len(ids)
         drafts.append(_Draft(ids, min(max_new_tokens, room), Random(seed)))

@@ -1,13 +1,14 @@
 """How often the model gets copied and computed words right.
 
-Only checked fills count: those that come from a slot, or from arithmetic on checked words. A word
-is right if greedy decoding gives it after the variant's own earlier words (teacher-forced).
+Only checked fills count: those that come from a slot, or from arithmetic on checked words, and are
+not in doubt. A word is right if greedy decoding gives it after the variant's own earlier words
+(teacher-forced).
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from template_lens.results.records import ClassifiedWord
+from template_lens.results.records import CarriedWord
 from template_lens.text.carrying.decision import Role
 
 CHECKED_ROLES: tuple[Role, ...] = ("copied", "computed")
@@ -42,9 +43,11 @@ class Accuracy:
         return Accuracy(self.original + other.original, self.varied + other.varied)
 
 
-def accuracy(words: Iterable[ClassifiedWord], role: Role | None = None) -> Accuracy:
+def accuracy(words: Iterable[CarriedWord], role: Role | None = None) -> Accuracy:
     """The tally over the checked fills of these words, or of those with this role."""
-    checks = [word.right for word in words if word.right and role in (None, word.role)]
+    checks = [
+        word.right for word in words if word.right and not word.doubt and role in (None, word.role)
+    ]
     return Accuracy(
         original=Tally(sum(right[0] for right in checks), len(checks)),
         varied=Tally(

@@ -18,9 +18,7 @@ def inconsistencies(result: Result) -> Iterator[str]:
     yield from _in_words(result)
     yield from _in_slots(result)
     if isinstance(result, AnswerResult):
-        for index, word in enumerate(result.words):
-            if word.right is not None and len(word.right) != len(result.variants):
-                yield f"words[{index}].right does not have one entry for each variant"
+        yield from _in_measurements(result)
     if isinstance(result, Trace):
         yield from _in_links(result)
         yield from _in_levels(result)
@@ -37,9 +35,20 @@ def _in_words(result: Result) -> Iterator[str]:
             yield f"words[{index}] does not have one fill for each variant"
         elif word.fills[0] != word.text:
             yield f"the first fill of words[{index}] is not its text"
-        if not math.isfinite(word.score):
+        if word.score is not None and not math.isfinite(word.score):
             yield f"the score of words[{index}] is not a number"
         start = word.end
+
+
+def _in_measurements(result: AnswerResult) -> Iterator[str]:
+    for index, word in enumerate(result.words):
+        for key, own in (("right", word.right), ("written", word.written), ("misses", word.misses)):
+            if own is not None and len(own) != len(result.variants):
+                yield f"words[{index}].{key} does not have one entry for each variant"
+        if (word.written is None) != (word.misses is None):
+            yield f"words[{index}] has only one of written and misses"
+        if not all(math.isfinite(value or 0) for value in (word.p, word.lead)):
+            yield f"the p or the lead of words[{index}] is not a number"
 
 
 def _in_slots(result: Result) -> Iterator[str]:
@@ -53,7 +62,7 @@ def _in_slots(result: Result) -> Iterator[str]:
 def _in_links(trace: Trace) -> Iterator[str]:
     slot_ids = {slot.id for slot in trace.slots}
     for index, word in enumerate(trace.words):
-        if not slot_ids.issuperset(word.slots):
+        if not slot_ids.issuperset((*word.slots, *(word.slots_followed or ()))):
             yield f"words[{index}] depends on a slot that is not listed"
         if not all(0 <= source.word < index for source in word.sources):
             yield f"a source of words[{index}] is not an earlier word"

@@ -7,7 +7,6 @@ import secrets
 import shutil
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,19 +14,22 @@ from pydantic import ValidationError
 
 from template_lens.errors import TemplateLensError
 from template_lens.printable import one_line
+from template_lens.results.answers import Answers
 from template_lens.results.consistency import inconsistencies
-from template_lens.results.kinds import FORMAT, Result
+from template_lens.results.kinds import FORMAT, Classification, Result, Trace, Variation
+from template_lens.results.probe import Probe
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
 
 StrPath = str | os.PathLike[str]
 
-_RESULT_CLASSES = {
-    "classification": ("kinds", "Classification"),
-    "trace": ("kinds", "Trace"),
-    "probe": ("probe", "Probe"),
-    "answers": ("answers", "Answers"),
+_RESULT_CLASSES: dict[str, type[Result]] = {
+    "variation": Variation,
+    "classification": Classification,
+    "trace": Trace,
+    "probe": Probe,
+    "answers": Answers,
 }
 
 # Entry n turns a file of format n into one of format n + 1. Raising FORMAT needs a new entry.
@@ -49,10 +51,8 @@ def load_result(path: StrPath) -> Result:
 def result_from_dict(data: Any, name: str) -> Result:
     """The inverse of `Result.to_dict`. Errors call the data `name`."""
     data = _current(data, name, _RESULT_CLASSES)
-    module, class_name = _RESULT_CLASSES[data["kind"]]
-    result_class: type[Result] = getattr(import_module(f"{__package__}.{module}"), class_name)
     try:
-        result = result_class.model_validate(data)
+        result = _RESULT_CLASSES[data["kind"]].model_validate(data)
     except ValidationError as error:
         raise _damaged(name, _describe(error.errors()[0])) from None
     if fault := next(inconsistencies(result), None):

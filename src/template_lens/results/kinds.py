@@ -1,4 +1,4 @@
-"""What `classify` and `trace` return."""
+"""What `vary`, `classify` and `trace` return."""
 
 import os
 from typing import Any, Literal
@@ -6,12 +6,13 @@ from typing import Any, Literal
 from template_lens.printable import counted, one_line
 from template_lens.results.checks import Check
 from template_lens.results.records import (
+    CarriedWord,
     ClassifiedWord,
     Level,
     Matrix,
     ModelInfo,
-    Record,
     SlotValues,
+    Sparse,
     TracedWord,
     Usage,
     Variant,
@@ -23,14 +24,19 @@ from template_lens.results.records import (
 FORMAT = 1
 
 
-class Result(Record):
+class Result(Sparse):
+    may_lack = frozenset({"model", "solution", "solved"})
+
     format: int = FORMAT
     kind: str
-    model: ModelInfo
+    model: ModelInfo | None = None
     settings: dict[str, Any]
     prefix: str
     prompt: str
     answer: str
+    # The right final value, and whether the answer reaches it. Both are None without one.
+    solution: str | None = None
+    solved: bool | None = None
     slots: tuple[SlotValues, ...]
     variants: tuple[Variant, ...]
     words: tuple[Word, ...]
@@ -93,7 +99,7 @@ class Result(Record):
 
 
 class AnswerResult(Result):
-    words: tuple[ClassifiedWord, ...]
+    words: tuple[CarriedWord, ...]
     answer_by: Literal["user", "model"]
     # The model was still writing at `max_new_tokens`.
     cut_off: bool = False
@@ -101,11 +107,24 @@ class AnswerResult(Result):
     unanalysed: str = ""
 
 
-class Classification(AnswerResult):
+class Variation(AnswerResult):
+    """What the text alone says: a classification without what needs a model."""
+
+    kind: Literal["variation"] = "variation"
+
+
+class Measured(AnswerResult):
+    """An answer whose variants a model has read."""
+
+    model: ModelInfo
+    words: tuple[ClassifiedWord, ...]
+
+
+class Classification(Measured):
     kind: Literal["classification"] = "classification"
 
 
-class Trace(AnswerResult):
+class Trace(Measured):
     kind: Literal["trace"] = "trace"
     words: tuple[TracedWord, ...]
     levels: tuple[Level, ...]

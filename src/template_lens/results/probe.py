@@ -5,7 +5,7 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from template_lens.results.kinds import Result
-from template_lens.results.records import Record
+from template_lens.results.records import ModelInfo, ProbedWord, Record
 
 Control = Literal["entropy", "surprisal", "frequency", "random_weights"]
 
@@ -36,6 +36,8 @@ class Separation(Record):
 
 class Probe(Result):
     kind: Literal["probe"] = "probe"
+    model: ModelInfo
+    words: tuple[ProbedWord, ...]
     # A built-in's name or a path; empty for a stencil that was built in Python.
     stencil: str
     auc: float | None

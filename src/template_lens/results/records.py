@@ -1,17 +1,40 @@
 """The parts that every result is made of."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer
 
 from template_lens.text.carrying.decision import Origin, Role
 
 Label = Literal["template", "content"]
+Verdict = Literal["followed", "ignored", "steady", "moves", "untested"]
+Miss = Literal["stale", "wrong", "reworded"]
 
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True)
+
+
+class Sparse(Record):
+    """A record in which some keys may be absent, which means "not measured" and is not null."""
+
+    # Keys that need a model, or that the first release did not write. Unless set, they stay out.
+    may_lack: ClassVar[frozenset[str]] = frozenset()
+
+    def has(self, key: str) -> bool:
+        return key not in self.may_lack or key in self.model_fields_set
+
+    def present(self) -> dict[str, Any]:
+        """The fields from which a copy can be built that lacks what this record lacks."""
+        return {key: value for key, value in self if self.has(key)}
+
+    @model_serializer(mode="wrap")
+    def _without_absent_keys(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        fields: dict[str, Any] = dump(self)
+        for key in self.may_lack - self.model_fields_set:
+            fields.pop(key, None)
+        return fields
 
 
 class ModelInfo(Record):
@@ -37,31 +60,59 @@ class SlotValues(Record):
     values: tuple[str, ...]
 
 
-class Variant(Record):
+class Variant(Sparse):
+    may_lack = frozenset({"answer", "context", "token_ids"})
+
     prompt: str
-    context: str
-    token_ids: tuple[int, ...]
+    answer: str | None = None
+    context: str = ""
+    token_ids: tuple[int, ...] = ()
 
 
-class Word(Record):
+class Word(Sparse):
+    may_lack = frozenset({"score"})
+
     text: str
     start: int
     end: int
     label: Label
-    score: float
+    score: float | None = None
     fills: tuple[str, ...]
     origin: Origin | None
 
 
-class ClassifiedWord(Word):
+class ProbedWord(Word):
+    score: float
+
+
+class CarriedWord(Word):
+    """A word of an answer, with its fills. In a variation, it lacks all that needs a model."""
+
+    may_lack = Word.may_lack | {"doubt", "right", "verdict", "p", "lead", "written", "misses"}
+
     role: Role
     # How the fills follow, over slots and words by index: "s0", "w3", "(w7 + w9) * 60".
     # None for a template word, and where the model wrote the fills.
     formula: str | None = None
     # Whether the word could also have had another origin.
     ambiguous: bool = False
+    # Why the fills may not be what a right answer would say. A template word may have one too.
+    doubt: str | None = None
     # For checked fills only: whether greedy decoding gives this word, in each variant.
     right: tuple[bool, ...] | None = None
+    verdict: Verdict | None = None
+    # The matching test's p-value, and its size in nats.
+    p: float | None = None
+    lead: float | None = None
+    # For checked fills only: what greedy decoding writes, and how that misses the fill.
+    written: tuple[str, ...] | None = None
+    misses: tuple[Miss | None, ...] | None = None
+
+
+class ClassifiedWord(CarriedWord):
+    may_lack = CarriedWord.may_lack - {"score", "right"}
+
+    score: float
 
 
 class Source(Record):
@@ -70,8 +121,12 @@ class Source(Record):
 
 
 class TracedWord(ClassifiedWord):
+    may_lack = ClassifiedWord.may_lack | {"slots_followed"}
+
     slots: tuple[str, ...]
     slot_strengths: dict[str, float]
+    # Those of its slots that pass the matching test when varied alone. None if untested.
+    slots_followed: tuple[str, ...] | None = None
     sources: tuple[Source, ...]
     level: int
 

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, field_validator
 
 from template_lens.errors import TemplateLensError
 from template_lens.text.problem import check_text
+from template_lens.text.slots.kinds import Kind, checked_kinds
 
 Method = Literal["guided", "paper"]
 Score = Literal["jsd", "variance", "cv"]
@@ -25,12 +26,13 @@ _DEFAULT_THRESHOLD: dict[tuple[Method, Score], float] = {
 
 
 class Settings(BaseModel):
-    """Every option of `classify` and `trace`. Build one with `Settings.of`."""
+    """Every option of an analysis. Build one with `Settings.of`."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     variants: int = Field(8, ge=2)
     seed: int = 0
+    kinds: tuple[Kind, ...] | None = None
     method: Method = "guided"
     score: Score = "jsd"
     threshold: float = Field(0.0, ge=0)
@@ -41,7 +43,10 @@ class Settings(BaseModel):
     max_words: int | None = Field(None, ge=1)
     temperature: float = Field(0.0, ge=0)
     chat: bool | None = None
+    chat_options: dict[str, JsonValue] | None = None
     system: str | None = None
+
+    _check_kinds = field_validator("kinds", mode="before")(checked_kinds)
 
     @classmethod
     def of(cls, **options: Any) -> Self:

@@ -11,13 +11,15 @@ class Problem:
     """A prompt, with an optional answer, slots and prefix. All text is plain.
 
     `answer=None` has the model write the answer, and `slots=None` finds the slots. Otherwise
-    `slots` maps each text to vary to its replacements, or to None to have them drawn.
+    `slots` maps each text to vary to its replacements, or to None to have them drawn. `solution` is
+    the right final value, if it is known.
     """
 
     prompt: str
     answer: str | None = None
     slots: Mapping[str, Sequence[str] | None] | None = None
     prefix: str = ""
+    solution: str | None = None
 
     def __post_init__(self) -> None:
         check_text(self.prompt, "The prompt")
@@ -35,6 +37,13 @@ class Problem:
                     reason="empty answer",
                 )
         check_text(self.prefix, "The prefix")
+        if self.solution is not None:
+            object.__setattr__(self, "solution", _as_text(self.solution))
+            check_text(self.solution, "The solution")
+            if not self.solution.strip():
+                raise TemplateLensError(
+                    "The solution is empty. Give the right final value, or leave it out."
+                )
         if self.slots is not None:
             # A copy, so that a later change to the caller's mapping cannot skip these checks.
             object.__setattr__(self, "slots", _checked_slots(self.slots))
@@ -97,7 +106,7 @@ def _checked_choices(name: str, choices: object) -> list[str] | None:
 
 
 def _as_text(choice: object) -> object:
-    """JSON and TOML files naturally give a number's replacements as numbers."""
+    """JSON and TOML files naturally give a solution, or a number's replacements, as numbers."""
     return str(choice) if type(choice) in (int, float) else choice
 
 

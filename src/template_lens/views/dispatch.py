@@ -44,4 +44,5 @@ def save(result: Result, path: StrPath) -> None:
 
 
 def _views(result: Result) -> ModuleType:
-    return import_module(f"{__package__}.{result.kind}.views")
+    kind = "classification" if result.kind == "variation" else result.kind
+    return import_module(f"{__package__}.{kind}.views")

@@ -6,12 +6,14 @@
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from template_lens.analysis.classify.deciding import decide_words, in_word_rule
 from template_lens.analysis.classify.recording import finish
 from template_lens.analysis.classify.study import prepare
 from template_lens.analysis.reading.answers import answer_of
+from template_lens.analysis.text_half import check_problem
 from template_lens.errors import TemplateLensError
 from template_lens.models.model import Model
 from template_lens.results import settings as options
@@ -19,7 +21,6 @@ from template_lens.results.kinds import Classification
 from template_lens.results.settings import Settings
 from template_lens.text.answer import Answer
 from template_lens.text.problem import Problem
-from template_lens.text.slots.slot import resolve_slots
 
 
 def classify(
@@ -28,6 +29,7 @@ def classify(
     *,
     variants: int = 8,
     seed: int = 0,
+    kinds: Sequence[str] | None = None,
     method: options.Method = "guided",
     score: options.Score | None = None,
     threshold: float | None = None,
@@ -38,6 +40,7 @@ def classify(
     max_words: int | None = None,
     temperature: float = 0.0,
     chat: bool | None = None,
+    chat_options: Mapping[str, Any] | None = None,
     system: str | None = None,
 ) -> Classification:
     """Label each word of the problem's answer. The model writes the answer if there is none.
@@ -45,20 +48,16 @@ def classify(
     `variants` counts the original. `score` and `threshold` default to those of the method.
     """
     settings = Settings.among(locals())
-    check_arguments(model, problem)
+    check_arguments(model, problem, settings)
     return classify_answer(model, problem, answer_of(model, problem, settings), settings)
 
 
-def check_arguments(model: object, problem: object) -> None:
+def check_arguments(model: object, problem: object, settings: Settings) -> None:
     if not isinstance(model, Model):
         raise TemplateLensError(
             f"The model is a {type(model).__name__}. Pass what load_model(...) returns."
         )
-    if not isinstance(problem, Problem):
-        raise TemplateLensError(
-            f"The problem is a {type(problem).__name__}. Pass Problem(prompt, answer=...)."
-        )
-    resolve_slots(problem)
+    check_problem(problem, settings)
 
 
 def classify_answer(

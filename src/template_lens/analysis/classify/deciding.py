@@ -10,6 +10,7 @@ from template_lens.analysis.classify.study import Study
 from template_lens.analysis.reading.rows import Row, start_rows
 from template_lens.models.reader import Node
 from template_lens.text.carrying.decision import Decision
+from template_lens.text.carrying.doubt import with_doubts
 from template_lens.text.carrying.merging import merge, paper_word_of
 from template_lens.text.carrying.outline import answer_words
 from template_lens.text.carrying.proposals import Proposals
@@ -19,16 +20,19 @@ def decide_words(study: Study, window: int | None = None) -> list[Decision]:
     readings, settings = study.readings, study.settings
     method: Method
     if settings.method == "paper":
-        words = answer_words(study.text, study.slots, settings.word_rule)
+        words = answer_words(study.setup.text, study.setup.slots, settings.word_rule)
         method = PaperMethod(words, readings, settings)
     else:
-        words = study.outline.words
-        method = Guided(Proposals(study.outline, study.values), readings, settings)
-    contexts = [study.context(values) for values in study.values]
+        words = study.setup.outline.words
+        method = Guided(Proposals(study.setup.outline, study.setup.values), readings, settings)
+    contexts = [study.context(values) for values in study.setup.values]
     rows = start_rows(study.model.tokenizer, readings.reader.root, contexts)
     with progress.bar("Labelling words", len(words)) as advance:
         saving = _Saving(method, study, advance)
-        return run_loop(saving, readings, rows, len(words), window=window, on_word=saving.on_word)
+        decisions = run_loop(
+            saving, readings, rows, len(words), window=window, on_word=saving.on_word
+        )
+    return decisions if settings.method == "paper" else with_doubts(study.setup, decisions)
 
 
 class _Saving:

@@ -7,7 +7,7 @@ from typing import Any
 
 from template_lens.errors import TemplateLensError
 from template_lens.printable import one_line
-from template_lens.results.records import SlotValues, Word
+from template_lens.results.records import ProbedWord, SlotValues
 from template_lens.results.settings import Settings
 from template_lens.text.arithmetic.numbers import parse_number
 from template_lens.text.carrying.decision import Origin
@@ -25,11 +25,11 @@ class ProbePlan:
     settings: Settings
     drawn: Drawn
 
-    def words(self, scores: Sequence[float]) -> tuple[Word, ...]:
+    def words(self, scores: Sequence[float]) -> tuple[ProbedWord, ...]:
         words = self.drawn.answer_words
         spans = word_spans(word.fills[0] for word in words)
         return tuple(
-            Word(
+            ProbedWord(
                 text=word.fills[0],
                 start=start,
                 end=end,

@@ -99,7 +99,10 @@ def run_probe(
         slots=plan.slots(),
         variants=tuple(
             Variant(
-                prompt=plan.drawn.prompt(at), context=text.context.text, token_ids=text.token_ids
+                prompt=plan.drawn.prompt(at),
+                answer=plan.drawn.answer(at),
+                context=text.context.text,
+                token_ids=text.token_ids,
             )
             for at, text in enumerate(texts)
         ),

@@ -29,7 +29,7 @@ def link_slots(
     study: Study, decisions: Sequence[Decision], advance: Callable[[int], None]
 ) -> Links:
     content = [index for index, decision in enumerate(decisions) if decision.origin is not None]
-    slots = range(len(study.slots))
+    slots = range(len(study.setup.slots))
     links: Links = [{} for _ in decisions]
     shifts: Links = [{} for _ in decisions]
     for slot in slots:
@@ -56,7 +56,7 @@ def _carry(
     study: Study, decisions: Sequence[Decision], varied: Collection[int], asked: Sequence[int]
 ) -> dict[int, tuple[bool, float]]:
     """Vary only these slots. For each word asked about: did it change, and how far did it move?"""
-    original, *others = study.values
+    original, *others = study.setup.values
     held = (tuple(v[s] if s in varied else own for s, own in enumerate(original)) for v in others)
     values = list(dict.fromkeys([original, *held]))[: VARIANTS_PER_SLOT + 1]
     if len(values) == 1 or not asked:

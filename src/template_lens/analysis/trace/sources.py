@@ -57,7 +57,7 @@ def _operands(decision: Decision) -> set[int]:
 def _trials(
     study: Study, decisions: Sequence[Decision], slots: Links, operands: Sequence[set[int]]
 ) -> Iterator[_Trial]:
-    root, context = study.readings.reader.root, study.context(study.values[0])
+    root, context = study.readings.reader.root, study.context(study.setup.values[0])
     rows = start_rows(study.model.tokenizer, root, [context])
     for decision in decisions:
         rows.append(rows[-1].then(decision.fills[0]))

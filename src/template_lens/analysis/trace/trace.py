@@ -7,7 +7,8 @@
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from template_lens import progress
 from template_lens.analysis.classify.classify import check_arguments
@@ -42,6 +43,7 @@ def trace(
     levels: Levels | None = None,
     variants: int = 8,
     seed: int = 0,
+    kinds: Sequence[str] | None = None,
     method: options.Method = "guided",
     score: options.Score | None = None,
     threshold: float | None = None,
@@ -52,6 +54,7 @@ def trace(
     max_words: int | None = None,
     temperature: float = 0.0,
     chat: bool | None = None,
+    chat_options: Mapping[str, Any] | None = None,
     system: str | None = None,
 ) -> Trace:
     """Classify the answer, and find each word's slots, sources, role and level.
@@ -60,8 +63,8 @@ def trace(
     other options are those of `classify`.
     """
     settings = Settings.among(locals())
-    check_arguments(model, problem)
-    check_levels(levels, problem.prompt, problem.answer, traceable_slots(problem))
+    check_arguments(model, problem, settings)
+    check_levels(levels, problem.prompt, problem.answer, traceable_slots(problem, settings.kinds))
     return trace_answer(model, problem, answer_of(model, problem, settings), settings, levels)
 
 
@@ -69,9 +72,9 @@ def trace_answer(
     model: Model, problem: Problem, answer: Answer, settings: Settings, levels: Levels | None = None
 ) -> Trace:
     started = time.perf_counter()
-    traceable_slots(problem)
+    traceable_slots(problem, settings.kinds)
     study = prepare(model, problem, answer, settings)
-    check_levels(levels, problem.prompt, study.text, study.slots)
+    check_levels(levels, problem.prompt, study.setup.text, study.setup.slots)
     decisions = decide_words(study)
     saved, joined = in_word_rule(study, decisions)
     classification = finish(study, saved, started)
@@ -79,11 +82,13 @@ def trace_answer(
     study.keep(variant.token_ids for variant in classification.variants)
     _announce(study, classification)
 
-    with progress.bar("Tracing", len(study.slots) + 2) as advance:
+    with progress.bar("Tracing", len(study.setup.slots) + 2) as advance:
         slots = link_slots(study, decisions, advance)
         sources = _regroup(link_sources(study, decisions, slots, advance), joined, joined)
-        slots = _regroup(slots, joined, range(len(study.slots)))
-        strengths = [{study.slots[slot].id: own[slot] for slot in sorted(own)} for own in slots]
+        slots = _regroup(slots, joined, range(len(study.setup.slots)))
+        strengths = [
+            {study.setup.slots[slot].id: own[slot] for slot in sorted(own)} for own in slots
+        ]
         study.readings.clear()
         hierarchy = measure_hierarchy(
             model, study.readings.reader, classification, [[*own] for own in strengths], levels
@@ -92,7 +97,7 @@ def trace_answer(
 
     words = [
         TracedWord(
-            **dict(word),
+            **word.present(),
             slots=tuple(strengths[index]),
             slot_strengths=strengths[index],
             sources=tuple(
@@ -120,11 +125,11 @@ def trace_answer(
             if slot.id not in used and len({*slot.values}) > 1
         ],
     }
-    return Trace.model_validate(dict(classification) | traced)
+    return Trace.model_validate(classification.present() | traced)
 
 
 def _announce(study: Study, classification: Classification) -> None:
-    slots = len(study.slots)
+    slots = len(study.setup.slots)
     seconds = classification.usage.seconds * 8 / study.settings.variants * _COST_PER_SLOT * slots
     if seconds > _LONG_SECONDS:
         progress.note(
@@ -144,9 +149,15 @@ def _regroup(links: Links, word_of: Sequence[int], target_of: Sequence[int]) -> 
 
 
 def _false_arithmetic(study: Study, classification: Classification) -> list[int]:
-    spans = word_spans(study.outline.words)
-    ends = [spans[equation.result][1] for equation in study.outline.equations if not equation.true]
-    if ends and ends[-1] == len(study.text) and (study.answer.cut_off or classification.unanalysed):
+    spans = word_spans(study.setup.outline.words)
+    ends = [
+        spans[equation.result][1] for equation in study.setup.outline.equations if not equation.true
+    ]
+    if (
+        ends
+        and ends[-1] == len(study.setup.text)
+        and (study.answer.cut_off or classification.unanalysed)
+    ):
         ends.pop()  # the number may be unfinished
     words = enumerate(classification.words)
     return [index for index, word in words if any(word.start < end <= word.end for end in ends)]

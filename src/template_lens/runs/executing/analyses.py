@@ -20,7 +20,7 @@ _FIND_SLOTS = {"classify": resolve_slots, "trace": traceable_slots}
 def check_problem(job: Job, task: Task) -> None:
     """Raise for a problem that the analysis would refuse, whatever its answer."""
     if job.analysis in _FIND_SLOTS:
-        _FIND_SLOTS[job.analysis](problem_of(task))
+        _FIND_SLOTS[job.analysis](problem_of(task), job.settings.kinds)
 
 
 def analyse(model: Model, job: Job, task: Task) -> Result:
@@ -46,4 +46,5 @@ def analyse(model: Model, job: Job, task: Task) -> Result:
 
 def problem_of(task: Task) -> Problem:
     entry = task.entry
-    return Problem(entry.prompt, None if task.by_model else task.answer, entry.slots, entry.prefix)
+    answer = None if task.by_model else task.answer
+    return Problem(entry.prompt, answer, entry.slots, entry.prefix, entry.solution)

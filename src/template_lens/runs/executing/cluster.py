@@ -22,12 +22,12 @@ from distributed import Client, KilledWorker, LocalCluster
 
 from template_lens import progress
 from template_lens.errors import TemplateLensError
+from template_lens.models.request import ModelRequest
 from template_lens.runs.executing import remote
 from template_lens.runs.executing.job import (
     Done,
     Identity,
     Job,
-    ModelRequest,
     RunStoppedError,
     Step,
     Task,

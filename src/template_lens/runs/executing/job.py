@@ -15,15 +15,6 @@ class RunStoppedError(TemplateLensError):
     """The run cannot go on for now, through no fault of its input. It can be resumed."""
 
 
-@dataclass(frozen=True)
-class ModelRequest:
-    name: str
-    device: str | None = None
-    dtype: str | None = None
-    revision: str | None = None
-    trust_remote_code: bool = False
-
-
 class Identity(NamedTuple):
     """Which model a request turned out to be."""
 

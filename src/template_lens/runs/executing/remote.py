@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from distributed import get_worker
 
 from template_lens import progress
+from template_lens.models.request import ModelRequest
 from template_lens.runs.executing.job import (
     Done,
     Identity,
     Job,
-    ModelRequest,
     RunStoppedError,
     Step,
     Task,

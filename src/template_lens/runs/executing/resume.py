@@ -5,8 +5,9 @@ from itertools import zip_longest
 from typing import Any
 
 from template_lens.errors import TemplateLensError
+from template_lens.models.request import ModelRequest
 from template_lens.printable import one_line
-from template_lens.runs.executing.job import Identity, ModelRequest
+from template_lens.runs.executing.job import Identity
 from template_lens.runs.executing.plan import Plan
 from template_lens.runs.executing.workers import locate
 from template_lens.runs.storing.folder import RunFolder

@@ -16,10 +16,11 @@ from typing import Any, NamedTuple
 
 from template_lens import progress
 from template_lens.errors import TemplateLensError
+from template_lens.models.request import ModelRequest
 from template_lens.printable import counted, one_line
 from template_lens.results.kinds import AnswerResult
 from template_lens.runs.executing import resume
-from template_lens.runs.executing.job import Done, Identity, ModelRequest, Task
+from template_lens.runs.executing.job import Done, Identity, Task
 from template_lens.runs.executing.plan import Plan
 from template_lens.runs.executing.workers import Workers
 from template_lens.runs.storing.folder import RunFolder

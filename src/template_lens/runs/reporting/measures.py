@@ -14,7 +14,7 @@ from template_lens.analysis.bootstrap import interval, ratio_interval
 from template_lens.results.accuracy import CHECKED_ROLES, accuracy
 from template_lens.results.answers import Answers
 from template_lens.results.kinds import AnswerResult
-from template_lens.results.records import ClassifiedWord
+from template_lens.results.records import CarriedWord
 from template_lens.results.summary import MEASURES, Estimate
 from template_lens.runs.storing.records import Entry, Manifest
 from template_lens.text.grading.grade import Grade, grade
@@ -118,7 +118,7 @@ def measure_labels(result: Finished) -> dict[str, Ratio]:
     return ratios
 
 
-def measure_accuracy(result: AnswerResult, words: Sequence[ClassifiedWord]) -> dict[str, Ratio]:
+def measure_accuracy(result: AnswerResult, words: Sequence[CarriedWord]) -> dict[str, Ratio]:
     """The accuracy on the checked fills of these words of the result."""
     ratios = {}
     for prefix, part in _parts(result, words).items():
@@ -146,9 +146,7 @@ def grade_result(entry: Entry, result: Finished) -> Grade:
     return grade(answer[thinking_length(answer, context) :], entry.solution or "", result.prompt)
 
 
-def _parts(
-    result: AnswerResult, words: Sequence[ClassifiedWord]
-) -> dict[str, Sequence[ClassifiedWord]]:
+def _parts(result: AnswerResult, words: Sequence[CarriedWord]) -> dict[str, Sequence[CarriedWord]]:
     end = thinking_length(result.answer + result.unanalysed, result.variants[0].context)
     parts = {
         "": words,

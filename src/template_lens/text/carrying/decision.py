@@ -15,3 +15,4 @@ class Decision(NamedTuple):
     tree: Tree | None = None
     checked: bool = False
     ambiguous: bool = False
+    doubt: str | None = None

@@ -32,11 +32,13 @@ def merge(decisions: Sequence[Decision], joined: Sequence[int]) -> list[Decision
 def _join(parts: Sequence[Decision]) -> Decision:
     fills = tuple(map("".join, zip(*(part.fills for part in parts), strict=True)))
     origins = [part.origin for part in parts if part.origin is not None]
+    doubt = next((part.doubt for part in parts if part.doubt), None)
     if not origins:
-        return Decision(fills)
+        return Decision(fills, doubt=doubt)
     return Decision(
         fills,
         max(origins, key=_ORIGINS.index),
         max((part.role for part in parts), key=_ROLES.index),
         checked=all(part.checked for part in parts if part.origin is not None),
+        doubt=doubt,
     )

@@ -89,6 +89,14 @@ class Proposals:
         )
 
 
+def likeliest(proposals: Proposals) -> list[Decision]:
+    """Each word by its likeliest candidate, with no model to decide."""
+    decisions: list[Decision] = []
+    for _ in proposals.words:
+        decisions.append(proposals.of(decisions)[0].decision)
+    return decisions
+
+
 def _origin(candidate: Candidate, parts: list[Decision]) -> Origin:
     if candidate.role == "computed" and not _is_spelling(candidate):
         return "arithmetic"

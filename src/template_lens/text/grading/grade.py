@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from template_lens.text.arithmetic.numbers import Number, decimal_places, find_numbers, matches
+from template_lens.text.thinking import thinking_length
 
 # A base model goes on to invent the next problem.
 _NEXT_PROBLEM = re.compile(r"\n\s*(?:Question|Q|Problem):")
@@ -31,6 +32,13 @@ class Grade(NamedTuple):
     # None where the reply states no value.
     final: str | None
     right: bool
+
+
+def is_solved(answer: str, solution: str | None, prompt: str, context: str = "") -> bool | None:
+    """Whether the reply, after any thinking, reaches the solution. None without a solution."""
+    if solution is None:
+        return None
+    return grade(answer[thinking_length(answer, context) :], solution, prompt).right
 
 
 def grade(reply: str, solution: str, prompt: str = "") -> Grade:

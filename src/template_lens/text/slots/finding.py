@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
 
 import regex
 
@@ -13,9 +12,8 @@ from template_lens.text.english.names import find_names, is_mention
 from template_lens.text.english.nouns import find_nouns, is_used_as_a_verb
 from template_lens.text.english.spelling import singular
 from template_lens.text.english.word_lists import FUNCTION_WORDS, LABELS, MONTHS
+from template_lens.text.slots.kinds import Kind
 from template_lens.text.slots.matching import WORD, Span, Tokens, occurrences
-
-Kind = Literal["number", "name", "noun", "word"]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The particulars of a question that the variants change."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from template_lens.errors import TemplateLensError
@@ -11,7 +11,8 @@ from template_lens.text.english.categories import PROPER_FAMILIES, category_of
 from template_lens.text.english.spelling import is_plural, respell, singular
 from template_lens.text.english.word_lists import NOT_PEOPLE
 from template_lens.text.problem import Problem
-from template_lens.text.slots.finding import Kind, find_slots
+from template_lens.text.slots.finding import find_slots
+from template_lens.text.slots.kinds import Kind
 from template_lens.text.slots.matching import Claims, occurrences
 from template_lens.text.slots.matching import Span as Span
 
@@ -33,9 +34,12 @@ class Slot:
     choices: tuple[str, ...] | None = None
 
 
-def resolve_slots(problem: Problem) -> list[Slot]:
-    """The problem's slots, named or found, in the order of the prompt."""
-    slots = _found_slots(problem.prompt) if problem.slots is None else _named_slots(problem)
+def resolve_slots(problem: Problem, kinds: Collection[Kind] | None = None) -> list[Slot]:
+    """The problem's slots, in the order of the prompt. `kinds` chooses among found ones."""
+    if problem.slots is None:
+        slots = _of_kinds(_found_slots(problem.prompt), kinds)
+    else:
+        slots = _named_slots(problem)
     return sorted(slots, key=lambda slot: min(slot.spans + slot.respelled))
 
 
@@ -74,6 +78,18 @@ def _found_slots(prompt: str) -> list[Slot]:
             reason="no slot",
         )
     return list(slots.values())
+
+
+def _of_kinds(slots: list[Slot], kinds: Collection[Kind] | None) -> list[Slot]:
+    chosen = [slot for slot in slots if kinds is None or slot.kind in kinds]
+    if not chosen:
+        found = ", ".join(sorted({slot.kind for slot in slots}))
+        raise TemplateLensError(
+            f"No slot of the kind {' or '.join(kinds or ())} was found: the prompt has only "
+            f"these: {found}. Add one of them to kinds, or leave kinds out.",
+            reason="no slot",
+        )
+    return chosen
 
 
 def _id_of(text: str, spans: tuple[Span, ...], prompt: str) -> str:

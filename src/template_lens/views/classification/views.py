@@ -9,7 +9,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from template_lens.results.kinds import AnswerResult, Classification
-from template_lens.results.records import ClassifiedWord, hole_numbers, leading_space
+from template_lens.results.records import CarriedWord, hole_numbers, leading_space
 from template_lens.views.common import captions, lens
 from template_lens.views.common.figures import COLUMN, LABEL_TINTS, new_figure
 from template_lens.views.common.prompt import prompt_pieces
@@ -77,7 +77,7 @@ def rows(result: Classification) -> list[dict[str, object]]:
 
 
 def word_row(
-    result: AnswerResult, index: int, word: ClassifiedWord, **more: object
+    result: AnswerResult, index: int, word: CarriedWord, **more: object
 ) -> dict[str, object]:
     fields = {"text", "start", "end", "label", "score", "origin", "role", "formula"}
     is_last = index == len(result.words) - 1
@@ -94,7 +94,7 @@ def word_row(
 
 def figure(result: Classification) -> Figure:
     """The labelled answer, as in the paper's Figure 5, with each word's score under it."""
-    highest = max(1.0, *(word.score for word in result.words))
+    highest = max(1.0, *(word.score or 0 for word in result.words))
     sheet = Sheet(COLUMN)
     sheet.title("Question")
     sheet.flow(
@@ -103,7 +103,9 @@ def figure(result: Classification) -> Figure:
     )
     sheet.title(f"Answer, {captions.author(result)}")
     sheet.flow(
-        Chip(word.text, LABEL_TINTS[word.label], word.label == "content", word.score / highest)
+        Chip(
+            word.text, LABEL_TINTS[word.label], word.label == "content", (word.score or 0) / highest
+        )
         for word in result.words
     )
     sheet.title("Legend")

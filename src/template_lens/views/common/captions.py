@@ -7,7 +7,7 @@ from template_lens.printable import counted, one_line
 from template_lens.results.accuracy import CHECKED_ROLES, accuracy
 from template_lens.results.answers import Answers
 from template_lens.results.kinds import AnswerResult, Result, Trace
-from template_lens.results.records import ClassifiedWord, SlotValues, TracedWord
+from template_lens.results.records import CarriedWord, SlotValues, TracedWord
 
 ACCURACY_RULE = (
     "A word is right if greedy decoding gives it after the variant's own earlier words "
@@ -20,13 +20,18 @@ _WORDS_BEFORE_A_FLAG = 8
 
 
 def author(result: AnswerResult | Answers) -> str:
-    return f"written by {result.model.name}" if result.answer_by == "model" else "as given"
+    return (
+        f"written by {result.model.name}"
+        if result.model and result.answer_by == "model"
+        else "as given"
+    )
 
 
 def setup(result: Result) -> str:
     settings = result.settings
     named = [f"{key} {settings[key]}" for key in ("method", "score", "seed") if key in settings]
-    return ", ".join([result.model.name, counted(len(result.variants), "variant"), *named])
+    model = result.model.name if result.model else "no model"
+    return ", ".join([model, counted(len(result.variants), "variant"), *named])
 
 
 def share(result: Result) -> str:
@@ -63,7 +68,7 @@ def replacements(slot: SlotValues, limit: int = 8) -> str:
     return separator.join(values[:limit]) + more
 
 
-def formula(result: Result, word: ClassifiedWord) -> str:
+def formula(result: Result, word: CarriedWord) -> str:
     """The word's formula, with each operand as the original spells it."""
 
     def spell(match: re.Match[str]) -> str:

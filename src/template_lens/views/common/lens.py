@@ -6,7 +6,7 @@ from typing import Any
 from template_lens.printable import printable
 from template_lens.results.accuracy import accuracy
 from template_lens.results.kinds import AnswerResult, Trace
-from template_lens.results.records import ClassifiedWord, TracedWord, leading_space
+from template_lens.results.records import CarriedWord, TracedWord, leading_space
 from template_lens.views.common import captions, page
 from template_lens.views.common.prompt import prompt_pieces
 from template_lens.views.trace import level_graph as levels
@@ -66,7 +66,7 @@ def _script_data(result: AnswerResult) -> dict[str, Any]:
     }
 
 
-def _word_data(result: AnswerResult, index: int, word: ClassifiedWord) -> dict[str, Any]:
+def _word_data(result: AnswerResult, index: int, word: CarriedWord) -> dict[str, Any]:
     fills = word.fills if len(set(word.fills)) > 1 else word.fills[:1]
     role = "" if word.role == word.label else f", {word.role}"
     data: dict[str, Any] = {
@@ -82,10 +82,9 @@ def _word_data(result: AnswerResult, index: int, word: ClassifiedWord) -> dict[s
     return data
 
 
-def _word_facts(
-    result: AnswerResult, index: int, word: ClassifiedWord
-) -> Iterator[tuple[str, str]]:
-    yield "score", f"{word.score:.3f}"
+def _word_facts(result: AnswerResult, index: int, word: CarriedWord) -> Iterator[tuple[str, str]]:
+    if word.score is not None:
+        yield "score", f"{word.score:.3f}"
     if word.origin:
         doubt = " (another origin is possible)" if word.ambiguous else ""
         is_sum = word.origin == "arithmetic" and word.formula

@@ -1,0 +1,66 @@
+"""Carrying changed slots through a given answer, with no model and no torch.
+
+1. Draw other values for the question's slots.
+2. Fill each word by its likeliest candidate.
+3. Mark the words whose fills cannot be vouched for.
+"""
+
+import time
+from collections.abc import Sequence
+
+from template_lens.analysis import text_half
+from template_lens.errors import TemplateLensError
+from template_lens.results.kinds import Variation
+from template_lens.results.records import Usage
+from template_lens.results.settings import Settings, WordRule
+from template_lens.text.answer import Answer
+from template_lens.text.carrying.doubt import with_doubts
+from template_lens.text.carrying.merging import merge, paper_word_of
+from template_lens.text.carrying.proposals import Proposals, likeliest
+from template_lens.text.problem import Problem
+
+TEXT_SETTINGS = {"variants", "seed", "kinds", "word_rule", "max_words"}
+
+
+def vary(
+    problem: Problem,
+    *,
+    variants: int = 8,
+    seed: int = 0,
+    kinds: Sequence[str] | None = None,
+    word_rule: WordRule = "default",
+    max_words: int | None = None,
+) -> Variation:
+    """Label the problem's answer, and say what a right answer would be in each variant.
+
+    `variants` counts the original. `kinds` varies only the found slots of those kinds.
+    """
+    settings = Settings.among(locals())
+    text_half.check_problem(problem, settings)
+    if problem.answer is None:
+        raise TemplateLensError(
+            "vary needs an answer, since it has no model to write one. Give it with --answer, or "
+            "Problem(prompt, answer=...) in Python, or use classify.",
+            reason="no answer",
+        )
+    return vary_answer(problem, Answer(problem.answer, "user"), settings)
+
+
+def vary_answer(
+    problem: Problem, answer: Answer, settings: Settings, context: str = ""
+) -> Variation:
+    started = time.perf_counter()
+    setup = text_half.setup_of(problem, answer, settings)
+    decisions = with_doubts(setup, likeliest(Proposals(setup.outline, setup.values)))
+    if settings.word_rule == "paper":
+        decisions = merge(decisions, paper_word_of(decisions))
+    return Variation.model_validate(
+        {
+            **text_half.answer_fields(setup, answer, context),
+            "settings": settings.model_dump(mode="json", include=TEXT_SETTINGS),
+            "variants": text_half.variant_fields(setup, decisions),
+            "words": text_half.word_fields(decisions),
+            "notes": setup.notes,
+            "usage": Usage(seconds=time.perf_counter() - started, forward_passes=0, tokens=0),
+        }
+    )
