@@ -8,7 +8,7 @@ from template_lens.results.records import ModelInfo, Record
 
 class Measure(NamedTuple):
     title: str
-    unit: Literal["share", "words", "score"] = "share"
+    unit: Literal["share", "words", "score", "nats"] = "share"
     # What `Estimate.count` counts, where that is not the problems.
     of: str = ""
 
@@ -32,10 +32,24 @@ def _of_words(prefix: str, part: str) -> dict[str, Measure]:
 
 # By their JSON keys, in the order in which they are shown.
 MEASURES: dict[str, Measure] = {
+    "followed": Measure("Content words followed, of all", of="word"),
+    "copied_followed": Measure("Copied words followed, of those tested", of="word"),
+    "computed_followed": Measure("Computed words followed, of those tested", of="word"),
+    "copied_lead": Measure("Lead on copied words, in nats", "nats", "word"),
+    "computed_lead": Measure("Lead on computed words, in nats", "nats", "word"),
+    "template_moves": Measure("Template words that move", of="word"),
+    "copied_errors": Measure("Copied words stale or wrong", of="fill"),
+    "computed_errors": Measure("Computed words stale or wrong", of="fill"),
+    "stale": Measure("Misses: the original's value", of="fill"),
+    "wrong": Measure("Misses: another value", of="fill"),
+    "reworded": Measure("Misses: reworded, and no error", of="fill"),
+    "vouched": Measure("Varying words vouched for", of="word"),
+    "vouched_answers": Measure("Answers with no word in doubt"),
     **_of_words("", ""),
     "content_score": Measure("Score of content words", "score", "word"),
     "template_score": Measure("Score of template words", "score", "word"),
     "final_answer": Measure("Final answers right", of="answer"),
+    "solved": Measure("Given answers that reach the solution"),
     "originals": Measure("Final answers right, originals"),
     "variants": Measure("Final answers right, variants"),
     "gap": Measure("Gap, originals minus variants"),
@@ -79,7 +93,8 @@ class Summary(Record):
     format: int = FORMAT
     kind: Literal["summary"] = "summary"
     analysis: str
-    model: ModelInfo
+    # None for a run of `vary`.
+    model: ModelInfo | None
     data: str
     # The model whose variants, labels and answers this run was scored on.
     reference: str | None
@@ -90,6 +105,9 @@ class Summary(Record):
     cut_off: int
     # The finished problems that final-answer accuracy leaves out, by reason.
     not_graded: dict[str, int]
+    # The words in doubt by reason, and the missed fills by kind. None where not measured.
+    doubts: dict[str, int] | None = None
+    misses: dict[str, int] | None = None
     measures: dict[str, Estimate]
     by_length: tuple[LengthBand, ...]
     templates: Grouping | None
@@ -117,12 +135,22 @@ class ProblemRow(NamedTuple):
     solution: str | None = None
     right: bool | None = None
     chain: str | None = None
+    solved: bool | None = None
+    content_words: int | None = None
+    in_doubt: int | None = None
+    followed: int | None = None
+    ignored: int | None = None
+    moves: int | None = None
+    # Fills of the changed variants.
+    stale: int | None = None
+    wrong: int | None = None
+    reworded: int | None = None
 
 
 class ComparedRun(Record):
     label: str
     folder: str
-    model: ModelInfo
+    model: ModelInfo | None
     finished: int
 
 

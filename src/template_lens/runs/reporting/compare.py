@@ -16,20 +16,22 @@ from template_lens.results.summary import (
     Comparison,
     DifferingProblem,
 )
-from template_lens.runs.reporting.differences import Differences
+from template_lens.runs.reporting.differences import Differences, model_name
 from template_lens.runs.reporting.measures import (
     Collector,
     Finished,
     Ratio,
     grade_result,
     measure_accuracy,
+    measure_doubts,
     measure_labels,
+    measure_verdicts,
     why_not_graded,
 )
 from template_lens.runs.storing.folder import RunFolder, open_run
 from template_lens.runs.storing.records import Entry
 
-_RANKED = ("computed", "copied", "template_share", "final_answer")
+_RANKED = ("followed", "computed_errors", "computed", "copied", "template_share", "final_answer")
 _MOST_DIFFERING = 10
 
 
@@ -49,7 +51,7 @@ def compare_runs(paths: Sequence[str | os.PathLike[str]]) -> Comparison:
     with progress.bar("Comparing", len(keys)) as advance:
         for key in keys:
             entries = [run[key] for run in finished]
-            results = [f.result(entry.name) for f, entry in zip(folders, entries, strict=True)]
+            results = [f.outcome(entry).result for f, entry in zip(folders, entries, strict=True)]
             if None not in results:
                 comparer.add(entries, [result for result in results if result is not None])
             advance(1)
@@ -69,9 +71,7 @@ def _finished_entries(folders: Sequence[RunFolder]) -> list[dict[bytes, Entry]]:
         for entry in folder.entries():
             if folder.result_path(entry.name).exists():
                 key = _digest(entry.prompt)
-                # The results hold the long texts again.
-                short = entry.model_copy(update={"prompt": "", "prefix": "", "answer": None})
-                yield entry.name.encode() if key in repeated else key, short
+                yield entry.name.encode() if key in repeated else key, entry
 
     return [dict(keyed(folder)) for folder in folders]
 
@@ -94,6 +94,11 @@ class _Comparer:
         self._differences.add(entries, results)
         measured = [measure_labels(result) for result in results]
         analysed = [result for result in results if isinstance(result, AnswerResult)]
+        for ratios, entry, result in zip(measured, entries, results, strict=True):
+            if isinstance(result, AnswerResult):
+                ratios.update(measure_doubts(result))
+            if result.answer_by != "model" and entry.solution is not None:
+                ratios["solved"] = Ratio(grade_result(entry, result).right)
         if len(analysed) == len(results) and _have_identical_words(analysed):
             self._identical += 1
             for ratios, more in zip(measured, _on_identical_words(analysed), strict=True):
@@ -164,15 +169,17 @@ def _have_identical_words(results: Sequence[AnswerResult]) -> bool:
 
 
 def _on_identical_words(results: Sequence[AnswerResult]) -> Iterator[dict[str, Ratio]]:
-    """Each run's accuracy and scores, on the words to which every run gives one role."""
+    """Each run's verdicts, accuracy and scores, on the words to which every run gives one role."""
     columns = list(zip(*(result.words for result in results), strict=True))
     agreed = [words for words in columns if len({word.role for word in words}) == 1]
-    checked = [words for words in agreed if all(word.right for word in words)]
+    checked = [words for words in agreed if all(w.right and not w.doubt for w in words)]
     one_score = len({(r.settings.get("score"), r.settings.get("filler")) for r in results}) == 1
     for run, result in enumerate(results):
         ratios = measure_accuracy(result, [words[run] for words in checked])
+        ratios |= measure_verdicts([words[run] for words in agreed])
         for label in ("content", "template") if one_score else ():
-            if scores := [words[run].score for words in agreed if words[run].label == label]:
+            own = (words[run] for words in agreed if words[run].label == label)
+            if scores := [word.score for word in own if word.score is not None]:
                 ratios[f"{label}_score"] = Ratio(sum(scores), len(scores))
         yield ratios
 
@@ -180,7 +187,7 @@ def _on_identical_words(results: Sequence[AnswerResult]) -> Iterator[dict[str, R
 def _labels(folders: Sequence[RunFolder]) -> list[str]:
     """The shortest kind of name that tells the runs apart."""
     for labels in (
-        [folder.manifest.model.name.rstrip("/").rpartition("/")[2] for folder in folders],
+        [model_name(folder.manifest).rstrip("/").rpartition("/")[2] for folder in folders],
         [folder.path.resolve().name for folder in folders],
         [str(folder.path) for folder in folders],
     ):

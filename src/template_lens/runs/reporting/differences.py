@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from template_lens.printable import counted, one_line
-from template_lens.results.kinds import AnswerResult
+from template_lens.results.findings import vouching
+from template_lens.results.kinds import AnswerResult, Measured
 from template_lens.runs.reporting.measures import Finished
-from template_lens.runs.storing.records import Entry, Manifest
+from template_lens.runs.storing.records import Entry, Manifest, ReferenceInfo
 
 
 class Differences:
@@ -16,9 +17,14 @@ class Differences:
         self._facts = [_facts(manifest) for manifest in manifests]
         # How many of the shared problems differ in each of their parts.
         self._parts: Counter[str] = Counter()
+        self._unchecked = 0
 
     def add(self, entries: Sequence[Entry], results: Sequence[Finished]) -> None:
         parts = [_parts(entry, result) for entry, result in zip(entries, results, strict=True)]
+        self._unchecked += any(
+            isinstance(result, AnswerResult) and vouching(result.words) is None
+            for result in results
+        )
         for name in parts[0]:
             if all(name in run for run in parts) and _differ([run[name] for run in parts]):
                 self._parts[name] += 1
@@ -26,7 +32,7 @@ class Differences:
         for facts, result in zip(self._facts, results, strict=True):
             if facts.get("chat") is None:
                 facts["chat"] = result.settings.get("chat")
-            if isinstance(result, AnswerResult) and "chat markup" not in facts:
+            if isinstance(result, Measured) and "chat markup" not in facts:
                 facts["chat markup"] = _markup(result)
 
     def of_runs(self) -> dict[str, tuple[Any, ...]]:
@@ -39,32 +45,41 @@ class Differences:
             yield f"The {name} differ on {count:,} of {counted(shared, 'shared problem')}."
         if any(manifest.analysis == "answers" for manifest in self._manifests):
             return
+        if self._unchecked:
+            yield (
+                f"Doubts were not checked on {self._unchecked:,} of "
+                f"{counted(shared, 'shared problem')}, whose results an earlier version saved. "
+                "Their accuracy may count wrong fills. Run them again to have that checked."
+            )
         if identical < shared:
             scope = f"compared on only {identical:,}" if identical else "compared on none"
             yield (
-                f"Word accuracy and scores are {scope} of {counted(shared, 'shared problem')}, "
-                "because they need identical words and fills. To have those throughout, score "
-                "one model on the other's variants with `run --reference`."
+                f"Verdicts, accuracy and scores are {scope} of "
+                f"{counted(shared, 'shared problem')}, because they need identical words and "
+                "fills. To have those throughout, score one model on the "
+                "other's variants with `run --reference`."
             )
         for label, manifest in zip(labels, self._manifests, strict=True):
             if manifest.reference is not None:
                 yield (
-                    f"{label} was scored on the variants of {manifest.reference.model.name}, so "
-                    "its answers, labels and template share are that model's."
+                    f"{label} was scored on the variants of the run with "
+                    f"{model_name(manifest.reference)}, so its answers, labels and template share "
+                    "are that run's."
                 )
 
 
+def model_name(run: Manifest | ReferenceInfo) -> str:
+    return run.model.name if run.model else "no model"
+
+
 def _facts(manifest: Manifest) -> dict[str, Any]:
-    model, reference = manifest.model, manifest.reference
-    writer = reference.model.name if reference else model.name
+    model, writer = manifest.model, model_name(manifest.reference or manifest)
+    details = ("revision", "parameters", "dtype", "device")
     return {
-        "model": model.name,
-        "revision": model.revision,
-        "weights": manifest.weights[:12],
-        "parameters": model.parameters,
-        "dtype": model.dtype,
-        "device": model.device,
-        **{f"{name} version": version for name, version in model.versions.items()},
+        "model": model_name(manifest),
+        "weights": manifest.weights[:12] if manifest.weights else None,
+        **{name: getattr(model, name, None) for name in details},
+        **{f"{name} version": own for name, own in (model.versions if model else {}).items()},
         "data": manifest.data.source,
         "analysis": manifest.analysis,
         "answers written by": "the data" if manifest.answers == "given" else writer,

@@ -5,16 +5,17 @@ problems is the case where each whole is 1.
 """
 
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from template_lens.analysis.bootstrap import interval, ratio_interval
+from template_lens.results import findings
 from template_lens.results.accuracy import CHECKED_ROLES, accuracy
 from template_lens.results.answers import Answers
 from template_lens.results.kinds import AnswerResult
-from template_lens.results.records import CarriedWord
+from template_lens.results.records import CarriedWord, Miss
 from template_lens.results.summary import MEASURES, Estimate
 from template_lens.runs.storing.records import Entry, Manifest
 from template_lens.text.grading.grade import Grade, grade
@@ -22,6 +23,7 @@ from template_lens.text.thinking import thinking_length
 from template_lens.text.words import split_words
 
 Finished = AnswerResult | Answers
+MISS_KINDS: tuple[Miss, ...] = get_args(Miss)
 
 
 class Ratio(NamedTuple):
@@ -129,6 +131,39 @@ def measure_accuracy(result: AnswerResult, words: Sequence[CarriedWord]) -> dict
                 ratios[key] = Ratio(tally.varied.right, tally.varied.total)
                 ratios[f"{key}_original"] = Ratio(tally.original.right, tally.original.total)
     return ratios
+
+
+def measure_doubts(result: AnswerResult) -> dict[str, Ratio]:
+    found = findings.vouching(result.words)
+    if found is None or not found.total:
+        return {}
+    return {
+        "vouched": Ratio(found.vouched, found.total),
+        "vouched_answers": Ratio(not found.doubts),
+    }
+
+
+def measure_verdicts(words: Sequence[CarriedWord]) -> dict[str, Ratio]:
+    """What the model did at these words. A measure with no word behind it is left out."""
+    counts = findings.verdicts(words)
+    ratios = {"template_moves": Ratio(counts["moves"], counts["moves"] + counts["steady"])}
+    # With no word tested, a share of 0 would read as a model that follows nothing.
+    if counts["followed"] or counts["ignored"]:
+        ratios["followed"] = Ratio(counts["followed"], sum(w.label == "content" for w in words))
+    for role in CHECKED_ROLES:
+        own = [word for word in words if word.role == role]
+        tested = [word for word in own if word.verdict in ("followed", "ignored")]
+        ratios[f"{role}_followed"] = Ratio(findings.verdicts(tested)["followed"], len(tested))
+        ratios[f"{role}_lead"] = Ratio(sum(word.lead or 0 for word in tested), len(tested))
+        errors = sum(miss.kind in findings.ERRORS for miss in findings.misses(own))
+        ratios[f"{role}_errors"] = Ratio(errors, _compared_fills(own))
+    kinds = Counter(miss.kind for miss in findings.misses(words))
+    ratios |= {kind: Ratio(kinds[kind], _compared_fills(words)) for kind in MISS_KINDS}
+    return {key: ratio for key, ratio in ratios.items() if ratio.whole}
+
+
+def _compared_fills(words: Sequence[CarriedWord]) -> int:
+    return sum(len(word.fills) - 1 for word in words if findings.is_compared(word))
 
 
 def why_not_graded(entry: Entry, result: Finished, manifest: Manifest) -> str | None:

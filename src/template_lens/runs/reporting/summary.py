@@ -8,27 +8,31 @@ report.html                 both, with a link from each problem to pages/<name>.
 import hashlib
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from pathlib import Path
 
 from rich.console import RenderableType
 
 from template_lens import progress
-from template_lens.errors import TemplateLensError
 from template_lens.printable import one_line
+from template_lens.results import findings
 from template_lens.results.files import to_json, write_atomically
 from template_lens.results.kinds import AnswerResult
 from template_lens.results.summary import Group, Grouping, LengthBand, ProblemRow, Summary
 from template_lens.runs.reporting.chains import last_shape
+from template_lens.runs.reporting.differences import model_name
 from template_lens.runs.reporting.measures import (
+    MISS_KINDS,
     Collector,
     Finished,
     Ratio,
     Series,
     grade_result,
     measure_accuracy,
+    measure_doubts,
     measure_labels,
+    measure_verdicts,
     why_not_graded,
 )
+from template_lens.runs.reporting.site import write_site
 from template_lens.runs.storing.folder import Outcome, RunFolder
 from template_lens.runs.storing.records import Entry, Manifest
 from template_lens.views.common.spreadsheet import write_csv
@@ -42,40 +46,28 @@ _LONGEST_CELL = 200
 _LONGEST_TEMPLATE = 2_000
 
 
-def write_summary(folder: RunFolder) -> RenderableType:
-    """Write the summary's files into the folder, and return its view for the terminal."""
+def summarise(folder: RunFolder) -> tuple[Summary, list[ProblemRow]]:
+    """The summary, and a row for each problem. Nothing is written."""
     summariser = Summariser(folder.manifest)
     with progress.bar("Summarising", folder.manifest.data.problems) as advance:
         for outcome in folder.outcomes():
             summariser.add(outcome)
-            if outcome.result is not None:
-                _write_page(folder, outcome.entry.name, outcome.result)
             advance(1)
-    summary, rows = summariser.summary(), summariser.rows
+    return summariser.summary(), summariser.rows
+
+
+def save_summary(folder: RunFolder) -> Summary:
+    """Write the summary's files and the pages into the folder."""
+    summary, rows = summarise(folder)
     write_atomically(folder.path / "summary.json", to_json(summary.model_dump(mode="json")))
     write_csv(folder.path / "summary.csv", views.rows(summary))
     write_csv(folder.path / "problems.csv", (row._asdict() for row in rows))
-    write_atomically(folder.path / "report.html", views.html(summary, rows))
-    return views.terminal(summary)
+    write_site(folder, summary, rows)
+    return summary
 
 
-def page_path(folder: Path, name: str) -> Path:
-    return folder / views.PAGES / f"{name}.html"
-
-
-def _write_page(folder: RunFolder, name: str, result: Finished) -> None:
-    path = page_path(folder.path, name)
-    try:
-        if path.exists() and path.stat().st_mtime >= folder.result_path(name).stat().st_mtime:
-            return
-        path.parent.mkdir(exist_ok=True)
-    except OSError as error:
-        raise TemplateLensError(
-            f"Cannot write {path}: {error.strerror}. The results are safe: mend that, and run "
-            "the same command again.",
-            "unwritable output",
-        ) from None
-    write_atomically(path, result.to_html())
+def write_summary(folder: RunFolder) -> RenderableType:
+    return views.terminal(save_summary(folder))
 
 
 class Summariser:
@@ -84,6 +76,7 @@ class Summariser:
         self._manifest = manifest
         self._collector = Collector()
         self._not_graded: Counter[str] = Counter()
+        self._doubts: Counter[str] | None = None
         self._bands: defaultdict[int, Series] = defaultdict(Series)
         self._templates, self._chains = _Groups(), _Groups()
 
@@ -101,17 +94,23 @@ class Summariser:
     def summary(self) -> Summary:
         manifest = self._manifest
         excluded = Counter(row.reason for row in self.rows if row.reason is not None)
+        series = self._collector.series()
+        misses: dict[str, int] = {
+            kind: round(sum(series[kind].parts)) for kind in MISS_KINDS if kind in series
+        }
         return Summary(
             analysis=manifest.analysis,
             model=manifest.model,
             data=manifest.data.source,
-            reference=manifest.reference.model.name if manifest.reference else None,
+            reference=model_name(manifest.reference) if manifest.reference else None,
             problems=len(self.rows),
             finished=len(self.rows) - excluded.total(),
             excluded=dict(excluded.most_common()),
             cut_off=sum(bool(row.cut_off) for row in self.rows),
             not_graded=dict(self._not_graded.most_common()),
-            measures={key: series.estimate() for key, series in self._collector.series().items()},
+            doubts=None if self._doubts is None else dict(self._doubts.most_common()),
+            misses=misses or None,
+            measures={key: own.estimate() for key, own in series.items()},
             by_length=tuple(_band(*band) for band in sorted(self._bands.items())),
             templates=self._templates.grouping(),
             chains=self._chains.grouping(),
@@ -124,32 +123,67 @@ class Summariser:
         row = row._replace(words=words, cut_off=result.cut_off)
         if not isinstance(result, AnswerResult):
             return row
+        row = self._add_verdicts(self._add_doubts(row, result), result)
         checked = measure_accuracy(result, result.words)
         self._collector.add(checked)
         self._bands[bisect_left(_BANDS, words)].add(result.template_share)
         self._templates.add(" ".join(result.template.split()), row.name)
         if (chain := last_shape(result)) is not None:
             self._chains.add(chain, row.name)
+        row = row._replace(
+            template_share=result.template_share,
+            content_words=sum(word.label == "content" for word in result.words),
+            chain=chain and one_line(chain, _LONGEST_CELL),
+        )
+        if result.model is None:
+            return row
         copied, computed = (checked.get(key, Ratio(0, 0)) for key in ("copied", "computed"))
         return row._replace(
-            template_share=result.template_share,
             copied_right=int(copied.part),
             copied_fills=int(copied.whole),
             computed_right=int(computed.part),
             computed_fills=int(computed.whole),
-            chain=chain and one_line(chain, _LONGEST_CELL),
+        )
+
+    def _add_doubts(self, row: ProblemRow, result: AnswerResult) -> ProblemRow:
+        found = findings.vouching(result.words)
+        if found is None:
+            return row
+        self._collector.add(measure_doubts(result))
+        self._doubts = (self._doubts or Counter()) + found.doubts
+        return row._replace(in_doubt=found.doubts.total())
+
+    def _add_verdicts(self, row: ProblemRow, result: AnswerResult) -> ProblemRow:
+        counts = findings.verdicts(result.words)
+        if not counts:
+            return row
+        self._collector.add(measure_verdicts(result.words))
+        kinds = Counter(miss.kind for miss in findings.misses(result.words))
+        return row._replace(
+            followed=counts["followed"],
+            ignored=counts["ignored"],
+            moves=counts["moves"],
+            stale=kinds["stale"],
+            wrong=kinds["wrong"],
+            reworded=kinds["reworded"],
         )
 
     def _add_grade(self, row: ProblemRow, entry: Entry, result: Finished) -> ProblemRow:
-        if reason := why_not_graded(entry, result, self._manifest):
+        reason = why_not_graded(entry, result, self._manifest)
+        if reason:
             self._not_graded[reason] += 1
+        if entry.solution is None:
             return row
         final, right = grade_result(entry, result)
-        self._collector.add_grade(entry, right)
+        if not reason:
+            self._collector.add_grade(entry, right)
+        elif result.answer_by != "model":
+            self._collector.add({"solved": Ratio(right)})
         return row._replace(
             final=final and one_line(final, _LONGEST_CELL),
-            solution=one_line(entry.solution or "", _LONGEST_CELL),
-            right=right,
+            solution=one_line(entry.solution, _LONGEST_CELL),
+            right=None if reason else right,
+            solved=right,
         )
 
 

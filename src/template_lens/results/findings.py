@@ -1,0 +1,57 @@
+"""What a result's words add up to: how much is vouched for, and what the model did."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from template_lens.results.records import CarriedWord, Miss, Verdict
+
+ERRORS: tuple[Miss, ...] = ("stale", "wrong")
+
+
+class Vouching(NamedTuple):
+    """The words that vary or might: the content words, and any template word in doubt."""
+
+    vouched: int
+    doubts: Counter[str]
+
+    @property
+    def total(self) -> int:
+        return self.vouched + self.doubts.total()
+
+
+class MissAt(NamedTuple):
+    word: int
+    variant: int
+    kind: Miss
+
+
+def vouching(words: Sequence[CarriedWord]) -> Vouching | None:
+    """None where doubts were not checked."""
+    if not any(word.has("doubt") for word in words):
+        return None
+    vouched = sum(word.label == "content" and not word.doubt for word in words)
+    return Vouching(vouched, Counter(word.doubt for word in words if word.doubt))
+
+
+def verdicts(words: Sequence[CarriedWord]) -> Counter[Verdict]:
+    """Empty where no model was measured. Pass content and template apart to split `untested`."""
+    return Counter(word.verdict for word in words if word.verdict)
+
+
+def is_compared(word: CarriedWord) -> bool:
+    """Whether what the model writes here can be held against the fills."""
+    return word.misses is not None and not word.doubt
+
+
+def misses(words: Sequence[CarriedWord]) -> Iterator[MissAt]:
+    """Each miss in a changed variant, in the order of the words. None is of a word in doubt."""
+    for index, word in enumerate(words):
+        for variant, kind in enumerate(word.misses or ()):
+            if variant and kind and is_compared(word):
+                yield MissAt(index, variant, kind)
+
+
+def first_error(words: Sequence[CarriedWord]) -> MissAt | None:
+    """The first miss that is not a rewording."""
+    return next((miss for miss in misses(words) if miss.kind in ERRORS), None)
