@@ -170,8 +170,8 @@ def test_memory_that_never_suffices_is_reported_and_other_errors_are_not_hidden(
 def test_no_pass_computes_more_logits_than_its_budget(kind):
     network, counts = tiny_network(), []
     reader = load_model(network, tokenizer=tiny_tokenizer()).open_reader()
+    reader = kind(reader._network)
     reader._budget.logits = 7 * VOCABULARY
-    reader = kind(reader._network, reader._budget)
     network.lm_head.register_forward_hook(lambda _, __, out: counts.append(out.shape[:-1].numel()))
     expected = oracle(tiny_model(), reader, forks(Random(0), list(range(10)), 3, 20))
     assert_reads(reader, expected)

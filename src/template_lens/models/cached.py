@@ -18,7 +18,7 @@ from template_lens.models.plain import NetworkReader
 from template_lens.models.reader import Chunk, Node
 
 # Bounds a pass's attention masks, which hold a value for each node and each of its ancestors.
-_MASK_VALUES = 2**23
+_MASK_VALUES = 2**20
 
 
 class CachedReader(NetworkReader):
@@ -58,7 +58,7 @@ class CachedReader(NetworkReader):
                     )
                     continue
                 del waiting[: len(fed)]
-                yield from log_probabilities(read, logits[: len(read)])
+                yield from log_probabilities(read, logits[: len(read)], self.schedule.chunk_values)
                 del logits
         finally:
             self._open_reads -= 1
@@ -67,7 +67,10 @@ class CachedReader(NetworkReader):
         # Passes of equal size, so that the last is not a costly stub.
         passes = -(-len(waiting) // self._budget.tokens)
         size = -(-len(waiting) // passes)
-        positions, mask_values = self._budget.positions(self._network.vocabulary), _MASK_VALUES
+        positions, mask_values = (
+            self._budget.positions(self._network.vocabulary),
+            _MASK_VALUES * self._budget.tokens // 128,
+        )
         for count, node in enumerate(waiting[:size]):
             positions -= node in wanted or not self._network.selects_logits
             mask_values -= node.depth

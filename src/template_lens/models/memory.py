@@ -45,9 +45,11 @@ def out_of_memory(error: BaseException) -> bool:
     return isinstance(error, RuntimeError) and any(phrase in str(error) for phrase in phrases)
 
 
-def log_probabilities(nodes: Sequence[Node], logits: torch.Tensor) -> Iterator[Chunk]:
+def log_probabilities(
+    nodes: Sequence[Node], logits: torch.Tensor, values: int = _CHUNK_VALUES
+) -> Iterator[Chunk]:
     """A reader's chunks, from a row of logits for each node."""
-    size = max(1, _CHUNK_VALUES // logits.shape[-1])
+    size = max(1, values // logits.shape[-1])
     for start in range(0, len(nodes), size):
         chunk = logits[start : start + size].float().log_softmax(-1)
         if chunk[:, 0].isnan().any():

@@ -6,6 +6,7 @@ from typing import Any
 
 from template_lens.errors import TemplateLensError
 from template_lens.models.reader import Reader
+from template_lens.models.schedule import Schedule
 from template_lens.models.tokenizer import Tokenizer
 from template_lens.results.records import ModelInfo
 
@@ -32,6 +33,23 @@ class Model:
         """The same model on the plain reader, against which every faster path is tested."""
         opener = self.open_plain_reader or self.open_reader
         return replace(self, open_reader=opener, open_step_reader=None)
+
+    def on_schedule(self, schedule: Schedule) -> "Model":
+        """The same model on another device's schedule, to test or to count that schedule here."""
+
+        def following(opener: Callable[[], Reader]) -> Callable[[], Reader]:
+            def open_reader() -> Reader:
+                reader = opener()
+                reader.follow(schedule)
+                return reader
+
+            return open_reader
+
+        return replace(
+            self,
+            open_reader=following(self.open_reader),
+            open_plain_reader=self.open_plain_reader and following(self.open_plain_reader),
+        )
 
     def check_length(self, tokens: int) -> None:
         """Refuse a text of this many tokens if the model cannot take it whole."""

@@ -9,6 +9,7 @@ import torch
 from template_lens.models.memory import Budget, log_probabilities
 from template_lens.models.network import Network
 from template_lens.models.reader import Chunk, Node, Reader
+from template_lens.models.schedule import Schedule, schedule_for
 
 
 class _Row(NamedTuple):
@@ -27,8 +28,12 @@ class NetworkReader(Reader):
     def __init__(self, network: Network, budget: Budget | None = None) -> None:
         super().__init__()
         self._network = network
-        self._budget = budget or Budget()
         self._rope_switch = network.rope_switch
+        self.follow(schedule_for(network.device.type))
+
+    def follow(self, schedule: Schedule) -> None:
+        self.schedule = schedule
+        self._budget = Budget(schedule.pass_tokens, schedule.pass_values)
 
     def read(self, nodes: Sequence[Node]) -> Iterator[Chunk]:
         distinct = dict.fromkeys(nodes)
@@ -69,7 +74,7 @@ class PlainReader(NetworkReader):
                 )
                 waiting = sorted(waiting + batch, key=lambda row: row.length)
                 continue
-            yield from log_probabilities(read, logits)
+            yield from log_probabilities(read, logits, self.schedule.chunk_values)
             del logits
 
     def _take_batch(self, waiting: list[_Row], reach: int) -> list[_Row]:

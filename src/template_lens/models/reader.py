@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import torch
 
+from template_lens.models.schedule import CPU, Schedule
+
 
 class Node:
     """A token sequence, as a node of a tree. Equal sequences are the same object."""
@@ -48,11 +50,16 @@ class Reader(ABC):
 
     def __init__(self) -> None:
         self.root = Node()
+        self.schedule = CPU
         self.forward_passes = 0
         self.tokens = 0
         # How many tokens the finished text has, where that is known. Set it before reading:
         # under LongRoPE, the length of a text changes the logits at its start.
         self.finished_length = 0
+
+    def follow(self, schedule: Schedule) -> None:
+        """Take this schedule in place of the device's own. Call it before reading."""
+        self.schedule = schedule
 
     @abstractmethod
     def read(self, nodes: Sequence[Node]) -> Iterator[Chunk]:
