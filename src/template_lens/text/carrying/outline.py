@@ -69,3 +69,8 @@ def _slot_spans(answer: str, slots: Sequence[Slot]) -> list[tuple[int, int]]:
         if not spans or start >= spans[-1][1]:
             spans.append((start, end))
     return spans
+
+
+def false_results(outline: Outline) -> list[int]:
+    """The words that are the result of a plain slip, as in "14 + 23 = 50"."""
+    return [equation.result for equation in outline.equations if not equation.true]
