@@ -8,12 +8,19 @@ import operator
 import re
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from template_lens.text.arithmetic.numbers import spell_like
 
-# A name such as "s0" or "w12", a constant, or an operation followed by its arguments.
-Tree: TypeAlias = str | Fraction | tuple[Any, ...]
+Operator: TypeAlias = Literal[
+    "+", "-", "*", "/", "**", "abs", "floor", "ceil", "numerator", "denominator",
+    # On letters and words. They have no value as numbers.
+    "first", "last", "reverse", "length", "join", "after", "before", "pronoun", "object_pronoun",
+]  # fmt: skip
+# An operator followed by its arguments.
+Operation: TypeAlias = tuple[Operator, *tuple["Tree", ...]]
+# A name such as "s0" or "w12", a constant, or an operation.
+Tree: TypeAlias = str | Fraction | Operation
 
 _MAX_POWER = 8
 _MAX_LENGTH = 2000
