@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from template_lens.text.english.answers import MULTIPLIERS, SIGN_WORDS
+
 OPERATORS = ("+", "-", "*", "/", "**")
 
 
@@ -18,21 +20,19 @@ class Symbol(NamedTuple):
 _KINDS = {
     text: kind
     for kind, texts in {
-        "+": "+ plus",
-        "-": "- – — − minus",
-        "*": "* × · ⋅ ∗ x times cdot multiplied",
-        "/": "/ ÷ div divided",
+        "+": "+",
+        "-": "- – — −",
+        "*": "* × · ⋅ ∗ x cdot",
+        "/": "/ ÷ div",
         "**": "^",
         "(": "( [",
         ")": ") ]",
-        "%": "% percent",
+        "%": "%",
         "=": "= ≈ approx",
-        "is": "is are equals equal gives makes leaves get yields totals or was be",
-        "break": ". , : ; ? ! because so since",
+        "break": ". , : ; ? !",
     }.items()
     for text in texts.split()
-}
-_MULTIPLIERS = {"half": Fraction(1, 2), "twice": Fraction(2), "double": Fraction(2)}
+} | {word: kind for kind, words in SIGN_WORDS.items() for word in words.split()}
 _SILENT = {"$", "€", "£", "\\", "left", "right", "text", "boxed", "{", "}", "_", "`"}
 _FRACTION_COMMANDS = ("frac", "dfrac", "tfrac")
 _ENDS_OPERAND = ("number", "constant", ")", "%", "variable")
@@ -52,8 +52,8 @@ def read_symbols(words: Sequence[str], values: Mapping[str, Fraction]) -> list[S
             symbols.append(Symbol("number", index))
         elif index in braces:
             symbols.extend(Symbol(kind, index) for kind in braces[index])
-        elif text in _MULTIPLIERS:
-            symbols += [Symbol("constant", index, _MULTIPLIERS[text]), Symbol("*", index)]
+        elif text in MULTIPLIERS:
+            symbols += [Symbol("constant", index, MULTIPLIERS[text]), Symbol("*", index)]
         elif text == "of" and _is_share(symbols, words, index):
             symbols.append(Symbol("*", index))
         elif not _is_markup(text, before, after):

@@ -7,22 +7,18 @@ from typing import Literal, NamedTuple
 
 from template_lens.text.arithmetic.formula import Tree, compute
 from template_lens.text.arithmetic.numbers import number_in, spell_like
+from template_lens.text.carrying.weights import WEIGHTS
+from template_lens.text.english.answers import PRONOUNS
 from template_lens.text.english.lexicon import gender
 from template_lens.text.english.spelling import respell
 from template_lens.text.english.word_lists import DAYS, MONTHS
 from template_lens.text.words import leading_space
 
-# Priors are log-odds in nats, which the model's evidence is added to.
-CERTAIN = 12.0  # the text leaves no other reading
-LIKELY = 3.0
+CERTAIN, LIKELY = WEIGHTS.certain, WEIGHTS.likely
 
 # The text of each slot ("s0") and earlier word ("w3") that a tree uses, in one variant.
 Texts = Mapping[str, str]
 
-PRONOUNS = {
-    "female": {"he": "she", "him": "her", "his": "her", "himself": "herself"},
-    "male": {"she": "he", "her": "his", "hers": "his", "herself": "himself"},
-}
 SPELLINGS: dict[str, Callable[[list[str]], str]] = {
     "first": lambda texts: texts[0][:1],
     "last": lambda texts: texts[0][-1:],

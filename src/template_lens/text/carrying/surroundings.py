@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple, Self
 
+from template_lens.text.carrying.weights import WEIGHTS
+from template_lens.text.english.answers import LABELLED
 from template_lens.text.english.word_lists import FUNCTION_WORDS
 
 _REACH = 40
@@ -12,7 +14,6 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 _UNIT = re.compile(r"[ -]?([^\W\d_]+)(?: ([^\W\d_]+))?")
 _FRACTION_BEFORE = re.compile(r"(?<![\d.])(\d{1,6})(?: ?/ ?|\}\{)$")
 _FRACTION_AFTER = re.compile(r"(?: ?/ ?|\}\{)(\d{1,6})(?!\.?\d)")
-_LABELLED = {"step", "part", "case", "option", "equation", "figure", "line", "item", "rule", "#"}
 
 
 class Surroundings(NamedTuple):
@@ -50,13 +51,15 @@ class Surroundings(NamedTuple):
     def likeness(self, other: Self) -> float:
         """The log-odds that two numbers with one value are the same quantity."""
         odds = 0.0
-        if self.money or other.money:
-            odds += 1.0 if self.money == other.money else -1.5 if self.money else -0.3
-        if self.percent or other.percent:
-            odds += 1.5 if self.percent == other.percent else -1.5 if self.percent else 0.0
+        if self.money:
+            odds += WEIGHTS.both_money if other.money else WEIGHTS.only_mention_is_money
+        elif other.money:
+            odds += WEIGHTS.only_origin_is_money
+        if self.percent:
+            odds += WEIGHTS.both_percent if other.percent else WEIGHTS.only_mention_is_percent
         if self.unit and other.unit:
-            odds += 2.0 if self.unit & other.unit else -1.0
-        return odds + (self.verb is not None and self.verb == other.verb)
+            odds += WEIGHTS.same_unit if self.unit & other.unit else WEIGHTS.other_unit
+        return odds + WEIGHTS.same_verb * (self.verb is not None and self.verb == other.verb)
 
 
 def _stem(word: str | None) -> str | None:
@@ -82,7 +85,7 @@ def is_label(words: Sequence[str], index: int) -> bool:
         return False
     before = words[index - 1].strip().lower() if index else ""
     after = words[index + 1] if index + 1 < len(words) else ""
-    if before in _LABELLED:
+    if before in LABELLED:
         return True
     opens_line = "\n" in words[index] or index == 0
     in_brackets = before == "(" and (

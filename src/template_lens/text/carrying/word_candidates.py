@@ -1,6 +1,5 @@
 """Candidates for the words that are not numbers: copies, pronouns, letters and dates."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -9,24 +8,25 @@ from itertools import combinations
 from template_lens.text.arithmetic.formula import Tree
 from template_lens.text.carrying.candidates import (
     LIKELY,
-    PRONOUNS,
     Candidate,
     constant,
     spell,
     step_along,
 )
+from template_lens.text.carrying.weights import WEIGHTS
+from template_lens.text.english.answers import (
+    ABOUT_SPELLING,
+    AFTER_OBJECT,
+    CLITICS,
+    OTHER_WORDS,
+    PRONOUNS,
+)
 from template_lens.text.english.lexicon import gender
 from template_lens.text.english.spelling import respell
 from template_lens.text.slots.slot import Slot
 
-_ABOUT_SPELLING = re.compile(
-    r"letter|initial|acronym|character|spell|revers|backward", re.IGNORECASE
-)
-# Letters and months that are more often something else.
-_OTHER_WORDS = ("a", "A", "I", "x", "may", "march")
 _MOST_JOINED = 16
 _APOSTROPHES = ("'", "’")
-_AFTER_OBJECT = {"to", "a", "an", "the", "and", "some", "for", "with", "in", "at", "by", "from"}
 
 
 class WordCandidates:
@@ -41,7 +41,7 @@ class WordCandidates:
             if slot.kind == "name"
         }
         self._spelled = [f"s{index}" for index, slot in enumerate(slots) if slot.kind != "number"]
-        about_spelling = bool(_ABOUT_SPELLING.search(prompt))
+        about_spelling = bool(ABOUT_SPELLING.search(prompt))
         trees = [*self._letters()] if about_spelling else []
         self._spellings: dict[str, list[tuple[Tree, ...]]] = {}
         for tree in (*trees, *self._neighbours(about_spelling)):
@@ -62,7 +62,7 @@ class WordCandidates:
         if index < 2 or self._words[index - 1] not in _APOSTROPHES:
             return False
         quoted = self._next(index) in _APOSTROPHES
-        return self._words[index] in ("s", "t", "d", "m") and not quoted
+        return self._words[index] in CLITICS and not quoted
 
     def _next(self, index: int) -> str:
         return self._words[index + 1] if index + 1 < len(self._words) else "."
@@ -84,11 +84,11 @@ class WordCandidates:
             return []
         other = "female" if text in PRONOUNS["female"] else "male"
         following = self._next(index).lower()
-        is_object = text == "her" and (following in _AFTER_OBJECT or not following.isalpha())
+        is_object = text == "her" and (following in AFTER_OBJECT or not following.isalpha())
         form = "object_pronoun" if is_object else "pronoun"
         people = [name for name, known in self._genders.items() if known != other]
         return [
-            Candidate((form, name), LIKELY + self._is_latest(name), "recalled") for name in people
+            Candidate((form, name), LIKELY + self._recency(name), "recalled") for name in people
         ]
 
     def spellings(self, index: int) -> list[Candidate]:
@@ -97,12 +97,15 @@ class WordCandidates:
         trees = self._spellings.get(text.lower(), [])
         if not trees:
             return []
-        article = text in _OTHER_WORDS and self._next(index).isalpha()
+        article = text in OTHER_WORDS and self._next(index).isalpha()
         base = -LIKELY if article else 3 * LIKELY if len(text) > 2 else 2 * LIKELY
         # In "c + n + t + n", the second "n" is the one that was not just used.
         fewest = min(self._uses[tree] for tree in trees)
         priors = [
-            base - 2 * (self._uses[tree] > fewest) - 0.5 * rank + self._is_latest(tree[1])
+            base
+            + WEIGHTS.letter_just_used * (self._uses[tree] > fewest)
+            + WEIGHTS.later_spelling * rank
+            + self._recency(tree[1])
             for rank, tree in enumerate(trees)
         ]
         self._uses[trees[priors.index(max(priors))]] += not article
@@ -110,8 +113,8 @@ class WordCandidates:
             Candidate(tree, prior, "computed") for tree, prior in zip(trees, priors, strict=True)
         ]
 
-    def _is_latest(self, name: Tree) -> bool:
-        return self._latest[-1:] == [name]
+    def _recency(self, name: Tree) -> float:
+        return WEIGHTS.latest_slot * (self._latest[-1:] == [name])
 
     def _letters(self) -> Iterator[tuple[Tree, ...]]:
         for end in ("last", "first"):
