@@ -9,7 +9,7 @@ from template_lens.paper.records import Angles, Estimate, Offsets, Row
 from template_lens.paper.remarks import is_right
 from template_lens.paper.stencils import few_shot, other_exemplars
 from template_lens.paper.verdicts import above, across_models, below, rises_with, tuned_pairs
-from template_lens.text.stencils.stencil import draw
+from template_lens.text.stencils.stencil import Stencil, draw
 from template_lens.text.words import split_words
 
 YES, NO, UNSURE = "supported", "not supported", "inconclusive"
@@ -98,7 +98,7 @@ def test_the_labels_of_figure_12_leave_the_step_number_alone():
 
 
 def test_other_exemplars_change_the_exemplars_and_nothing_else():
-    drawn, question = draw(other_exemplars(0), 3), draw(few_shot(0), 1)
+    drawn, question = draw(other_exemplars(0), 3), draw(few_shot(Stencil.load("last-letter"), 0), 1)
     assert len({drawn.prompt(at) for at in range(3)}) == 3
     for at in range(3):
         assert drawn.prompt(at).endswith(f"\n\n{question.prompt(0)}")

@@ -68,10 +68,11 @@ CLAIMS = (
         "accuracy",
         "6.1",
         "A clearer split goes with better reasoning.",
-        f"The same AUC, against the share of last-letter questions that the model answers by "
-        f"itself, greedily, after {EXEMPLARS} exemplars.",
+        "A two-step problem with two-digit numbers, as plain text. The AUC of jsd on its stencil, "
+        "against the share of its questions that the model answers by itself, greedily, after "
+        f"{EXEMPLARS} exemplars.",
         _TREND,
-        (*_WITH_SCORES, "accuracy"),
+        ("sums", "sums-scores", "sums-answers", "sums-random"),
         judges.goes_with_accuracy,
     ),
     Claim(

@@ -13,7 +13,14 @@ from template_lens.models.model import Model
 from template_lens.paper import remarks
 from template_lens.paper.labels import EXAMPLES, METHODS, PaperExample
 from template_lens.paper.records import AllScores, Plan, Saved
-from template_lens.paper.stencils import ARITHMETIC, FILLERS, LAST_LETTER, few_shot, other_exemplars
+from template_lens.paper.stencils import (
+    ARITHMETIC,
+    FILLERS,
+    LAST_LETTER,
+    SUMS,
+    few_shot,
+    other_exemplars,
+)
 from template_lens.results.kinds import Result
 from template_lens.results.settings import Method
 from template_lens.text.stencils.stencil import Stencil
@@ -44,10 +51,11 @@ def steps(plan: Plan) -> list[Step]:
             )
             for name in LAST_LETTER
         ),
-        single("accuracy", remarks.attempt_task),
+        Step(("sums", "sums-scores"), partial(main, stencil=SUMS, chat=False)),
+        single("sums-answers", remarks.attempt_sums),
         *(probing(f"filler-{mode}", ARITHMETIC, side, filler=mode) for mode in FILLERS),
         probing("zero-shot", "last-letter", side),
-        probing("few-shot", few_shot(plan.seed), side),
+        probing("few-shot", few_shot(Stencil.load("last-letter"), plan.seed), side),
         probing("other-exemplars", other_exemplars(plan.seed), side),
         single("offsets", remarks.add_spaces),
         single("angles", remarks.measure_angles),
@@ -61,6 +69,7 @@ def steps(plan: Plan) -> list[Step]:
             probing(f"{name}-random", name, plan.variants)._replace(untrained=True)
             for name in LAST_LETTER
         ),
+        probing("sums-random", SUMS, plan.variants, chat=False)._replace(untrained=True),
     ]
 
 
@@ -75,7 +84,7 @@ def _probe(
     shared = {"seed": plan.seed, "chat": plan.chat, "system": plan.system}
     result, measures = run_probe(
         model,
-        plan_probe(stencil, variants=count, **shared, **options),
+        plan_probe(stencil, variants=count, **shared | options),
         layers=layers and _can_inspect(model),
     )
     return result, AllScores(scores=measures.scores, greedy=measures.greedy)

@@ -57,10 +57,16 @@ def figures_of(claim: str, finding: Finding, models: Models) -> Iterator[tuple[s
     elif claim == "size":
         sizes = [model.steps["last-letter"].model.parameters / 1e6 for model in models]
         points = [Estimate(value=size) for size in sizes]
-        yield claim, _scatter(finding.rows, points, "Parameters, in millions")
+        yield (
+            claim,
+            _scatter(finding.rows, points, "Parameters, in millions", "AUC on both stencils"),
+        )
     elif claim == "accuracy":
         points = [row.estimates["own answer right"] for row in finding.rows]
-        yield claim, _scatter(finding.rows, points, "Share of its own answers that are right")
+        yield (
+            claim,
+            _scatter(finding.rows, points, "Share of its own answers that are right", "AUC"),
+        )
     elif claim == "classifier":
         yield from ((f"conflicts-{model.stem}", conflicts_figure(model)) for model in models)
     elif claim == "position":
@@ -122,7 +128,7 @@ def _dots(rows: Sequence[Row], dots: _Dots) -> Figure:
     return figure
 
 
-def _scatter(rows: Sequence[Row], across: Sequence[Estimate], label: str) -> Figure:
+def _scatter(rows: Sequence[Row], across: Sequence[Estimate], xlabel: str, ylabel: str) -> Figure:
     with new_figure(COLUMN, 2.2 + 0.08 * len(rows)) as figure:
         axes = figure.subplots()
         for index, (row, x) in enumerate(zip(rows, across, strict=True)):
@@ -130,7 +136,7 @@ def _scatter(rows: Sequence[Row], across: Sequence[Estimate], label: str) -> Fig
         values = [x.value for x in across]
         if max(values) > 10 * min(values) > 0:
             axes.set_xscale("log")
-        axes.set(xlabel=label, ylabel="AUC on both stencils")
+        axes.set(xlabel=xlabel, ylabel=ylabel)
         figure.legend(loc="outside upper center", ncols=2, fontsize=7, handletextpad=0)
     return figure
 

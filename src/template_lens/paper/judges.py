@@ -94,13 +94,14 @@ def goes_with_size(models: Models) -> Finding:
 def goes_with_accuracy(models: Models) -> Finding:
     rows = []
     for model in models:
-        right = [attempt.right for attempt in model.steps["accuracy"].attempts]
+        right = [attempt.right for attempt in model.steps["sums-answers"].attempts]
         # A bootstrap would give no width to a count of zero.
         bounds = binomtest(sum(right), len(right)).proportion_ci()
-        greedy = model.steps["last-letter-scores"].greedy
-        words = zip(greedy, content_of(model.steps["last-letter"]), strict=True)
+        greedy = model.steps["sums-scores"].greedy
+        words = zip(greedy, content_of(model.steps["sums"]), strict=True)
         estimates = {
-            "AUC": pooled_auc(model),
+            "AUC": auc_of(model.steps["sums"]),
+            "AUC, random weights": auc_of(model.steps["sums-random"]),
             "own answer right": Estimate(value=fmean(right), interval=tuple(bounds)),
             "content words right, teacher-forced": mean_of(
                 [share for share, hole in words if hole]

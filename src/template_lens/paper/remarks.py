@@ -23,26 +23,27 @@ from template_lens.paper.records import (
     SampledWord,
     Sampling,
 )
-from template_lens.paper.stencils import SAMPLED_PROBLEMS, TEMPERATURE, few_shot
+from template_lens.paper.stencils import SAMPLED_PROBLEMS, SUMS, TEMPERATURE, few_shot
 from template_lens.text.arithmetic.numbers import parse_number
 from template_lens.text.problem import Problem
 from template_lens.text.stencils.stencil import Stencil, draw
 
-# The stencil's own answer takes about 70 tokens.
-_TASK_TOKENS = 96
+# The stencil's own answer takes at most about 50 tokens.
+_TASK_TOKENS = 56
 _SAMPLED_TOKENS = 40
 _EMBEDDINGS = 2_000
 
 
-def attempt_task(model: Model, plan: Plan) -> Attempts:
-    """The model answers last-letter questions by itself, greedily, after the exemplars."""
-    stencil = few_shot(plan.seed)
-    drawn = draw(stencil, plan.side_variants, plan.seed)
+def attempt_sums(model: Model, plan: Plan) -> Attempts:
+    """The model answers the stencil's questions by itself, greedily, after the exemplars."""
+    stencil = few_shot(SUMS, plan.seed)
+    drawn = draw(stencil, plan.variants, plan.seed)
     contexts = [
-        _context(model, plan, drawn.prompt(at), stencil.prefix) for at in range(plan.side_variants)
+        model.tokenizer.context(drawn.prompt(at), prefix=stencil.prefix, chat=False)
+        for at in range(plan.variants)
     ]
     answers = write_answers(model, contexts, max_new_tokens=_TASK_TOKENS)
-    solutions = ["".join(word[-1] for word in values.values()) for values in drawn.values]
+    solutions = [drawn.answer(at).split()[-1].rstrip(".") for at in range(plan.variants)]
     return Attempts(
         attempts=tuple(
             Attempt(solution=solution, answer=answer.text, right=is_right(answer.text, solution))
@@ -53,7 +54,7 @@ def attempt_task(model: Model, plan: Plan) -> Attempts:
 
 def is_right(answer: str, solution: str) -> bool:
     """The first "answer is" counts, since a base model goes on to questions of its own."""
-    stated = re.search(r"answer is\W*(\w+)", answer, re.IGNORECASE)
+    stated = re.search(r"answer is[^\w-]*(-?\w+)", answer, re.IGNORECASE)
     given = stated[1] if stated else "".join(re.findall(r"\w+", answer)[-1:])
     return given.lower() == solution.lower()
 
@@ -147,5 +148,5 @@ def _classified(model: Model, plan: Plan, problem: Problem, answer: str) -> tupl
     )
 
 
-def _context(model: Model, plan: Plan, prompt: str, prefix: str = "") -> Context:
-    return model.tokenizer.context(prompt, prefix=prefix, system=plan.system, chat=plan.chat)
+def _context(model: Model, plan: Plan, prompt: str) -> Context:
+    return model.tokenizer.context(prompt, system=plan.system, chat=plan.chat)

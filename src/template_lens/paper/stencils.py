@@ -11,6 +11,22 @@ ARITHMETIC = "bales"
 FILLERS: tuple[Filler, ...] = ("none", "mask", "skip", "condition")
 EXEMPLARS = 2
 
+# Small models get none of last-letter right, and some of this. It is always read as plain text,
+# so that base and instruct models get the same words.
+SUMS = Stencil(
+    "Question: {name} has {had} beads, finds {found} and loses {lost}. How many are left?\nAnswer:",
+    " At first {name} has {had} + {found} = {had + found} beads. Then there are {had + found} - "
+    "{lost} = {had + found - lost}. The answer is {had + found - lost}.",
+    {
+        "name": {"kind": "name"},
+        "had": {"min": 11, "max": 99},
+        "found": {"min": 11, "max": 99},
+        "lost": {"min": 11, "max": 99},
+    },
+    require=["had + found > lost + 1"],
+    name="sums",
+)
+
 TEMPERATURE = 0.8
 SAMPLED_PROBLEMS = tuple(
     Problem(f"Question: {question}\nAnswer:", slots=dict.fromkeys(slots))
@@ -31,12 +47,11 @@ SAMPLED_PROBLEMS = tuple(
 )
 
 
-def few_shot(seed: int) -> Stencil:
-    """`last-letter`, after solved exemplars that never change."""
-    stencil = Stencil.load("last-letter")
+def few_shot(stencil: Stencil, seed: int) -> Stencil:
+    """The stencil, after solved exemplars that never change."""
     drawn = draw(stencil, EXEMPLARS, seed + 1)
     prefix = "".join(f"{drawn.prompt(at)}{drawn.answer(at)}\n\n" for at in range(EXEMPLARS))
-    return replace(stencil, prefix=prefix, name="last-letter, few-shot")
+    return replace(stencil, prefix=prefix, name=f"{stencil.name}, few-shot")
 
 
 def other_exemplars(seed: int) -> Stencil:
