@@ -1,28 +1,35 @@
 """Cutting a text into words that, joined, are the text verbatim."""
 
 from collections.abc import Iterable
+from functools import cache
 from itertools import accumulate, pairwise
 
 import regex
 
-DIGITS = r"(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?|(?<![\w.)\]%])\.[0-9]+"
+from template_lens.text.arithmetic.notation import ENGLISH, Notation, digits_pattern
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー]"
 _LETTERS = rf"(?:[\p{{L}}--{_UNSPACED}]\p{{M}}*)+"
-_WORD = {
-    "default": regex.compile(rf"\s*+(?:{DIGITS}|{_LETTERS}|\X)|\s+", regex.V1),
-    "paper": regex.compile(r"\s*+\S[^\s.,:;]*|\s+"),
-}
+_PAPER_WORD = regex.compile(r"\s*+\S[^\s.,:;]*|\s+")
+
+
+@cache
+def _default_word(notation: Notation) -> regex.Pattern[str]:
+    return regex.compile(rf"\s*+(?:{_LETTERS}|{digits_pattern(notation)}|\X)|\s+", regex.V1)
 
 
 def split_words(
-    text: str, rule: str = "default", keep: Iterable[tuple[int, int]] = ()
+    text: str,
+    rule: str = "default",
+    keep: Iterable[tuple[int, int]] = (),
+    notation: Notation = ENGLISH,
 ) -> list[str]:
     """The words of a text, each with its leading white space.
 
     No span of `keep` is cut. By the default rule each is also a word of its own.
     """
-    cuts = {0, *(word.end() for word in _WORD[rule].finditer(text))}
+    pattern = _PAPER_WORD if rule == "paper" else _default_word(notation)
+    cuts = {0, *(word.end() for word in pattern.finditer(text))}
     spans = [(start, end) for start, end in keep if start < end]
     if rule == "default":
         for start, end in spans:

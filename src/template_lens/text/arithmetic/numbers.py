@@ -1,44 +1,35 @@
 """Reading numbers, and writing a value the way another number is written."""
 
 import re
+import unicodedata
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-from template_lens.text.words import DIGITS
+from template_lens.text.arithmetic.digits import Spelling, in_digits_of, read_digits
+from template_lens.text.arithmetic.notation import (
+    CURRENCY_SIGNS,
+    ENGLISH,
+    FRACTION_SIGNS,
+    Notation,
+    digits_pattern,
+)
+from template_lens.text.arithmetic.scales import scale_between as scale_between
+from template_lens.text.arithmetic.scales import split_scale
+from template_lens.text.english.number_words import SPELLED, parse_spelled, spelled
 
 # Longer runs of digits are identifiers, not quantities.
 MAX_DIGITS = 30
+SIGNS = CURRENCY_SIGNS + "%"
 
-_SMALL = (  # noqa: SIM905
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
-    "fifteen sixteen seventeen eighteen nineteen"
-).split()
-_TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
-_PARTS = ["third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
-_VALUES = {word: n for n, word in enumerate(_SMALL)} | {
-    word: 10 * n for n, word in enumerate(_TENS, 2)
+_EXACT_DIGITS = 4
+_FRACTION = r"(?<!/)\d+/(?!0)\d+(?![\d/]|[.,]\d)"
+_WITH_FRACTION = re.compile(rf"(?:(\d+)(\s?))??(?:(?<!\d)(\d+)/(\d+)|([{FRACTION_SIGNS}]))")
+# A text that is known to be one number cannot be a list.
+_ONE_NUMBER = re.compile(rf"{_FRACTION}|{digits_pattern(Notation(',', spaced=True, indian=True))}")
+_SIGN_OF = {
+    Fraction(unicodedata.numeric(sign)).limit_denominator(8): sign for sign in FRACTION_SIGNS
 }
-_DENOMINATORS = {"half": 2, "quarter": 4} | {word: n for n, word in enumerate(_PARTS, 3)}
-
-_ONES = "|".join(_SMALL[1:10])
-_BELOW_100 = rf"(?:(?:{'|'.join(_TENS)})(?:[- ](?:{_ONES})\b)?|{'|'.join(reversed(_SMALL))})"
-_BELOW_1000 = rf"(?:{_BELOW_100} hundred(?: (?:and )?{_BELOW_100}\b)?|{_BELOW_100})"
-_SPELLED = rf"{_BELOW_1000}(?: thousand(?: (?:and )?{_BELOW_1000}\b)?)?"
-# Without a hyphen, "three quarters" is three coins and "two third graders" two children.
-_SPELLED_PART = (
-    rf"(?:{_ONES})(?:-(?:{'|'.join(_DENOMINATORS)})s?| (?:{'|'.join(_PARTS)})(?:s|(?= of)))"
-)
-_FRACTION = r"(?<!/)[0-9]+/[1-9][0-9]*(?![0-9/]|[.,][0-9])"
-_NUMBER = re.compile(
-    rf"(?:(?<![A-Za-z_0-9])|(?<=[0-9]x))(?:{_FRACTION}|{DIGITS})"
-    rf"|\b(?a:{_SPELLED_PART}|{_SPELLED})\b",
-    re.IGNORECASE,
-)
-_WHOLE_TEXT = re.compile(
-    rf"-?(?:{_FRACTION}|{DIGITS})|(?:{_ONES})[- ](?:{'|'.join(_DENOMINATORS)})s?|{_SPELLED}",
-    re.IGNORECASE | re.ASCII,
-)
 
 
 class Number(NamedTuple):
@@ -46,94 +37,129 @@ class Number(NamedTuple):
     end: int
     text: str
     value: Fraction
+    scale: int = 1  # what the next word multiplies it by: "2 million", "$50k"
 
 
-def find_numbers(text: str) -> list[Number]:
+def find_numbers(text: str, notation: Notation = ENGLISH) -> list[Number]:
     """Every number in a text, in digits or spelled out, without its sign or unit."""
-    found = ((match, parse_number(match[0])) for match in _NUMBER.finditer(text))
-    return [Number(*match.span(), match[0], value) for match, value in found if value is not None]
+    numbers = []
+    for match in _number_pattern(notation).finditer(text):
+        start, end = match.span()
+        if (value := parse_number(match[0], notation)) is not None:
+            scale = scale_between(text[max(start - 4, 0) : start], text[end : end + 20])
+            numbers.append(Number(start, end, match[0], value, scale))
+    return numbers
 
 
-@lru_cache(maxsize=4096)
-def parse_number(text: str) -> Fraction | None:
+@cache
+def _number_pattern(notation: Notation) -> re.Pattern[str]:
+    digits = rf"(?:(?<![A-Za-z_\d])|(?<=\d[xX]))(?:{_FRACTION}|{digits_pattern(notation)})"
+    return re.compile(f"{digits}|{SPELLED}" if notation.english else digits)
+
+
+@lru_cache(maxsize=16384)
+def parse_number(text: str, notation: Notation = ENGLISH) -> Fraction | None:
     """The value of a text that is one number, or None."""
     text = text.strip()
-    if not _WHOLE_TEXT.fullmatch(text):
+    if text[:1].isalpha():
+        value = parse_spelled(text) if notation.english else None
+    elif text[:1] == "-":
+        value = _unsigned(text[1:], notation)
+        value = value and -value
+    else:
+        value = _unsigned(text, notation)
+    if value is None and (scaled := split_scale(text)):
+        number, _, scale = scaled
+        value = parse_number(number, notation)
+        return value and value * scale
+    return value
+
+
+def _unsigned(text: str, notation: Notation) -> Fraction | None:
+    if len(text) > MAX_DIGITS or not _ONE_NUMBER.fullmatch(text):
         return None
-    if not text[0].isalpha():
-        return Fraction(text.replace(",", "")) if len(text) <= MAX_DIGITS else None
-    parts = re.split("[- ]", text.lower())
-    if denominator := _DENOMINATORS.get(parts[-1].removesuffix("s")):
-        return Fraction(_VALUES[parts[0]], denominator)
-    total = 0
-    for part in parts:
-        if part == "hundred":
-            total += total % 1000 * 99
-        elif part == "thousand":
-            total *= 1000
-        else:
-            total += _VALUES.get(part, 0)
-    return Fraction(total)
+    if not (parts := _WITH_FRACTION.fullmatch(text)):
+        return read_digits(text, notation)[0]
+    whole, _, above, below, sign = parts.groups()
+    if sign:
+        return int(whole or 0) + Fraction(unicodedata.numeric(sign)).limit_denominator(8)
+    return int(whole or 0) + Fraction(int(above), int(below)) if int(below) else None
 
 
-@lru_cache(maxsize=4096)
-def number_in(text: str) -> Fraction | None:
+@lru_cache(maxsize=16384)
+def number_in(text: str, notation: Notation = ENGLISH) -> Fraction | None:
     """The value of a text that is a number, perhaps with a sign beside it: "$40", "20%"."""
-    return parse_number(text.strip().strip("$€£¥%"))
+    return parse_number(text.strip().strip(SIGNS), notation)
 
 
-def matches(value: Fraction | None, text: str, written: Fraction) -> bool:
+def matches(
+    value: Fraction | None, text: str, written: Fraction, notation: Notation = ENGLISH
+) -> bool:
     """Whether `text`, which reads `written`, is this value exactly or to its decimal places."""
     if value is None:
         return False
-    places = decimal_places(text)
+    places = decimal_places(text, notation)
     tolerance = 1 / 10 ** min(places, 9) if places else 1e-9
     rounded = 10**places % value.denominator != 0
     return value == written or (rounded and abs(value - written) < tolerance)
 
 
-def decimal_places(text: str) -> int:
-    return len(text.strip().partition(".")[2])
+def decimal_places(text: str, notation: Notation = ENGLISH) -> int:
+    spelling = _spelling_of(text.strip().strip(SIGNS).lstrip("-"), notation)
+    return spelling.places if spelling else 0
 
 
-def spell_like(value: Fraction, example: str) -> str:
-    """A value in the style of `example`: spelled out, as a fraction, or with its commas."""
-    if example[0].isalpha() and (spelled := _spell(value)):
+@lru_cache(maxsize=4096)
+def _spelling_of(text: str, notation: Notation) -> Spelling | None:
+    """None unless the text is a whole or decimal number in digits."""
+    if _unsigned(text, notation) is None or _WITH_FRACTION.fullmatch(text):
+        return None
+    return read_digits(text, notation)[1]
+
+
+def spell_like(value: Fraction, example: str, notation: Notation = ENGLISH) -> str:
+    """A value in the style of `example`: spelled out, as a fraction, or with its marks."""
+    example = example.lstrip("-")
+    spelling = _spelling_of(example, notation)
+    if spelling is None and parse_spelled(example) is None and (scaled := split_scale(example)):
+        number, word, scale = scaled
+        return spell_like(value / scale, number, notation) + word
+    if example[:1].isalpha() and (words := spelled(value)):
         if example.isupper():
-            return spelled.upper()
-        return spelled.capitalize() if example[0].isupper() else spelled
-    if "/" in example:
-        return str(value)
-    places = _places(value, decimal_places(example))
-    whole, rest = divmod(round(abs(value) * 10**places), 10**places)
-    text = f"{whole:,}" if "," in example else str(whole)
-    if places:
-        text = ("" if example[0] == "." and not whole else text) + f".{rest:0{places}}"
+            return words.upper()
+        return words.capitalize() if example[0].isupper() else words
+    if parts := _WITH_FRACTION.fullmatch(example):
+        text = _as_fraction(abs(value), parts)
+    else:
+        text = _as_decimal(abs(value), spelling or Spelling(notation.decimal), notation)
+    text = text if example.isascii() else in_digits_of(example, text)
     return "-" + text if value < 0 else text
 
 
+def _as_fraction(value: Fraction, example: re.Match[str]) -> str:
+    has_whole, space, _, _, sign = example.groups()
+    whole, part = divmod(value, 1)
+    if sign and part in _SIGN_OF:
+        return (f"{whole}{space or ''}" if whole else "") + _SIGN_OF[part]
+    return f"{whole} {part}" if whole and part and (has_whole or sign) else str(value)
+
+
+def _as_decimal(value: Fraction, spelling: Spelling, notation: Notation) -> str:
+    places = _places(value, spelling.places)
+    # A problem may mix notations, and "1.125" must not then read as 1125.
+    if places == 3 and spelling.decimal.strip("{}") != notation.decimal:
+        spelling = spelling._replace(decimal=notation.decimal, thousands="")
+    elif not places and value < 10**6 and spelling.thousands.strip("{}") == notation.decimal:
+        spelling = spelling._replace(thousands="")
+    return spelling.write(value, places)
+
+
 def _places(value: Fraction, at_least: int) -> int:
-    """The decimal places that write a value exactly, or a few where none do."""
-    for places in range(at_least, max(at_least, 4) + 1):
+    """The decimal places that write a value exactly, or a few where it takes many digits."""
+    if value.denominator == 1:
+        return at_least
+    zeros = len(str(value.denominator // value.numerator)) - 1 if value < 1 else 0
+    for places in range(at_least, max(at_least, zeros + _EXACT_DIGITS) + 1):
         if 10**places % value.denominator == 0:
             return places
-    return max(at_least, 2)
-
-
-def _spell(value: Fraction) -> str | None:
-    if value.denominator == 1:
-        return _spell_whole(value.numerator) if 0 <= value < 10**6 else None
-    if not 0 < value < 1 or value.denominator > 10:
-        return None
-    part = ["half", *_PARTS][value.denominator - 2]
-    return f"{_SMALL[value.numerator]}-{part}{'s' if value.numerator > 1 else ''}"
-
-
-def _spell_whole(n: int) -> str:
-    for size, name in ((1000, "thousand"), (100, "hundred")):
-        if n >= size:
-            head = f"{_spell_whole(n // size)} {name}"
-            return f"{head} {_spell_whole(n % size)}" if n % size else head
-    if n < 20:
-        return _SMALL[n]
-    return _TENS[n // 10 - 2] + (f"-{_SMALL[n % 10]}" if n % 10 else "")
+    return max(at_least, zeros + 2 if zeros > 1 else 2)
