@@ -1,25 +1,14 @@
 """`template-lens run`."""
 
-from contextlib import nullcontext
-from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import Annotated, Any
 
 import typer
 
 from template_lens import progress
 from template_lens.cli import options
-from template_lens.errors import TemplateLensError
-from template_lens.printable import counted
 from template_lens.runs.executing.job import RunStoppedError
-from template_lens.runs.executing.workers import InProcess
 from template_lens.runs.storing.records import Analysis, AnswerSource
-
-if TYPE_CHECKING:
-    from template_lens.runs.data.layout import Columns
-    from template_lens.runs.executing.plan import Plan
-    from template_lens.runs.executing.run import Finished, Start
 
 
 def _data(help: str, *names: str, **details: Any) -> Any:
@@ -48,7 +37,9 @@ Output = Annotated[
 ]
 AnalysisFlag = Annotated[
     Analysis | None,
-    typer.Option(help="answers only writes and grades answers.", show_default="classify"),
+    typer.Option(
+        help="vary needs no model. answers only writes and grades answers.", show_default="classify"
+    ),
 ]
 AnswersFlag = Annotated[
     AnswerSource | None,
@@ -101,90 +92,31 @@ def run(
     quiet: options.Quiet = False,
 ) -> None:
     """Analyse a whole data set into a folder. The same command resumes it."""
-    from template_lens.runs.data.layout import Columns
-    from template_lens.runs.executing import run as runner
+    from template_lens.runs import running
 
-    columns = Columns(tuple(question_column or ()), answer_column, solution_column, id_column)
-    asked = options.given(drawing, words, scoring, writing, chat)
-    asked |= {"analysis": analysis, "answers": answers, "limit": limit}
-    request = model.request()
-    output = output.expanduser()
-    with progress.quiet(quiet):
-        try:
-            start = _start(workers, scheduler)
-            plan = _plan(data, reference, columns, config, split, asked)
-            finished = runner.run(plan, request, output, start)
-        except KeyboardInterrupt:
-            _stop("Interrupted.", output, 130)
-        except RunStoppedError as error:
-            _stop(f"Stopped: {error}", output, 1)
-        _report(finished, output)
-
-
-def _plan(
-    data: str | None,
-    reference: Path | None,
-    columns: "Columns",
-    config: str | None,
-    split: str | None,
-    asked: dict[str, Any],
-) -> "Plan":
-    from template_lens.runs.data.layout import Columns
-    from template_lens.runs.data.problems import open_data
-    from template_lens.runs.executing.plan import plan_for_data, plan_for_reference
-    from template_lens.runs.storing.folder import open_run
-
-    if reference is None:
-        if not data:
-            raise TemplateLensError("Nothing to run. Give a data file, or --reference RUN.")
-        return plan_for_data(open_data(data, columns, config, split), **asked)
-    if data or config or split or columns != Columns():
-        raise TemplateLensError(
-            "--reference takes its problems from that run. Leave out the data and its flags."
+    try:
+        made = running.run(
+            None if analysis == "vary" and model == options.ModelFlags() else model.request(),
+            data,
+            output=output,
+            analysis=analysis,
+            answers=answers,
+            reference=reference,
+            limit=limit,
+            config=config,
+            split=split,
+            question_column=question_column,
+            answer_column=answer_column,
+            solution_column=solution_column,
+            id_column=id_column,
+            workers=workers,
+            scheduler=scheduler,
+            quiet=quiet,
+            **options.given(drawing, words, scoring, writing, chat),
         )
-    return plan_for_reference(open_run(reference.expanduser()), **asked)
-
-
-def _start(workers: int | None, scheduler: str | None) -> "Start":
-    if workers is None and scheduler is None:
-        return lambda request: nullcontext(InProcess(options.open_model(request)))
-    if workers is not None and scheduler is not None:
-        raise TemplateLensError(
-            "--workers starts a cluster, and --scheduler joins one. Give only one of them."
-        )
-    if scheduler is not None and not scheduler.strip():
-        raise TemplateLensError("--scheduler is empty. Give an address, like tcp://127.0.0.1:8786.")
-    if find_spec("distributed") is None:
-        raise TemplateLensError(
-            "Workers need the cluster extra: pip install 'template-lens[cluster]'."
-        )
-    from template_lens.runs.executing import cluster
-
-    if scheduler is not None:
-        return partial(cluster.joined, address=scheduler)
-    return partial(cluster.local_cluster, workers=workers or 1)
-
-
-def _report(finished: "Finished", output: Path) -> None:
-    from template_lens.views.common.terminal import open_console
-
-    if finished.summary is not None:
-        open_console().print(finished.summary)
-    progress.note(f"Wrote {output / 'report.html'}")
-    if finished.to_retry:
-        progress.warn(
-            f"{counted(finished.to_retry, 'problem')} failed through no fault of the data. The "
-            "same command tries them again."
-        )
-    if not finished.results:
-        progress.warn(f"No problem succeeded. The reasons are in {output / 'failures'}.")
+    except RunStoppedError as error:
+        progress.warn(f"Stopped: {error}")
+        raise typer.Exit(1) from None
+    made.show()
+    if not made.summary.finished:
         raise typer.Exit(1)
-
-
-def _stop(message: str, output: Path, code: int) -> NoReturn:
-    kept = sum(1 for _ in (output / "results").glob("*.json"))
-    progress.warn(
-        f"{message}\n{output} keeps {counted(kept, 'finished result')}. Run the same command "
-        "again to resume."
-    )
-    raise typer.Exit(code)

@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Any
 
 from template_lens.errors import TemplateLensError
@@ -16,6 +18,7 @@ from template_lens.runs.data.layout import Columns, Layout, find_layout
 from template_lens.runs.data.rows import Row, Source
 from template_lens.runs.data.sources import open_source
 from template_lens.runs.storing.records import Entry, Fault
+from template_lens.text.problem import Problem
 
 Fields = Mapping[str, Any]
 
@@ -24,6 +27,13 @@ Fields = Mapping[str, Any]
 class DataSet:
     source: Source
     layout: Layout
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    def columns(self) -> dict[str, str]:
+        return self.layout.paths()
 
     def notes(self) -> list[str]:
         """What was guessed, for the user to check."""
@@ -34,7 +44,9 @@ class DataSet:
         return notes
 
     def entries(self) -> Iterator[Entry]:
-        seen: Counter[str] = Counter()
+        return _numbered_copies(self._entries())
+
+    def _entries(self) -> Iterator[Entry]:
         first_filter: dict[str, str] = {}
         for row in self.source.rows():
             entry = _entry(row, self.layout)
@@ -42,18 +54,76 @@ class DataSet:
                 used = str(row.fields.get("filter"))
                 if first_filter.setdefault(entry.name, used) != used:
                     continue
-            seen[entry.name] += 1
-            if seen[entry.name] > 1:
-                entry = entry.model_copy(update={"name": f"{entry.name}-{seen[entry.name]}"})
             yield entry
 
 
+@dataclass(frozen=True)
+class GivenProblems:
+    """Problems from Python. They are taken to the letter."""
+
+    problems: Sequence[Problem]
+    name = "the given problems"
+
+    def notes(self) -> list[str]:
+        return []
+
+    def columns(self) -> dict[str, str]:
+        return {}
+
+    def entries(self) -> Iterator[Entry]:
+        return _numbered_copies(
+            Entry(name=_name(None, problem.prompt), line=line, **vars(problem))
+            for line, problem in enumerate(self.problems, 1)
+        )
+
+
 def open_data(
-    data: str, named: Columns | None = None, config: str | None = None, split: str | None = None
-) -> DataSet:
+    data: object, named: Columns | None = None, config: str | None = None, split: str | None = None
+) -> DataSet | GivenProblems:
+    """`data` is a path, a Hub name, Problems, or rows such as a DataFrame's."""
     named = named or Columns()
-    source = open_source(data, config, split, named.question)
+    if isinstance(data, str | os.PathLike):
+        source = open_source(os.fspath(data), config, split, named.question)
+        return DataSet(source, find_layout(source, named))
+    if config or split:
+        raise TemplateLensError("config and split are for Hub data sets. Leave them out.")
+    items = _items(data)
+    if all(isinstance(item, Problem) for item in items):
+        if named != Columns():
+            raise TemplateLensError("Problems have no columns. Leave out the column options.")
+        return GivenProblems(items)
+    if not all(isinstance(item, Mapping) for item in items):
+        found = ", ".join(sorted({type(item).__name__ for item in items}))
+        raise TemplateLensError(
+            f"The data holds items of these types: {found}. Give only Problems, or only rows such "
+            'as {"question": "...", "answer": "..."}.'
+        )
+    source = Source("the given rows", lambda: starmap(Row, enumerate(items, 1)))
     return DataSet(source, find_layout(source, named))
+
+
+def _items(data: object) -> list[Any]:
+    if isinstance(data, Problem):
+        return [data]
+    if hasattr(data, "columns") and hasattr(data, "to_json"):
+        # A DataFrame's own JSON has null for every kind of gap, and lists for arrays.
+        data = json.loads(data.to_json(orient="records", double_precision=15))
+    if not isinstance(data, Iterable) or isinstance(data, Mapping | bytes):
+        raise TemplateLensError(
+            f"The data is a {type(data).__name__}. Give a file, a Hub data set's name, or a list "
+            "of Problems."
+        )
+    if not (items := list(data)):
+        raise TemplateLensError("The data is empty. Give at least one problem.")
+    return items
+
+
+def _numbered_copies(entries: Iterable[Entry]) -> Iterator[Entry]:
+    seen: Counter[str] = Counter()
+    for entry in entries:
+        seen[entry.name] += 1
+        count = seen[entry.name]
+        yield entry.model_copy(update={"name": f"{entry.name}-{count}"}) if count > 1 else entry
 
 
 def _name(problem_id: str | None, question: str) -> str:

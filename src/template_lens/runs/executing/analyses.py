@@ -9,6 +9,7 @@ from template_lens.results.answers import Answers
 from template_lens.results.kinds import Result
 from template_lens.runs.executing.job import Job, Task
 from template_lens.text.answer import Answer
+from template_lens.text.grading.grade import is_solved
 from template_lens.text.problem import Problem
 from template_lens.text.slots.slot import resolve_slots
 from template_lens.text.slots.tracing_limit import traceable_slots
@@ -36,6 +37,8 @@ def analyse(model: Model, job: Job, task: Task) -> Result:
             prefix=task.entry.prefix,
             prompt=task.entry.prompt,
             answer=answer.text,
+            solution=task.entry.solution,
+            solved=is_solved(answer.text, task.entry.solution, task.entry.prompt, context.text),
             answer_by=answer.by,
             cut_off=answer.cut_off,
         )
@@ -45,6 +48,4 @@ def analyse(model: Model, job: Job, task: Task) -> Result:
 
 
 def problem_of(task: Task) -> Problem:
-    entry = task.entry
-    answer = None if task.by_model else task.answer
-    return Problem(entry.prompt, answer, entry.slots, entry.prefix, entry.solution)
+    return task.entry.problem(None if task.by_model else task.answer)

@@ -5,13 +5,12 @@ from itertools import zip_longest
 from typing import Any
 
 from template_lens.errors import TemplateLensError
-from template_lens.models.request import ModelRequest
 from template_lens.printable import one_line
 from template_lens.runs.executing.job import Identity
-from template_lens.runs.executing.plan import Plan
+from template_lens.runs.executing.plan import Plan, flag
 from template_lens.runs.executing.workers import locate
 from template_lens.runs.storing.folder import RunFolder
-from template_lens.runs.storing.records import AnswerSource, Entry
+from template_lens.runs.storing.records import AnswerSource, Entry, Manifest, ReferenceInfo
 
 _PARTS = {
     "prompt": "question",
@@ -28,7 +27,7 @@ _PARTS = {
 def check_request(
     folder: RunFolder,
     plan: Plan,
-    request: ModelRequest,
+    model_name: str | None,
     answers: AnswerSource,
     entries: Iterable[Entry],
 ) -> None:
@@ -36,17 +35,14 @@ def check_request(
     made = folder.manifest
     settings = plan.job.settings.model_dump(mode="json")
     reference = plan.reference and plan.reference.manifest
-    same_place = locate(made.model.name) == locate(request.name)
+    made_name = made.model and made.model.name
+    same_place = locate(made_name or "") == locate(model_name or "")
     pairs = [
-        ("the model", made.model.name, made.model.name if same_place else request.name),
+        ("the model", made_name, made_name if same_place else model_name),
         ("--analysis", made.analysis, plan.job.analysis),
         ("--answers", made.answers, answers),
-        (
-            "--reference",
-            made.reference and _run_of(made.reference.model.name, made.reference.weights),
-            reference and _run_of(reference.model.name, reference.weights),
-        ),
-        *((_flag(name), made.settings.get(name), value) for name, value in settings.items()),
+        ("--reference", _run_of(made.reference), _run_of(reference)),
+        *((flag(name), made.settings.get(name), value) for name, value in settings.items()),
     ]
     _refuse(folder, [*_changed(pairs), *_changed_data(folder, plan, entries)])
 
@@ -54,7 +50,7 @@ def check_request(
 def check_model(folder: RunFolder, identity: Identity) -> None:
     """Refuse other weights under the same name."""
     made, info = folder.manifest, identity.info
-    if made.weights != identity.weights or made.model.dtype != info.dtype:
+    if made.model and (made.weights != identity.weights or made.model.dtype != info.dtype):
         causes = [("--dtype", made.model.dtype, info.dtype)]
         causes += [("--revision", made.model.revision or "", info.revision or "")]
         _refuse(folder, [*_changed(causes)] or [f"the weights of the model {info.name} differ"])
@@ -95,12 +91,10 @@ def _refuse(folder: RunFolder, differences: list[str]) -> None:
         )
 
 
-def _run_of(model: str, weights: str) -> str:
-    return f"a run of {model} (weights {weights})"
-
-
-def _flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
+def _run_of(made: Manifest | ReferenceInfo | None) -> str | None:
+    if made is None:
+        return None
+    return f"a run of {made.model.name} (weights {made.weights})" if made.model else "a run of vary"
 
 
 def _shown(value: object) -> str:

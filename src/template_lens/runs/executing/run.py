@@ -9,20 +9,22 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from template_lens import progress
 from template_lens.errors import TemplateLensError
-from template_lens.models.request import ModelRequest
 from template_lens.printable import counted, one_line
 from template_lens.results.kinds import AnswerResult
+from template_lens.results.summary import Summary
 from template_lens.runs.executing import resume
-from template_lens.runs.executing.job import Done, Identity, Task
+from template_lens.runs.executing.job import Done, Identity, Job, Task
 from template_lens.runs.executing.plan import Plan
-from template_lens.runs.executing.workers import Workers
+from template_lens.runs.executing.starting import Starter
+from template_lens.runs.executing.text_only import vary_each
+from template_lens.runs.reporting.summary import save_summary
 from template_lens.runs.storing.folder import RunFolder
 from template_lens.runs.storing.records import (
     AnswerSource,
@@ -38,34 +40,36 @@ _FAILURES_SHOWN = 10
 
 _NO_ANSWER = Fault(
     reason="no answer",
-    message="The row has no reasoning to analyse, though others have. Add it, or have the model "
+    message="The row has no reasoning to analyse, though others have. Add it, or have a model "
     "write every answer with --answers generate.",
 )
 
-Start = Callable[[ModelRequest], AbstractContextManager[Workers]]
+Work = Callable[[Job, Iterator[Task]], Iterator[Done]]
 
 
 class Finished(NamedTuple):
-    results: int
-    failures: int
+    summary: Summary
     # The failures that a resumed run would try again.
     to_retry: int
-    summary: Any
 
 
-def run(plan: Plan, request: ModelRequest, output: Path, start: Start) -> Finished:
+def execute(plan: Plan, model: Starter | None, output: Path) -> Finished:
     if plan.reference is not None and output.resolve() == plan.reference.path.resolve():
         raise TemplateLensError(f"{output} is the reference run. Choose another --output.")
     with claim(output) as writer:
         data, answers = _read_problems(plan, writer)
         if writer.resuming:
-            resume.check_request(writer.folder, plan, request, answers, writer.staged())
-        with start(request) as workers:
-            identity = workers.identify()
-            if writer.resuming:
+            resume.check_request(
+                writer.folder, plan, model and model.name, answers, writer.staged()
+            )
+        with model.start() if model else nullcontext() as workers:
+            identity = workers.identify() if workers else None
+            if writer.resuming and identity:
                 resume.check_model(writer.folder, identity)
             writer.begin(_manifest(plan, identity, data, answers))
-            _do_problems(plan, writer, workers)
+            if writer.resuming:
+                writer.discard_damaged()
+            _do_problems(plan, writer, workers.work if workers else vary_each)
         return _summarise(writer.folder)
 
 
@@ -77,7 +81,7 @@ def _read_problems(plan: Plan, writer: Writer) -> tuple[DataInfo, AnswerSource]:
     if plan.answers == "given" and not answered[True] and plan.reference is None:
         raise TemplateLensError(
             f"{plan.source} has no reasoning to analyse. Name its column with --answer-column, "
-            "or have the model write it with --answers generate."
+            "or have a model write it with --analysis classify --answers generate."
         )
     if plan.answers is None and not answered[True]:
         progress.note("The data has no reasoning, so the model writes the answers.")
@@ -91,7 +95,9 @@ def _read_problems(plan: Plan, writer: Writer) -> tuple[DataInfo, AnswerSource]:
     return data, plan.answers or ("given" if answered[True] else "generate")
 
 
-def _manifest(plan: Plan, identity: Identity, data: DataInfo, answers: AnswerSource) -> Manifest:
+def _manifest(
+    plan: Plan, identity: Identity | None, data: DataInfo, answers: AnswerSource
+) -> Manifest:
     reference = None
     if plan.reference is not None:
         made = plan.reference.manifest
@@ -100,15 +106,15 @@ def _manifest(plan: Plan, identity: Identity, data: DataInfo, answers: AnswerSou
     return Manifest(
         analysis=plan.job.analysis,
         answers=answers,
-        model=identity.info,
-        weights=identity.weights,
+        model=identity.info if identity else None,
+        weights=identity.weights if identity else None,
         settings=plan.job.settings.model_dump(mode="json"),
         data=data,
         reference=reference,
     )
 
 
-def _do_problems(plan: Plan, writer: Writer, workers: Workers) -> None:
+def _do_problems(plan: Plan, writer: Writer, work: Work) -> None:
     folder = writer.folder
     total, left = folder.manifest.data.problems, sum(1 for _ in _pending(folder))
     if writer.resuming:
@@ -123,7 +129,7 @@ def _do_problems(plan: Plan, writer: Writer, workers: Workers) -> None:
             if isinstance(done.outcome, Fault) and (failed := failed + 1) <= _FAILURES_SHOWN:
                 progress.note(f"Line {done.entry.line}: {one_line(done.outcome.message, 300)}")
 
-        for done in workers.work(plan.job, _tasks(plan, folder, record)):
+        for done in work(plan.job, _tasks(plan, folder, record)):
             record(done)
 
 
@@ -162,14 +168,7 @@ def _task(entry: Entry, reference: RunFolder | None, answers: AnswerSource) -> T
 
 
 def _summarise(folder: RunFolder) -> Finished:
-    from template_lens.runs.reporting.summary import write_summary
-
-    results = failures = to_retry = 0
-    for entry in folder.entries():
-        if folder.result_path(entry.name).exists():
-            results += 1
-        elif failure := folder.failure(entry.name):
-            failures += 1
-            to_retry += failure.retry
     with writing(folder.path):
-        return Finished(results, failures, to_retry, write_summary(folder))
+        summary = save_summary(folder)
+    failures = (folder.failure(entry.name) for entry in _pending(folder))
+    return Finished(summary, sum(failure is not None for failure in failures))

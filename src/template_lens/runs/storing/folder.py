@@ -9,6 +9,7 @@ failures/<name>.json  one for each problem that failed
 import json
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,11 +17,13 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
+from template_lens import progress
 from template_lens.errors import TemplateLensError
 from template_lens.results.answers import Answers
 from template_lens.results.files import load_result
 from template_lens.results.kinds import FORMAT, AnswerResult
-from template_lens.runs.storing.records import Entry, Failure, Manifest
+from template_lens.runs.storing.belonging import foreign_part
+from template_lens.runs.storing.records import Entry, Failure, Fault, Manifest
 
 MANIFEST = "manifest.json"
 PROBLEMS = "problems.jsonl"
@@ -39,9 +42,18 @@ class Outcome:
     failure: Failure | None = None
 
 
+class DamagedFileError(TemplateLensError):
+    """A problem's file cannot be trusted. The rest of the run can."""
+
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(f"{path} {cause}.", "damaged result")
+        self.path = path
+
+
 class RunFolder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path)
+        self.path = Path(path).expanduser()
+        self._named: set[Path] = set()
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -60,22 +72,43 @@ class RunFolder:
         """Every problem with what became of it. Only one result is in memory at a time."""
         return map(self.outcome, self.entries())
 
-    def outcome(self, entry: Entry) -> Outcome:
-        result = self.result(entry.name)
-        return Outcome(entry, result, self.failure(entry.name) if result is None else None)
+    def finished(self) -> Iterator[tuple[Entry, AnswerResult | Answers]]:
+        return ((o.entry, o.result) for o in self.outcomes() if o.result is not None)
 
-    def result(self, name: str) -> AnswerResult | Answers | None:
+    def outcome(self, entry: Entry) -> Outcome:
+        """A damaged file is named to the user, once, and counts as its problem's failure."""
+        try:
+            return self.read(entry)
+        except DamagedFileError as damage:
+            message = f"{damage} Resume the run to do its problem again."
+            if damage.path not in self._named:
+                self._named.add(damage.path)
+                progress.warn(message)
+            fault = Fault(reason=damage.reason, message=message, retry=True)
+            return Outcome(entry, failure=Failure.of(entry, fault))
+
+    def read(self, entry: Entry) -> Outcome:
+        """Like `outcome`, but a damaged file is an error."""
+        if not self.result_path(entry.name).exists():
+            return Outcome(entry, failure=self.failure(entry.name))
+        result = self.result(entry.name)
+        if part := foreign_part(result, entry, self.manifest):
+            cause = f"is not this problem's result: it has another {part}"
+            raise DamagedFileError(self.result_path(entry.name), cause)
+        return Outcome(entry, result)
+
+    def result(self, name: str) -> AnswerResult | Answers:
         path = self.result_path(name)
-        if not path.exists():
-            return None
-        result: object = load_result(path)
+        with _damage_named(path):
+            result = load_result(path)
         if not isinstance(result, AnswerResult | Answers):
-            raise TemplateLensError(f"{path} is not a result of this run. Remove it and resume.")
+            raise DamagedFileError(path, f"is a {result.kind}, not a result of this run")
         return result
 
     def failure(self, name: str) -> Failure | None:
         path = self.failure_path(name)
-        return _read(Failure, path) if path.exists() else None
+        with _damage_named(path):
+            return _read(Failure, path) if path.exists() else None
 
     def result_path(self, name: str) -> Path:
         return self.path / RESULTS / f"{name}.json"
@@ -116,8 +149,21 @@ def _read(record: type[Saved], path: Path) -> Saved:
         raise _damaged(path) from None
 
 
+@contextmanager
+def _damage_named(path: Path) -> Iterator[None]:
+    """A file of a newer format, or one that may not be read, is not damaged and must be kept."""
+    try:
+        yield
+    except TemplateLensError as error:
+        if error.reason != "malformed file":
+            raise
+        cause = "is cut off or damaged" if path.stat().st_size else "is empty"
+        raise DamagedFileError(path, cause) from None
+
+
 def _damaged(path: Path) -> TemplateLensError:
     return TemplateLensError(
         f"{path} is damaged, or template-lens did not write it. Restore it, or run again into a "
-        "new folder."
+        "new folder.",
+        "malformed file",
     )

@@ -1,13 +1,14 @@
 """What a run folder holds beside its results."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
 from template_lens.results.kinds import FORMAT
 from template_lens.results.records import ModelInfo, Record
+from template_lens.text.problem import Problem
 
-Analysis = Literal["classify", "trace", "answers"]
+Analysis = Literal["classify", "trace", "vary", "answers"]
 AnswerSource = Literal["given", "generate"]
 
 
@@ -43,6 +44,9 @@ class Entry(Record):
     # Set where the row could not be read.
     fault: Fault | None = None
 
+    def problem(self, answer: str | None) -> Problem:
+        return Problem(self.prompt, answer, self.slots, self.prefix, self.solution)
+
 
 class Failure(Record):
     """A file in `failures/`."""
@@ -55,6 +59,10 @@ class Failure(Record):
     reason: str
     message: str
     retry: bool = False
+
+    @classmethod
+    def of(cls, entry: Entry, fault: Fault) -> Self:
+        return cls(name=entry.name, id=entry.id, line=entry.line, **fault.model_dump())
 
 
 class DataInfo(Record):
@@ -71,8 +79,9 @@ class ReferenceInfo(Record):
     """The run whose frozen variants this one was scored on."""
 
     folder: str
-    model: ModelInfo
-    weights: str
+    # Both are None where the reference is a run of `vary`.
+    model: ModelInfo | None
+    weights: str | None
 
 
 class Manifest(Record):
@@ -80,9 +89,10 @@ class Manifest(Record):
     kind: Literal["run"] = "run"
     analysis: Analysis
     answers: AnswerSource
-    model: ModelInfo
+    # None in a run of `vary`, and so is `weights`.
+    model: ModelInfo | None
     # A digest of a sample of the weights: it tells apart two checkpoints under one name.
-    weights: str
+    weights: str | None
     # Every field of `Settings`. `seed` is the run's; each result holds its problem's own.
     settings: dict[str, Any]
     data: DataInfo

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from template_lens import progress
 from template_lens.errors import TemplateLensError
 from template_lens.results.files import to_json, write_atomically
 from template_lens.runs.executing.job import Done, RunStoppedError
@@ -17,6 +18,7 @@ from template_lens.runs.storing.folder import (
     MANIFEST,
     PROBLEMS,
     RESULTS,
+    DamagedFileError,
     RunFolder,
     read_entries,
 )
@@ -67,11 +69,21 @@ class Writer:
         failure_path = self.folder.failure_path(entry.name)
         with writing(self.path):
             if isinstance(outcome, Fault):
-                place = {"name": entry.name, "id": entry.id, "line": entry.line}
-                _write(failure_path, Failure.model_validate(place | outcome.model_dump()))
+                _write(failure_path, Failure.of(entry, outcome))
             else:
                 write_atomically(self.folder.result_path(entry.name), outcome)
                 failure_path.unlink(missing_ok=True)
+
+    def discard_damaged(self) -> None:
+        """Remove each result or failure that cannot be trusted, so that its problem is redone."""
+        for entry in self.folder.entries():
+            try:
+                self.folder.read(entry)
+            except DamagedFileError as damage:
+                progress.note(f"{damage} Its problem is done again.")
+                with writing(self.path):
+                    damage.path.unlink()
+                    self.folder.failure_path(entry.name).unlink(missing_ok=True)
 
     def _forget_unread_rows(self) -> None:
         """They may have been mended. Those that have not are recorded again at no cost."""

@@ -1,0 +1,42 @@
+"""Results as pandas DataFrames."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from template_lens.errors import TemplateLensError
+
+if TYPE_CHECKING:
+    import pandas
+
+    from template_lens.results.kinds import Result
+
+_WORD_COLUMNS = ("word", "text", "start", "end", "label", "fills", "origin")
+
+
+def result_frame(result: "Result") -> "pandas.DataFrame":
+    return frame(rows_of(result))
+
+
+def rows_of(result: "Result") -> Iterator[dict[str, Any]]:
+    """A row for each word, with its JSON keys. A key that was not measured is left out.
+
+    A stress test has a row for each trial instead, and an answer that was not analysed has one.
+    """
+    if trials := getattr(result, "trials", ()):
+        return ({"trial": at, **trial.model_dump()} for at, trial in enumerate(trials))
+    if result.kind == "answers":
+        return iter([result.model_dump(include={"prompt", "answer", "answer_by", "cut_off"})])
+    return ({"word": at, **word.model_dump()} for at, word in enumerate(result.words))
+
+
+def frame(rows: Iterable[Mapping[str, Any]], first: Iterable[str] = ()) -> "pandas.DataFrame":
+    """With no rows, the frame still has the columns `first` and those of every word."""
+    try:
+        pandas = import_module("pandas")
+    except ImportError:
+        raise TemplateLensError(
+            "to_frame needs pandas: pip install 'template-lens[frames]'."
+        ) from None
+    records = list(rows)
+    return pandas.DataFrame(records, columns=None if records else [*first, *_WORD_COLUMNS])
