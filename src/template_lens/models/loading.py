@@ -12,7 +12,6 @@ from template_lens.errors import TemplateLensError
 from template_lens.models import capabilities, checkpoint
 from template_lens.models.cached import CachedReader
 from template_lens.models.devices import choose_device, choose_dtype, dtype_name
-from template_lens.models.memory import Budget
 from template_lens.models.model import Model
 from template_lens.models.names import DEFAULT_MODEL
 from template_lens.models.network import Network
@@ -72,6 +71,19 @@ def load_model(
     return assemble(Network(module), _wrap(tokenizer, module, name), name, commit)
 
 
+def load_tokenizer(
+    tokenizer: Any, *, revision: str | None = None, trust_remote_code: bool = False
+) -> Tokenizer:
+    """A tokenizer with no network, from its name, its folder or the loaded one."""
+    name = type(tokenizer).__name__
+    if isinstance(tokenizer, str | os.PathLike):
+        name = checkpoint.locate(os.fspath(tokenizer))
+        options = {"revision": revision, "trust_remote_code": trust_remote_code}
+        tokenizer = checkpoint.read_tokenizer(name, **options)
+    _check_tokenizer(tokenizer, name)
+    return Tokenizer(tokenizer)
+
+
 def _check_loaded(network: Network, tokenizer: Any, device: Any, dtype: Any) -> None:
     if tokenizer is None:
         raise TemplateLensError(
@@ -121,16 +133,15 @@ def assemble(network: Network, tokenizer: Tokenizer, name: str, revision: str | 
     for note in notes:
         progress.note(note)
     steps = obstacle is not None and capabilities.can_step(network, sample)
-    budget = Budget()
     lengths = (network.setting(setting) for setting in _CONTEXT_SETTINGS)
     return Model(
         info=_describe(network, name, revision),
         tokenizer=tokenizer,
-        open_reader=partial(PlainReader if obstacle else CachedReader, network, budget),
+        open_reader=partial(PlainReader if obstacle else CachedReader, network),
         context_length=next((n for n in lengths if isinstance(n, int) and n > 0), None),
         network=network.module,
         notes=tuple(notes),
-        open_plain_reader=partial(PlainReader, network, budget),
+        open_plain_reader=partial(PlainReader, network),
         open_step_reader=partial(StepReader, network) if steps else None,
     )
 

@@ -1,8 +1,10 @@
 """The exact text before an answer: chat markup, BOS, and the user's words among them."""
 
+import difflib
+import inspect
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal
@@ -10,6 +12,8 @@ from typing import Any, Literal
 from jinja2 import TemplateError
 
 from template_lens.errors import TemplateLensError
+from template_lens.text import thinking
+from template_lens.text.answer import Answer
 
 # Unicode reserves these code points for a program's own use, so no text holds them.
 _HIDDEN = "\ufdd0"
@@ -26,6 +30,22 @@ class Context:
     markup: Literal["template", "prompt", "none"]
     # The spans of the user's text, in which a control token's spelling stays text.
     literal: tuple[tuple[int, int], ...] = ()
+    # Whether a model wrote the answer that follows, which may then hold control tokens.
+    model_wrote: bool = False
+
+    def before(self, answer: Answer) -> "Context":
+        """This context, made to open the answer's thinking once, or as it was first opened."""
+        text, opened = self.text, thinking.open_block(self.text)
+        marks = thinking.thinking_marks(answer.text)
+        opens_itself = bool(marks) and marks[0].opens and not answer.text[: marks[0].start].strip()
+        if answer.context is not None:
+            if was_opened := thinking.open_block(answer.context):
+                text += "" if opened else was_opened
+            elif opened or opens_itself:
+                text = text.removesuffix(opened or thinking.empty_block(text))
+        elif opens_itself and answer.by == "user" and self.markup != "none":
+            text = text.removesuffix(opened or thinking.empty_block(text))
+        return replace(self, text=text, model_wrote=answer.by == "model")
 
 
 class Markup:
@@ -38,15 +58,24 @@ class Markup:
         longest_first = sorted(controls, key=len, reverse=True)
         self.control = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
 
-    def context(self, prompt: str, prefix: str, system: str | None, chat: bool | None) -> Context:
+    def context(
+        self,
+        prompt: str,
+        prefix: str,
+        system: str | None,
+        chat: bool | None,
+        options: Mapping[str, Any],
+    ) -> Context:
         if chat and not self._has_template:
             raise TemplateLensError(
                 "This model has no chat template. Leave chat unset, or use an instruct model."
             )
         if self._opens_with_markup(prefix) or self._opens_with_markup(prompt):
+            _refuse(options, "The prompt has its own chat markup")
             return self._as_written(prompt, prefix, system)
         if self._has_template and chat is not False:
-            return self._in_template(prefix + prompt, system)
+            return self._in_template(prefix + prompt, system, options)
+        _refuse(options, "Chat is off" if self._has_template else "This model has no chat template")
         text = (f"{system}\n\n" if system else "") + prefix + prompt
         bos = self._added_bos
         text = bos + text.removeprefix(bos)
@@ -57,7 +86,7 @@ class Markup:
         if not self._has_template:
             return None
         try:
-            text = self._render([("user", "a"), ("assistant", _PROBE)], reply=False)
+            text = self._render([("user", "a"), ("assistant", _PROBE)], {}, reply=False)
         except TemplateLensError:
             return None
         closing = self.control.match(text.partition(_PROBE)[2].lstrip())
@@ -75,7 +104,9 @@ class Markup:
             return Context(text, "prompt", ((len(bos), len(bos + prefix)),))
         return Context(bos + (prefix + prompt).removeprefix(bos), "prompt")
 
-    def _in_template(self, message: str, system: str | None) -> Context:
+    def _in_template(self, message: str, system: str | None, options: Mapping[str, Any]) -> Context:
+        for name in options:
+            self._check_option(name)
         # A template may trim or move the user's text. Spellings of control tokens pass through
         # it under numbered stand-ins, so that they can be told from the template's own.
         hidden: list[str] = []
@@ -86,7 +117,7 @@ class Markup:
 
         turns = [("system", system), ("user", message)] if system else [("user", message)]
         turns = [(role, self.control.sub(hide, text)) for role, text in turns]
-        rendered = self._render(turns, reply=True)
+        rendered = self._render(turns, options, reply=True)
         if system and turns[0][1].strip() not in rendered:
             raise TemplateLensError(
                 "This model's chat template drops a system message. Give it as the prefix instead."
@@ -101,17 +132,34 @@ class Markup:
             text += part
         return Context(text, "template", tuple(literal))
 
-    def _render(self, turns: list[tuple[str, str]], *, reply: bool) -> str:
+    def _check_option(self, name: str) -> None:
+        arguments = inspect.signature(self._source.apply_chat_template).parameters
+        if name in {*arguments, "messages"} - {"tools", "documents"}:
+            raise TemplateLensError(f"The chat option {name} cannot be set. Leave it out.")
+        names = set(re.findall(r"\w+", self._template))
+        if name not in names:
+            close = difflib.get_close_matches(name, names, n=1)
+            remedy = f"Did you mean {close[0]}?" if close else "Leave it out."
+            raise TemplateLensError(
+                f"This model's chat template has no variable {name!r}, so that chat option would "
+                f"change nothing. {remedy}"
+            )
+
+    def _render(
+        self, turns: list[tuple[str, str]], options: Mapping[str, Any], *, reply: bool
+    ) -> str:
         try:
             text: str = self._source.apply_chat_template(
                 [{"role": role, "content": content} for role, content in turns],
                 tokenize=False,
                 add_generation_prompt=reply,
                 chat_template=self._template,
+                **options,
             )
         except (TemplateError, TypeError, ValueError) as error:
             has_system = turns[0][0] == "system"
             remedy = "Give the system message as the prefix" if has_system else "Turn chat off"
+            remedy = "Check the chat options" if options else remedy
             raise TemplateLensError(
                 f"This model's chat template refused the text ({error}). {remedy}."
             ) from None
@@ -132,7 +180,7 @@ class Markup:
         samples = []
         for roles in (["user"], ["system", "user"]) if self._has_template else ():
             try:
-                samples.append(self._render([(role, _PROBE) for role in roles], reply=True))
+                samples.append(self._render([(role, _PROBE) for role in roles], {}, reply=True))
             except TemplateLensError:
                 continue
         return samples
@@ -155,3 +203,10 @@ class Markup:
             # Where the first turn is a default system turn, this is the user's own marker.
             openers += [m for m in self.control.findall(head) if "user" in m.lower()]
         return tuple(opener for opener in openers if opener)
+
+
+def _refuse(options: Mapping[str, Any], why: str) -> None:
+    if options:
+        raise TemplateLensError(
+            f"{why}, so the chat option {next(iter(options))} would change nothing. Leave it out."
+        )

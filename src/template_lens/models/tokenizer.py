@@ -1,6 +1,6 @@
 """Text to tokens and back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -9,6 +9,8 @@ import tokenizers
 
 from template_lens.errors import TemplateLensError
 from template_lens.models.markup import Context, Markup
+from template_lens.text.answer import Answer
+from template_lens.text.thinking import thinking_marks
 
 __all__ = ["Context", "Encoding", "Tokenizer"]
 
@@ -29,12 +31,15 @@ class Tokenizer:
     stop_ids: frozenset[int]
     # Every token id is below this. A network's vocabulary may be wider.
     size: int
+    # The control tokens that the tokenizer itself puts before any text.
+    added_bos: str = ""
 
     def __init__(self, source: Any, stop_ids: Iterable[int] = ()) -> None:
         self._backend = _copy(source.backend_tokenizer)
         added = self._backend.get_added_tokens_decoder()
         self._controls = {token.content: token for token in added.values() if token.special}
-        self._markup = Markup(source, self._controls, self._added_bos(source.bos_token))
+        self.added_bos = self._added_bos(source.bos_token)
+        self._markup = Markup(source, self._controls, self.added_bos)
         # Its only other job would be to trim white space from the offsets.
         self._backend.post_processor = None
         self.size = max(self._backend.get_vocab_size(), max(added, default=0) + 1)
@@ -43,13 +48,26 @@ class Tokenizer:
         self.stop_ids = frozenset({*stop_ids, *own_stops})
 
     def context(
-        self, prompt: str, *, prefix: str = "", system: str | None = None, chat: bool | None = None
+        self,
+        prompt: str,
+        *,
+        prefix: str = "",
+        system: str | None = None,
+        chat: bool | None = None,
+        chat_options: Mapping[str, Any] | None = None,
+        answer: Answer | None = None,
     ) -> Context:
         """Wrap the prefix and the prompt, with nothing between them, as the model expects.
 
-        Without a chat template, `system` stands first and a blank line follows it.
+        Without a chat template, `system` stands first and a blank line follows it. With
+        `answer`, the context is the one in which to read that answer, or a variant of it.
         """
-        return self._markup.context(prompt, prefix, system, chat)
+        context = self._markup.context(prompt, prefix, system, chat, chat_options or {})
+        return context if answer is None else context.before(answer)
+
+    def spells_control(self, text: str) -> bool:
+        """Whether `encode` might find a control token here, as `encode_text` never does."""
+        return bool(self._markup.control.search(text) or thinking_marks(text))
 
     def encode(self, context: Context, answer: str) -> Encoding:
         """Tokenize the context and the answer as one text. Ends count from the answer's start."""
@@ -86,7 +104,6 @@ class Tokenizer:
         return sorted(found)
 
     def _added_bos(self, bos: str | None) -> str:
-        """The control tokens that the tokenizer puts before any text, if it does."""
         encoding = self._backend.encode("a", add_special_tokens=True)
         added = encoding.special_tokens_mask
         count = added.index(0) if 0 in added else int(encoding.tokens[:1] == [bos])

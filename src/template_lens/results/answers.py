@@ -10,12 +10,16 @@ from template_lens.results.records import ModelInfo, SlotValues, Usage, Variant,
 class Answers(Result):
     """An answer with no analysis. The run's summary grades it against the problem's solution."""
 
+    may_lack = Result.may_lack | {"context"}
+
     kind: Literal["answers"] = "answers"
     model: ModelInfo
     slots: tuple[SlotValues, ...] = ()
     variants: tuple[Variant, ...] = ()
     words: tuple[Word, ...] = ()
     usage: Usage = Usage(seconds=0, forward_passes=0, tokens=0)
+    # The exact text before the answer, which may open its thinking.
+    context: str = ""
     answer_by: Literal["user", "model"]
     # The model was still writing at `max_new_tokens`.
     cut_off: bool = False

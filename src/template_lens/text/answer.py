@@ -7,3 +7,5 @@ class Answer(NamedTuple):
     text: str
     by: Literal["user", "model"]
     cut_off: bool = False
+    # For an answer taken from a result: the context that it followed there.
+    context: str | None = None

@@ -1,11 +1,34 @@
 """The text before an answer, as the settings ask for it."""
 
-from template_lens.models.model import Model
-from template_lens.models.tokenizer import Context
+from collections.abc import Callable
+from typing import Protocol
+
+from template_lens.models.markup import Context
 from template_lens.results.settings import Settings
+from template_lens.text.answer import Answer
 
 
-def context_of(model: Model, prompt: str, prefix: str, settings: Settings) -> Context:
+class _Wraps(Protocol):
+    @property
+    def context(self) -> Callable[..., Context]: ...
+
+
+class Prompted(Protocol):
+    """A loaded model or a served one."""
+
+    @property
+    def tokenizer(self) -> _Wraps: ...
+
+
+def context_of(
+    model: Prompted, prompt: str, prefix: str, settings: Settings, answer: Answer | None = None
+) -> Context:
+    """The context in which the model writes, or with `answer`, in which it reads that answer."""
     return model.tokenizer.context(
-        prompt, prefix=prefix, system=settings.system, chat=settings.chat
+        prompt,
+        prefix=prefix,
+        system=settings.system,
+        chat=settings.chat,
+        chat_options=settings.chat_options,
+        answer=answer,
     )

@@ -1,5 +1,6 @@
 """An answer's final value, and whether it is the solution."""
 
+import json
 import re
 from fractions import Fraction
 from typing import NamedTuple
@@ -34,14 +35,47 @@ class Grade(NamedTuple):
     right: bool
 
 
+class Final(NamedTuple):
+    """A reply's final value, and where it stands in the answer."""
+
+    text: str
+    start: int
+    end: int
+    number: Fraction | None
+    # Whether the reply names it as its answer, and does not merely end on it.
+    marked: bool
+
+
+def final_value(answer: str, prompt: str = "", context: str = "") -> Final | None:
+    start = thinking_length(answer, context or prompt)
+    reply = _NEXT_PROBLEM.split(answer[start:])[0]
+    found = final_number(reply, prompt)
+    if found is None:
+        return None
+    digits = found.text.strip("-%")
+    start += max(reply.rfind(digits), 0)
+    return Final(found.text, start, start + len(digits), found.number, bool(_marked(reply)))
+
+
+def same_value(value: str, solution: str) -> bool:
+    return grade(f"#### {value}", solution).right
+
+
+def either(solutions: list[str]) -> str:
+    return solutions[0] if len(set(solutions)) == 1 else json.dumps(solutions, ensure_ascii=False)
+
+
 def is_solved(answer: str, solution: str | None, prompt: str, context: str = "") -> bool | None:
     """Whether the reply, after any thinking, reaches the solution. None without a solution."""
     if solution is None:
         return None
-    return grade(answer[thinking_length(answer, context) :], solution, prompt).right
+    return grade(answer, solution, prompt, context).right
 
 
-def grade(reply: str, solution: str, prompt: str = "") -> Grade:
+def grade(answer: str, solution: str, prompt: str = "", context: str = "") -> Grade:
+    reply = answer[thinking_length(answer, context or prompt) :]
+    if solution.startswith('["'):
+        return max((grade(reply, one) for one in json.loads(solution)), key=lambda g: g.right)
     reply = _NEXT_PROBLEM.split(reply.strip())[0]
     wanted = read_solution(solution)
     if wanted.number is None:
