@@ -25,6 +25,25 @@ def floor(model: Model, result: Classification) -> None:
             logits.float().log_softmax(-1)
 
 
+def generate(model: Model, rows: list[list[int]], tokens: int) -> int:
+    """Greedy decoding by transformers, in one left-padded batch. Gives the tokens written."""
+    pad = torch.nn.utils.rnn.pad_sequence
+    tensors = [torch.tensor(row) for row in rows]
+    ids, mask = (
+        pad(part, batch_first=True, padding_side="left").to(model.network.device)
+        for part in (tensors, [torch.ones_like(row) for row in tensors])
+    )
+    output = model.network.generate(
+        input_ids=ids,
+        attention_mask=mask,
+        do_sample=False,
+        min_new_tokens=tokens,
+        max_new_tokens=tokens,
+        pad_token_id=0,
+    )
+    return output.numel() - ids.numel()
+
+
 def minicons_scorer(model: Model) -> Any:
     from minicons.scorer import IncrementalLMScorer
     from transformers import AutoTokenizer

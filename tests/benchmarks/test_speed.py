@@ -22,7 +22,7 @@ def flags(tmp_path):
 
 def counts(report, name):
     """The passes and tokens of each row with this name."""
-    rows = re.findall(rf"\| {name} \| [\d.]+ \| ([\d,]+) \| ([\d,]+) \|", report)
+    rows = re.findall(rf"\| {name} \| [\d.]+ \| [\d.]+ \| ([\d,]+) \| ([\d,]+) \|", report)
     return [tuple(int(cell.replace(",", "")) for cell in row) for row in rows]
 
 
@@ -34,11 +34,11 @@ def test_a_shared_prefix_is_fed_once(flags, capsys):
 
 
 def test_the_other_parts_report(flags, capsys):
-    main([*flags, "floor=1", "loop=1", "trace=1", "long=100"])
+    main([*flags, "short=1", "loop=1", "trace=1"])
     report = capsys.readouterr().out
     assert counts(report, "word by word, cached")[0][0] > 70
     assert "The same labels and fills: 1 of 1." in report
-    assert "100 words" in report and len(counts(report, "trace")) == 1
+    assert len(counts(report, "trace")) == 1
 
 
 @pytest.mark.skipif(not find_spec("minicons"), reason="minicons is not installed")
@@ -51,5 +51,5 @@ def test_algorithm_1_takes_a_pass_for_each_word(flags, capsys):
 def test_bad_data_is_one_message(tmp_path, content, capsys):
     (tmp_path / "data.jsonl").write_text(content)
     with pytest.raises(SystemExit, match="2"):
-        main(["--data", str(tmp_path / "data.jsonl"), "--parts", "floor"])
+        main(["--data", str(tmp_path / "data.jsonl"), "--parts", "short"])
     assert "data.jsonl" in capsys.readouterr().err

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
-from torch.nn.functional import scaled_dot_product_attention
+from torch.nn import functional
 from transformers import AttentionInterface
 
 from template_lens.models.attention_masks import Block, split_into_blocks
@@ -110,7 +110,7 @@ def _attend(
     """Queries are [key heads, heads that share them, nodes, width]."""
     if softcap is None and sinks is None:
         shape = (-1, queries.shape[1], -1, -1)
-        return scaled_dot_product_attention(
+        return functional.scaled_dot_product_attention(
             queries, keys.expand(shape), values.expand(shape), attn_mask=mask, scale=scale
         )
     scores = (queries @ keys.mT).float() * scale
