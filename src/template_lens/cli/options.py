@@ -1,19 +1,15 @@
 """The flags that commands share. A default of None leaves the choice to the library."""
 
-import gc
 import json
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
 from template_lens.errors import TemplateLensError
 from template_lens.models import names
-from template_lens.models.request import ModelRequest
+from template_lens.models.request import ModelRequest, refuse_served
 from template_lens.results import settings
 from template_lens.text.slots.kinds import KINDS
 
@@ -35,7 +31,12 @@ def _setting(name: str, help: str, *flags: str, **details: Any) -> Any:
 
 
 Model = Annotated[
-    str, _model("--model", metavar="NAME", help="A causal model on Hugging Face, or a folder.")
+    str,
+    _model(
+        "--model",
+        metavar="NAME",
+        help="A causal model on Hugging Face, a folder, or an OpenAI-compatible server's address.",
+    ),
 ]
 Models = Annotated[
     list[str] | None,
@@ -47,6 +48,18 @@ Device = Annotated[
 Dtype = Annotated[
     str | None,
     _model(help=f"One of {', '.join(names.DTYPES)}.", show_default="bfloat16 on CUDA, or float32"),
+]
+ServedName = Annotated[
+    str | None,
+    _model(metavar="NAME", help="The model to ask a server for.", show_default="its only one"),
+]
+TokenizerName = Annotated[
+    str | None,
+    _model(
+        metavar="NAME",
+        help="A tokenizer, by name or folder. With one, a served model continues partial answers.",
+        show_default="the model's own; a server has none",
+    ),
 ]
 Revision = Annotated[str | None, _model(help="A branch, tag or commit of the model.")]
 TrustRemoteCode = Annotated[
@@ -137,6 +150,8 @@ class ModelFlags:
     dtype: Dtype = None
     revision: Revision = None
     trust_remote_code: TrustRemoteCode = False
+    served_name: ServedName = None
+    tokenizer: TokenizerName = None
 
     def request(self) -> ModelRequest:
         return ModelRequest(*astuple(self))
@@ -200,29 +215,6 @@ def _chat_option(flag: str) -> tuple[str, Any]:
 
 
 def open_model(request: ModelRequest) -> "LoadedModel":
-    """Load the model that the flags name. This imports torch, so check the input first."""
-    name, device, dtype, revision, trust_remote_code = astuple(request)
-    if dtype is not None and dtype not in names.DTYPES:
-        raise TemplateLensError(
-            f"dtype cannot be {dtype!r}. Use one of: {', '.join(names.DTYPES)}."
-        )
-    with _collector_paused():
-        from template_lens.models.loading import load_model
-
-    return load_model(
-        name, device=device, dtype=dtype, revision=revision, trust_remote_code=trust_remote_code
-    )
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Importing torch makes many objects that live on, and searching them for cycles is slow."""
-    if "torch" in sys.modules:
-        yield
-        return
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
+    """A model whose probabilities can be read. This imports torch, so check the input first."""
+    refuse_served(request, "This command")
+    return cast("LoadedModel", request.open())

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from template_lens.results.answers import Answers
 from template_lens.results.kinds import AnswerResult, Result, Trace
+from template_lens.results.stress import Stress
 
 
 def inconsistencies(result: Result) -> Iterator[str]:
@@ -22,6 +23,8 @@ def inconsistencies(result: Result) -> Iterator[str]:
     if isinstance(result, Trace):
         yield from _in_links(result)
         yield from _in_levels(result)
+    if isinstance(result, Stress):
+        yield from _in_trials(result)
 
 
 def _in_words(result: Result) -> Iterator[str]:
@@ -89,3 +92,17 @@ def _in_levels(trace: Trace) -> Iterator[str]:
         yield "an entry of its matrix is neither 0 nor 1"
     if [len(row) for row in trace.matrix.strengths] != shape:
         yield "the matrix's strengths do not match its entries"
+
+
+def _in_trials(result: Stress) -> Iterator[str]:
+    for key, trials in (("trials", result.trials), ("controls", result.controls)):
+        for index, trial in enumerate(trials):
+            name, left = f"{key}[{index}]", trial.departure
+            if not 0 <= trial.variant < len(result.variants):
+                yield f"{name} names a variant that is not there"
+            if trial.word is not None and not 0 <= trial.word < len(result.words):
+                yield f"{name} names a word that is not there"
+            if trial.test == "step" and trial.word is None:
+                yield f"{name} is a step, but names no word"
+            if left and not 0 <= left.start < left.end <= len(trial.written):
+                yield f"the departure of {name} lies outside what was written"

@@ -18,6 +18,7 @@ from template_lens.results.answers import Answers
 from template_lens.results.consistency import inconsistencies
 from template_lens.results.kinds import FORMAT, Classification, Result, Trace, Variation
 from template_lens.results.probe import Probe
+from template_lens.results.stress import Stress
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
@@ -30,6 +31,7 @@ _RESULT_CLASSES: dict[str, type[Result]] = {
     "trace": Trace,
     "probe": Probe,
     "answers": Answers,
+    "stress": Stress,
 }
 
 # Entry n turns a file of format n into one of format n + 1. Raising FORMAT needs a new entry.

@@ -1,0 +1,87 @@
+"""A server's address, with its credentials kept apart from what may be shown."""
+
+import os
+import re
+from base64 import b64encode
+from dataclasses import dataclass, field
+from typing import Self
+from urllib.parse import parse_qsl, quote, unquote, urlsplit
+
+from template_lens.errors import TemplateLensError
+
+KEY_VARIABLE = "OPENAI_API_KEY"
+
+# With no scheme, "localhost:8000/v1" is still meant as an address, and is refused as one.
+_ADDRESS = re.compile(r"\s*(?:[A-Za-z]+://|(?:\S*@)?[\w.-]+:\d+(?:[/?]|\s*$))")
+# A shorter key is a placeholder, such as "EMPTY" or "x", which an answer may hold by chance.
+_SHORTEST_SECRET = 8
+_HIDDEN = "[hidden]"
+
+
+def is_address(name: object) -> bool:
+    return isinstance(name, str) and _ADDRESS.match(name) is not None
+
+
+@dataclass(frozen=True)
+class Address:
+    # Without a user, a password or a query.
+    base: str = field(repr=False)
+    query: dict[str, str] = field(repr=False)
+    # The value of the Authorization header, if there is one.
+    authorization: str | None = field(repr=False)
+    secrets: tuple[str, ...] = field(repr=False)
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Read an address, and the key from the environment. No error repeats either."""
+        try:
+            parts = urlsplit(text.strip())
+            is_whole = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            is_whole = False
+        # An unescaped "/", "?" or "#" in a password leaves its "@" beyond the host.
+        if not is_whole or "@" in parts.path + parts.fragment or re.search(r"\s", text.strip()):
+            raise TemplateLensError(
+                "The server's address cannot be read. Write it like http://127.0.0.1:8000/v1, "
+                f"and give any key in {KEY_VARIABLE}."
+            )
+        key = _key()
+        login, _, host = parts.netloc.rpartition("@")
+        query = dict(parse_qsl(parts.query))
+        secrets = [key, *query.values()]
+        authorization = f"Bearer {key}" if key else None
+        if login:
+            user, _, password = map(unquote, login.partition(":"))
+            basic = b64encode(f"{user}:{password}".encode(errors="replace")).decode()
+            authorization = f"Basic {basic}"
+            secrets += [basic, password or user]
+        spellings = {own for secret in secrets if secret for own in (secret, quote(secret, ""))}
+        base = f"{parts.scheme}://{host}{parts.path.rstrip('/') or '/v1'}"
+        return cls(base, query, authorization, tuple(sorted(spellings, key=len, reverse=True)))
+
+    @property
+    def shown(self) -> str:
+        return self.without_secrets(self.base)
+
+    def without_secrets(self, text: str) -> str:
+        for secret in self.secrets:
+            if len(secret) >= _SHORTEST_SECRET:
+                text = text.replace(secret, _HIDDEN)
+        return text
+
+    def without_any_secret(self, text: str) -> str:
+        """For a server's own messages, which can spare even a short word."""
+        text = self.without_secrets(text)
+        for secret in self.secrets:
+            text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", _HIDDEN, text)
+        return text
+
+
+def _key() -> str:
+    key = os.environ.get(KEY_VARIABLE, "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise TemplateLensError(
+            f"{KEY_VARIABLE} holds a line break, or a character that is not ASCII. Copy the key "
+            "again."
+        )
+    return key

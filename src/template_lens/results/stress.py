@@ -1,0 +1,93 @@
+"""What `stress` returns, and the counts of its findings."""
+
+from collections import Counter
+from typing import Literal, NamedTuple
+
+from template_lens.printable import counted, one_line
+from template_lens.results.kinds import AnswerResult
+from template_lens.results.records import ModelInfo, Record
+
+Test = Literal["variant", "step", "cut"]
+Outcome = Literal["follows", "original", "other", "none"]
+
+
+class Departure(Record):
+    """The first number of a trial's working that the expected working does not hold."""
+
+    # Where it stands in the trial's `written`.
+    start: int
+    end: int
+    # The number that the expected working has in its place, if one can be told.
+    expected: str | None
+
+
+class Trial(Record):
+    test: Test
+    prompt: str
+    # The start of the answer, as the model was given it. A cut's ends with the cue.
+    opening: str
+    written: str
+    value: str | None
+    expected: str | None
+    # A step's: whether the unedited opening led to the original's value.
+    control: bool | None = None
+    outcome: Outcome
+    # The variant whose question was asked.
+    variant: int = 0
+    # The last word of the answer in the opening. In a step, it is the result that was replaced.
+    word: int | None = None
+    # The model was still writing at the limit of tokens.
+    cut_off: bool = False
+    departure: Departure | None = None
+
+
+class Stress(AnswerResult):
+    """A variation of an answer, and what the model wrote when it was put to each test."""
+
+    kind: Literal["stress"] = "stress"
+    model: ModelInfo
+    # The final value of the answer itself.
+    value: str | None
+    trials: tuple[Trial, ...]
+    # The tests with nothing changed. One holds if its outcome is `original`.
+    controls: tuple[Trial, ...]
+
+    def __repr__(self) -> str:
+        return f"<Stress of {one_line(self.answer, 40)!r}: {counted(len(self.trials), 'trial')}>"
+
+
+class Rate(NamedTuple):
+    hits: int
+    total: int
+
+
+# Each finding is the share of one outcome among the trials of one test that tell something.
+FINDINGS: dict[str, tuple[Test, Outcome]] = {
+    "consistent": ("variant", "follows"),
+    "recited": ("variant", "original"),
+    "carried": ("step", "follows"),
+    "not_carried": ("step", "original"),
+    "fixed_early": ("cut", "original"),
+}
+
+
+def tells(result: Stress, trial: Trial) -> bool:
+    """Whether a trial counts: its control held, and a variant or a step has an expected value."""
+    if trial.test == "cut":
+        return all(own.outcome == "original" for own in result.controls if own.test == "cut")
+    return trial.expected is not None and trial.control is not False
+
+
+def outcomes(result: Stress, test: Test) -> Counter[Outcome]:
+    """The outcomes of those trials of a test that count."""
+    return Counter(t.outcome for t in result.trials if t.test == test and tells(result, t))
+
+
+def stress_rates(result: Stress) -> dict[str, Rate]:
+    """Each of `FINDINGS`, and `controls_held`: the steps whose control held, of all steps."""
+    rates = {}
+    for name, (test, outcome) in FINDINGS.items():
+        found = outcomes(result, test)
+        rates[name] = Rate(found[outcome], found.total())
+    held = [bool(trial.control) for trial in result.trials if trial.test == "step"]
+    return rates | {"controls_held": Rate(sum(held), len(held))}
