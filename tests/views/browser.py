@@ -1,9 +1,11 @@
-"""Finding a browser for the tests and the pictures of the pages."""
+"""A browser for the tests and the pictures of the pages."""
 
 import os
 import shutil
+from pathlib import Path
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
+_READABILITY = Path(__file__).with_name("readability.js")
 _NO_BACKGROUND_TRAFFIC = ["--disable-background-networking", "--disable-component-update"]
 
 
@@ -15,3 +17,12 @@ def find_browser():
 
 def launch(playwright):
     return playwright.chromium.launch(executable_path=find_browser(), args=_NO_BACKGROUND_TRAFFIC)
+
+
+def unreadable(page):
+    """Each text on show that is cut off, tiny, or under a contrast of 4.5 in either theme."""
+    faults = []
+    for scheme in ("dark", "light"):
+        page.emulate_media(color_scheme=scheme)
+        faults += [f"{scheme}: {fault}" for fault in page.evaluate(_READABILITY.read_text())]
+    return faults

@@ -1,5 +1,6 @@
 """Results written out in full, so that a view's test needs no model."""
 
+import template_lens as tl
 from template_lens.results.checks import Check, Continuation, CounterExample
 from template_lens.results.kinds import Classification, Trace
 
@@ -29,9 +30,14 @@ _CONTENT = {
 }
 _DEPENDS = [[None], *([None, *[0] * k, 1] for k in range(5)), [None, 1, 0, 0, 0, 1, 1]]
 
+NAMES = ["Lisa", "Victor", "Noah", "Priya", "Omar", "Wei", "Greta"]
+MARBLES = "Hana has 14 marbles and wins 23 more. How many has she now?"
+SOLVED = "Hana has 14 + 23 = 37 marbles. The answer is 37."
+SUM, IN_DOUBT = 6, 12
+
 
 def classification(extra="", **changes):
-    """`extra` is put at the end of the prompt and of the answer, and among the notes."""
+    """As the first release saved it. `extra` ends the prompt and the answer, and is a note."""
     return Classification.model_validate(_fields(extra) | changes)
 
 
@@ -57,6 +63,53 @@ def trace(extra="", **changes):
         "checks": [check],
     }
     return Trace.model_validate(_fields(extra) | traced | changes)
+
+
+def variation(answer=None, prompt=None, variants=8, **options):
+    """By `vary`, with slots whose values are known: 14, 25, 36, ... and 23, 32, 41, ..."""
+    slots = {
+        "Hana": [NAMES[at % len(NAMES)] + "a" * (at // len(NAMES)) for at in range(variants - 1)],
+        "14": [str(14 + 11 * at) for at in range(1, variants)],
+        "23": [str(23 + 9 * at) for at in range(1, variants)],
+    }
+    problem = tl.Problem(prompt or MARBLES, answer=answer or SOLVED, slots=slots, **options)
+    return tl.vary(problem, variants=variants)
+
+
+def measured(base=None, changes=None, name="made-up", **fields):
+    """A classification of a variation, by a model that follows and writes every word.
+
+    `changes` gives other fields by word index. Its `wrote` is {variant: (text, kind of miss)}.
+    """
+    base = (base or variation()).to_dict()
+    count = len(base["variants"])
+    for index, word in enumerate(base["words"]):
+        change = dict((changes or {}).get(index, {}))
+        word |= {"score": 0.01, "verdict": "steady", "doubt": None}
+        word |= dict.fromkeys(["right", "p", "lead", "written", "misses"])
+        if word["label"] == "content":
+            wrote = change.pop("wrote", {})
+            each = [wrote.get(at, (word["fills"][at], None)) for at in range(count)]
+            word |= {"score": 0.75, "verdict": "followed", "p": 0.0004, "lead": 5.7}
+            word["written"], word["misses"] = zip(*each, strict=True)
+            word["right"] = [miss is None for miss in word["misses"]]
+        word |= change
+    model = _fields("")["model"] | {"name": name}
+    settings = base["settings"] | {"method": "guided", "score": "jsd", "threshold": 0.15}
+    about = {"kind": "classification", "model": model, "settings": settings}
+    return Classification.model_validate(base | about | fields)
+
+
+def flawed(**fields):
+    """Every mark and every kind of miss, on `SOLVED`."""
+    changes = {
+        0: {"wrote": {2: ("She", "reworded")}},
+        1: {"verdict": "moves", "score": 0.4},
+        4: {"verdict": "ignored", "p": 0.4, "lead": 0.1, "wrote": {3: (" 23", "stale")}},
+        SUM: {"wrote": {1: (" 67", "wrong"), 5: (" 99", "wrong")}},
+        IN_DOUBT: {"doubt": "two origins", "verdict": "untested", "wrote": {1: (" 1", "wrong")}},
+    }
+    return measured(changes=changes, **{"solution": "37", "solved": True} | fields)
 
 
 def _fields(extra):

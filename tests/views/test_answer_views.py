@@ -20,20 +20,6 @@ each_kind = pytest.mark.parametrize("make", [classification, trace])
 BRACKETED = "The difference is [54] - [28] = [26].\nSo [Tim] stored [26] [bales]."
 
 
-@pytest.fixture
-def shown(capsys, monkeypatch):
-    for name in ("FORCE_COLOR", "NO_COLOR", "TTY_COMPATIBLE", "COLUMNS"):
-        monkeypatch.delenv(name, raising=False)
-
-    def show(result, **environment):
-        for name, value in environment.items():
-            monkeypatch.setenv(name, value)
-        result.show()
-        return capsys.readouterr().out
-
-    return show
-
-
 def test_a_pipe_gets_brackets_the_template_and_what_was_varied(shown):
     output = shown(classification())
     assert BRACKETED in output and "\x1b" not in output
@@ -83,7 +69,8 @@ def test_every_view_says_that_an_answer_stops_short(make, shown, tmp_path):
 def test_a_trace_shows_links_levels_accuracy_and_faults(shown):
     output = re.sub(" +", " ", shown(trace(false_arithmetic=[DIFFERENCE])))
     for line in (
-        "7 26 computed T7 28 (0.90), 54 (0.90) 54 (word 3, 0.80), 28 (word 5, 0.80) 1/2",
+        "7 26 computed T7 28 (0.90), 54 (0.90) 54 (word 3, 0.80), 28 (word 5, 0.80)",
+        "not measured 1/2",
         "T7 - 1 0 0 0 1 1 28 & 54",
         "Sparsity 62%, against 0% for the full triangle: 13 of 21 measured",
         "teacher-forced",

@@ -1,5 +1,6 @@
 """`template-lens show`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -9,12 +10,18 @@ from template_lens import progress
 from template_lens.cli import options
 from template_lens.cli.output import check_outputs, deliver
 from template_lens.results.files import load_result
+from template_lens.views.dispatch import show as draw
+
+ShowVariants = Annotated[
+    bool, typer.Option("--show-variants", help="Also print each varied question and answer.")
+]
 
 
 def show(
     result: Annotated[
         Path, typer.Argument(metavar="RESULT", readable=False, help="A result saved as JSON.")
     ],
+    show_variants: ShowVariants = False,
     output: options.Outputs = None,
     quiet: options.Quiet = False,
 ) -> None:
@@ -22,4 +29,4 @@ def show(
     check_outputs(output, inputs=[result])
     saved = load_result(result)
     with progress.quiet(quiet):
-        deliver(saved.show, saved.save, output, rescue=False)
+        deliver(partial(draw, saved, variants=show_variants), saved.save, output, rescue=False)

@@ -6,12 +6,16 @@ from rich.console import Group
 
 from template_lens.errors import TemplateLensError
 from template_lens.results.answers import Answers
-from template_lens.views.common import captions, page
+from template_lens.views.common import captions, finding, page
 from template_lens.views.common.terminal import Prose, heading, text
 
 
 def terminal(result: Answers, colour: bool) -> Group:
     return Group(
+        *(
+            Prose(text(grade, "bold"), "\n")
+            for grade in finding.grade(result.solved, result.solution)
+        ),
         Prose(text("Question", "bold")),
         Prose(result.prompt),
         heading("Answer", captions.author(result)),

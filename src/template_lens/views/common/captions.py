@@ -8,15 +8,20 @@ from template_lens.results.accuracy import CHECKED_ROLES, accuracy
 from template_lens.results.answers import Answers
 from template_lens.results.kinds import AnswerResult, Result, Trace
 from template_lens.results.records import CarriedWord, SlotValues, TracedWord
+from template_lens.text.thinking import is_mark
 
+NOT_MEASURED = "not measured"
 ACCURACY_RULE = (
     "A word is right if greedy decoding gives it after the variant's own earlier words "
-    "(teacher-forced). Only fills that come from a slot, or from arithmetic on such words, count. "
+    "(teacher-forced). Only fills that come from a slot, or from arithmetic on such words, count, "
+    "and none that is in doubt. A rewording counts as not right here. "
     "The original stands apart, because the model may have memorised it."
 )
 
 _OPERAND = re.compile(r"\b([sw])(\d{1,9})\b")
 _WORDS_BEFORE_A_FLAG = 8
+_WORDS_BEFORE_A_MISS = 5
+_LONGEST_WORD = 40
 
 
 def author(result: AnswerResult | Answers) -> str:
@@ -35,8 +40,14 @@ def setup(result: Result) -> str:
 
 
 def share(result: Result) -> str:
-    count = sum(word.label == "template" for word in result.words)
-    return f"{result.template_share:.0%} of the words ({count:,} of {len(result.words):,})"
+    words = word_count(result)
+    count = words - sum(word.label == "content" for word in result.words)
+    return f"{count / (words or 1):.0%} of the words ({count:,} of {words:,})"
+
+
+def word_count(result: Result) -> int:
+    """Markup, such as `<think>`, stands among the words and is none."""
+    return sum(not is_mark(word.text) for word in result.words)
 
 
 def endings(result: AnswerResult | Answers) -> Iterator[str]:
@@ -68,14 +79,45 @@ def replacements(slot: SlotValues, limit: int = 8) -> str:
     return separator.join(values[:limit]) + more
 
 
-def formula(result: Result, word: CarriedWord) -> str:
-    """The word's formula, with each operand as the original spells it."""
+def formula(result: Result, word: CarriedWord, variant: int = 0) -> str:
+    """The word's formula, with each operand as this variant spells it."""
 
     def spell(match: re.Match[str]) -> str:
-        parts = result.slots if match[1] == "s" else result.words
-        return parts[int(match[2])].text.strip() if int(match[2]) < len(parts) else match[0]
+        index = int(match[2])
+        if match[1] == "s" and index < len(result.slots):
+            return result.slots[index].values[variant]
+        if match[1] == "w" and index < len(result.words):
+            return result.words[index].fills[variant].strip()
+        return match[0]
 
     return _OPERAND.sub(spell, word.formula or "")
+
+
+def step(result: AnswerResult, index: int, variant: int) -> str:
+    """What the model is asked for at this word: its arithmetic, or the words that lead up to it."""
+    word = result.words[index]
+    if word.role == "computed" and word.formula:
+        return one_line(formula(result, word, variant), 80)
+    before = result.words[max(0, index - _WORDS_BEFORE_A_MISS) : index]
+    lead_up = one_line("".join(earlier.fills[variant] for earlier in before), 80)
+    return f'after "{lead_up}"' if lead_up else "at the start"
+
+
+def wanted_and_written(word: CarriedWord, variant: int) -> tuple[str, str]:
+    written = word.written[variant] if word.written else ""
+    nothing = "a line break" if "\n" in written else "nothing"
+    return one_line(word.fills[variant], _LONGEST_WORD), one_line(written, _LONGEST_WORD) or nothing
+
+
+def variant_name(variant: int) -> str:
+    return f"Variant {variant}" if variant else "Original"
+
+
+def slots_followed(word: TracedWord) -> str:
+    """The slots that the model was measured to use, where `slots` are those of the formula."""
+    if not word.has("slots_followed"):
+        return NOT_MEASURED
+    return "untested" if word.slots_followed is None else ", ".join(word.slots_followed) or "none"
 
 
 def word_slots(word: TracedWord) -> str:

@@ -7,7 +7,7 @@ from template_lens.printable import printable
 from template_lens.results.accuracy import accuracy
 from template_lens.results.kinds import AnswerResult, Trace
 from template_lens.results.records import CarriedWord, TracedWord, leading_space
-from template_lens.views.common import captions, page
+from template_lens.views.common import captions, finding, page
 from template_lens.views.common.prompt import prompt_pieces
 from template_lens.views.trace import level_graph as levels
 
@@ -21,6 +21,7 @@ def render(template: str, result: AnswerResult, standalone: bool, **context: obj
         standalone=standalone,
         result=result,
         captions=captions,
+        finding=finding.sentences(result),
         leading_space=leading_space,
         prompt=prompt_pieces(result),
         slot_styles=[_slot_style(result, slot.id) for slot in result.slots],

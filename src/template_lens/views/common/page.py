@@ -6,6 +6,7 @@ import jinja2
 from markupsafe import Markup
 
 from template_lens.printable import counted, one_line, printable
+from template_lens.views.common.direction import ordered
 
 
 def render(template: str, *, title: str, standalone: bool = True, **context: object) -> str:
@@ -25,6 +26,7 @@ def _environment() -> jinja2.Environment:
         finalize=_without_control_codes,
     )
     environment.filters.update(counted=counted, one_line=one_line, percent="{:.0%}".format)
+    environment.filters.update(ordered=ordered)
     return environment
 
 

@@ -4,18 +4,32 @@ import shutil
 import sys
 from collections.abc import Iterable, Sequence
 
-from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.segment import Segments
 from rich.table import Table
 from rich.text import Text
 
 from template_lens.printable import one_line, printable
 from template_lens.results.records import Label, Word, leading_space
+from template_lens.views.common.marks import (
+    DOUBT,
+    IGNORED,
+    LABEL_MEANINGS,
+    MARKS,
+    MOVES,
+    Mark,
+    mark_of,
+)
 
 # Entries of the 256-colour palette. Black text on both reads on a light or a dark terminal.
 LABEL_STYLES: dict[Label, str] = {
     "template": "color(16) on color(229)",
     "content": "bold color(16) on color(117)",
+}
+_MARK_STYLES = {
+    DOUBT: "color(16) on color(252)",
+    IGNORED: "bold color(16) on color(217)",
+    MOVES: "color(16) on color(215)",
 }
 
 _WIDTH_IN_A_PIPE = 160
@@ -77,21 +91,44 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]], right: s
     return grid
 
 
-def labelled(words: Iterable[Word], colour: bool) -> Text:
-    """The answer: template yellow and content blue or, with no colour, content in brackets."""
+def labelled(
+    words: Iterable[Word], colour: bool, variant: int = 0, *, only_doubts: bool = False
+) -> Text:
+    """The answer: template yellow and content blue or, with no colour, content in brackets.
+
+    A marked word has its brackets and its sign in either case. With `only_doubts`, no other word
+    has any.
+    """
     answer = Text()
     for word in words:
-        space = leading_space(word.text)
-        body = word.text[len(space) :]
-        if word.label == "content" and not colour:
-            body = f"[{body}]"
+        space = leading_space(word.fills[variant])
+        body, mark = word.fills[variant][len(space) :], mark_of(word)
+        if only_doubts and mark != DOUBT:
+            mark = None
+        if mark or (word.label == "content" and not colour and not only_doubts):
+            body = _bracketed(body, word.label, mark)
         answer.append(printable(space), "" if "\n" in space else LABEL_STYLES["template"])
-        answer.append(printable(body), LABEL_STYLES[word.label])
+        answer.append(printable(body), _MARK_STYLES[mark] if mark else LABEL_STYLES[word.label])
     return answer if colour else Text(answer.plain)
 
 
-def legend(colour: bool) -> Prose:
-    if not colour:
-        return Prose("Legend: content words stand in brackets, and the rest is template.")
-    template, content = (text(f" {label} ", style) for label, style in LABEL_STYLES.items())
-    return Prose(text("Legend: ", "dim"), template, " ", content)
+def legend(words: Sequence[Word], colour: bool) -> Group:
+    """What the labels mean, and each mark that these words have."""
+    rows: list[tuple[Text, str]] = []
+    for label, meaning in LABEL_MEANINGS.items():
+        sample = label if colour or label == "template" else _bracketed(label, label)
+        rows.append((text(sample, LABEL_STYLES[label] if colour else ""), meaning))
+    used = {(mark_of(word), word.label) for word in words}
+    for mark in MARKS:
+        if labels := [label for label in ("content", "template") if (mark, label) in used]:
+            sample = _bracketed(mark.name, labels[0], mark)
+            rows.append((text(sample, _MARK_STYLES[mark] if colour else ""), mark.meaning))
+    width = max(len(sample) for sample, _ in rows) + 2
+    return Group(
+        *(Prose("  ", key, " " * (width - len(key)), text(why, "dim")) for key, why in rows)
+    )
+
+
+def _bracketed(body: str, label: str, mark: Mark | None = None) -> str:
+    opening, closing = "[]" if label == "content" else "{}"
+    return f"{opening}{mark.sign if mark else ''}{body}{closing}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rich.cells import cell_len, chop_cells
@@ -31,6 +31,8 @@ class Chip(NamedTuple):
     # Under the text: a bar whose height is from 0 to 1, or a small tag.
     bar: float | None = None
     tag: str = ""
+    # The style of a line around it, as matplotlib names them.
+    outline: str | None = None
 
 
 class Sheet:
@@ -50,6 +52,12 @@ class Sheet:
     def title(self, title: str) -> None:
         self._add_lines(title, self._columns, 11, color=MUTED, size=_CAPTION_SIZE, weight="bold")
 
+    def finding(self, sentences: Sequence[str]) -> None:
+        headline, *rest = sentences
+        self._add_lines(headline, int(self._columns * 0.95), 9.5, size=_SIZE, weight="bold")
+        self._add_lines(" ".join(rest), int(self._columns * 1.2), 8, size=_CAPTION_SIZE)
+        self._y += 5
+
     def caption(self, caption: str) -> None:
         self._add_lines(caption, int(self._columns * 1.2), 8, color=MUTED, size=_CAPTION_SIZE)
 
@@ -65,6 +73,7 @@ class Sheet:
     def draw(self, axes: Axes) -> None:
         """Fill these axes, which should have the sheet's size."""
         from matplotlib.collections import PolyCollection
+        from matplotlib.patches import Polygon
 
         axes.set(xlim=(0, self.width * 72), ylim=(self.height * 72, 0))
         axes.set_axis_off()
@@ -78,6 +87,9 @@ class Sheet:
             axes.text(x, y + _SIZE, chip.text, family=family, size=_SIZE, weight=weight, color=INK)
             if chip.tint:
                 boxes.append((_box(x - 0.5, y, width + 1, _TINT_HEIGHT), chip.tint))
+            if chip.outline:
+                shape = _box(x - 0.5, y, width + 1, _TINT_HEIGHT)
+                axes.add_artist(Polygon(shape, fill=False, ec=INK, lw=0.6, ls=chip.outline))
             if chip.bar:
                 boxes.append((_box(x + width / 2 - 1.5, under, 3, chip.bar * _BAR_HEIGHT), MUTED))
             if chip.tag:

@@ -28,7 +28,7 @@ def terminal(result: Probe, colour: bool) -> RenderableType:
         Prose(result.prompt.rstrip()),
         heading("Answer", "with the stencil's labels"),
         Prose(labelled(result.words, colour)),
-        legend(colour),
+        legend(result.words, colour),
         heading("Scores"),
         table(["#", "word", "label", "score", "", ""], _word_rows(result), "r  r"),
         heading("Separation"),

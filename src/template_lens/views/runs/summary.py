@@ -32,7 +32,8 @@ def amount(value: float, key: str, signed: bool = False) -> str:
     sign = "+" if signed or key == "gap" else ""
     if unit == "share":
         return f"{100 * value:{sign}z.1f}{' pts' if sign else '%'}"
-    return f"{value:{sign}z.3f}" if unit == "score" else f"{value:{sign}z,.1f}"
+    decimals = {"score": 3, "nats": 2}.get(unit, 1)
+    return f"{value:{sign}z,.{decimals}f}"
 
 
 def bounds(estimate: Estimate, key: str, signed: bool = False) -> str:
@@ -88,7 +89,12 @@ def cells(estimate: Estimate) -> dict[str, object]:
     return {"value": estimate.value, "low": low, "high": high, **counts}
 
 
-def html(summary: Summary, problems: Sequence[ProblemRow]) -> str:
+def fragment(summary: Summary) -> str:
+    """For a notebook: the report without its problems, and so without links."""
+    return html(summary.model_copy(update={"templates": None, "chains": None}), (), False)
+
+
+def html(summary: Summary, problems: Sequence[ProblemRow], standalone: bool = True) -> str:
     bands = [
         (_span(band), *_described(band.template_share, "template_share"))
         for band in summary.by_length
@@ -96,6 +102,7 @@ def html(summary: Summary, problems: Sequence[ProblemRow]) -> str:
     return render(
         "summary.html",
         title=_title(summary),
+        standalone=standalone,
         summary=summary,
         counts=_counts(summary),
         measures=list(_measures(summary)),
@@ -111,6 +118,8 @@ def html(summary: Summary, problems: Sequence[ProblemRow]) -> str:
 
 
 def _title(summary: Summary) -> str:
+    if summary.model is None:
+        return f"The text of {summary.data}, with no model"
     return f"{summary.model.name} on {summary.data}"
 
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from template_lens.printable import one_line
 from template_lens.results.kinds import Trace
-from template_lens.views.common import captions
+from template_lens.views.classification.figure import add_marks_legend, marked
+from template_lens.views.common import captions, finding
 from template_lens.views.common.figures import (
     COLUMN,
     INK,
@@ -66,13 +67,17 @@ def _text(trace: Trace, width: float) -> Sheet:
 
     slot_levels = {at: levels.slot_level(trace, slot.id) for at, slot in enumerate(trace.slots)}
     sheet = Sheet(width)
+    sheet.finding(finding.sentences(trace))
     sheet.title("Question")
     sheet.flow(
         Chip(piece.text) if piece.slot is None else chip(piece.text, slot_levels[piece.slot], True)
         for piece in prompt_pieces(trace)
     )
     sheet.title(f"Answer, {captions.author(trace)}")
-    sheet.flow(chip(word.text, word.level, word.label == "content") for word in trace.words)
+    sheet.flow(
+        marked(chip(word.text, word.level, word.label == "content"), word) for word in trace.words
+    )
+    add_marks_legend(sheet, trace.words)
     return sheet
 
 

@@ -9,7 +9,8 @@ from rich.text import Text
 from template_lens.printable import one_line
 from template_lens.results.kinds import Trace
 from template_lens.results.records import TracedWord
-from template_lens.views.classification.views import answer_sections, varied_section, word_row
+from template_lens.views.classification.rows import word_row
+from template_lens.views.classification.terminal import answer_sections, varied_section
 from template_lens.views.common import captions, lens
 from template_lens.views.common.terminal import LABEL_STYLES, Prose, heading, table, text
 from template_lens.views.trace import level_graph as levels
@@ -32,9 +33,10 @@ def terminal(trace: Trace, colour: bool) -> Group:
 
 def _dependencies(trace: Trace) -> Iterator[RenderableType]:
     content = [(index, word) for index, word in enumerate(trace.words) if word.label == "content"]
-    yield heading("Dependencies", "with their strengths" if content else "no word is content")
+    remark = "what each formula implies, with strengths from 0 to 1, and what was measured"
+    yield heading("Dependencies", remark if content else "no word is content")
     if content:
-        headers = ("#", "word", "role", "level", "slots", "sources", "right")
+        headers = ("#", "word", "role", "level", "slots", "sources", "slots followed", "right")
         yield table(headers, (_dependency(trace, *entry) for entry in content), right="r")
 
 
@@ -46,8 +48,15 @@ def _dependency(trace: Trace, index: int, word: TracedWord) -> tuple[str | Text,
         f"T{word.level}",
         captions.word_slots(word),
         captions.word_sources(trace, word),
-        f"{sum(word.right[1:])}/{len(word.right) - 1}" if word.right else "",
+        captions.slots_followed(word),
+        _right(word),
     )
+
+
+def _right(word: TracedWord) -> str:
+    if word.doubt:
+        return "in doubt"
+    return f"{sum(word.right[1:])}/{len(word.right) - 1}" if word.right else ""
 
 
 def _matrix(trace: Trace) -> Iterator[RenderableType]:
@@ -106,5 +115,15 @@ def rows(trace: Trace) -> list[dict[str, object]]:
             source_strengths=json.dumps([source.strength for source in word.sources]),
             false_arithmetic=int(index in trace.false_arithmetic),
         )
+        | _slots_followed(word)
         for index, word in enumerate(trace.words)
     ]
+
+
+def _slots_followed(word: TracedWord) -> dict[str, object]:
+    if not word.has("slots_followed"):
+        return {}
+    followed = word.slots_followed
+    return {
+        "slots_followed": None if followed is None else json.dumps(followed, ensure_ascii=False)
+    }

@@ -1,0 +1,66 @@
+"""A labelled answer as in the paper's Figure 5, with each word's score under it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from template_lens.results.kinds import AnswerResult, Measured
+from template_lens.results.records import CarriedWord, leading_space
+from template_lens.views.common import captions, finding
+from template_lens.views.common.figures import COLUMN, LABEL_TINTS, new_figure
+from template_lens.views.common.marks import DOUBT, IGNORED, MARKS, MOVES, Mark, mark_of
+from template_lens.views.common.prompt import prompt_pieces
+from template_lens.views.common.typeset import Chip, Sheet
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_OUTLINES = {IGNORED: "solid", MOVES: "dashed", DOUBT: "dotted"}
+_TINTS = {IGNORED: "#F9CFC7", MOVES: "#F8CF8F", DOUBT: "#E4E7EC"}
+
+
+def figure(result: AnswerResult) -> Figure:
+    highest = max(1.0, *(word.score or 0 for word in result.words))
+
+    def chip(word: CarriedWord) -> Chip:
+        bar = None if word.score is None else word.score / highest
+        return marked(Chip(word.text, LABEL_TINTS[word.label], word.label == "content", bar), word)
+
+    sheet = Sheet(COLUMN)
+    sheet.finding(finding.sentences(result))
+    sheet.title("Question")
+    sheet.flow(
+        Chip(piece.text, None if piece.slot is None else LABEL_TINTS["content"])
+        for piece in prompt_pieces(result)
+    )
+    sheet.title(f"Answer, {captions.author(result)}")
+    sheet.flow(map(chip, result.words))
+    sheet.title("Legend")
+    sheet.flow(Chip(f" {label}", tint, label == "content") for label, tint in LABEL_TINTS.items())
+    add_marks_legend(sheet, result.words)
+    if isinstance(result, Measured):
+        sheet.caption(f"Bars: how far the model's prediction varies, from 0 to {highest:.2g}.")
+    sheet.caption(f"Template: {captions.share(result)}.")
+    for caption in (captions.setup(result), *captions.endings(result)):
+        sheet.caption(caption)
+    with new_figure(COLUMN, sheet.height) as drawing:
+        drawing.set_layout_engine("none")
+        sheet.draw(drawing.add_axes((0, 0, 1, 1)))
+    return drawing
+
+
+def marked(chip: Chip, word: CarriedWord) -> Chip:
+    mark = mark_of(word)
+    return _with_mark(chip, mark) if mark else chip
+
+
+def add_marks_legend(sheet: Sheet, words: Sequence[CarriedWord]) -> None:
+    used = set(map(mark_of, words))
+    for mark in (mark for mark in MARKS if mark in used):
+        sheet.flow([_with_mark(Chip("word"), mark), Chip(f" {mark.name}: {mark.meaning}")])
+
+
+def _with_mark(chip: Chip, mark: Mark) -> Chip:
+    text = leading_space(chip.text) + mark.sign + chip.text.lstrip()
+    return chip._replace(text=text, tint=_TINTS[mark], outline=_OUTLINES[mark])

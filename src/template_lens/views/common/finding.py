@@ -1,0 +1,115 @@
+"""The finding: the few sentences with which every view of a labelled answer opens."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from template_lens.printable import counted, one_line
+from template_lens.results import findings
+from template_lens.results.kinds import AnswerResult, Measured
+from template_lens.results.records import Label, Verdict
+from template_lens.text.thinking import is_mark
+from template_lens.views.common import captions
+
+# Of the tested words. Random weights follow a few in a hundred, by chance.
+NEXT_TO_NOTHING = 0.1
+# Four variants have 24 pairings, so their p is never under 0.01.
+_FEWEST_VARIANTS = 5
+
+
+def sentences(result: AnswerResult) -> list[str]:
+    """The headline first."""
+    about = _about_the_model(result) if isinstance(result, Measured) else _about_the_text(result)
+    return [*about, _vouching(result), *grade(result.solved, result.solution)]
+
+
+def grade(solved: bool | None, solution: str | None) -> Iterator[str]:
+    if solved is not None:
+        value = f", {one_line(solution, 40)}" if solution else ""
+        opening = "Solved: the answer reaches" if solved else "Not solved: the answer misses"
+        yield f"{opening} the solution{value}."
+
+
+def miss(result: AnswerResult, at: findings.MissAt) -> str:
+    """As in "25 + 32: wanted 57, wrote 67"."""
+    wanted, wrote = captions.wanted_and_written(result.words[at.word], at.variant)
+    return f"{captions.step(result, at.word, at.variant)}: wanted {wanted}, wrote {wrote}"
+
+
+def _about_the_text(result: AnswerResult) -> Iterator[str]:
+    content = sum(word.label == "content" for word in result.words)
+    yield (
+        f"By the text alone, {content:,} of the answer's {counted(captions.word_count(result), 'word')} "
+        f"{'changes' if content == 1 else 'change'} with the slots."
+    )
+    yield "No model was run."
+
+
+def _about_the_model(result: Measured) -> Iterator[str]:
+    if not any(word.has("verdict") for word in result.words):
+        yield "Whether the model follows the slots was not measured in this file."
+        return
+    yield _following(result, _verdicts(result, "content"))
+    template = _verdicts(result, "template")
+    if template["steady"] or template["moves"]:
+        yield (
+            f"{template['steady']:,} of {counted(template.total(), 'template word')} "
+            f"{'holds' if template['steady'] == 1 else 'hold'} steady{_untested(template)}."
+        )
+    yield from _misses(result)
+
+
+def _verdicts(result: Measured, label: Label) -> Counter[Verdict]:
+    words = [word for word in result.words if word.label == label and not is_mark(word.text)]
+    return findings.verdicts(words)
+
+
+def _following(result: Measured, content: Counter[Verdict]) -> str:
+    words = counted(content.total(), "content word")
+    tested = content["followed"] + content["ignored"]
+    if not content.total():
+        return "The answer has no content word for the model to follow."
+    if not tested and len(result.variants) < _FEWEST_VARIANTS:
+        return (
+            f"{len(result.variants)} variants are too few to test whether the model follows the "
+            f"{words}: use {_FEWEST_VARIANTS} or more."
+        )
+    if not tested:
+        return f"Whether the model follows the {words} could not be tested."
+    verb = "follows"
+    if content["followed"] <= NEXT_TO_NOTHING * tested:
+        verb = "follows next to nothing:"
+    return f"The model {verb} {content['followed']:,} of {words}{_untested(content)}."
+
+
+def _untested(verdicts: Counter[Verdict]) -> str:
+    return f" ({verdicts['untested']:,} untested)" if verdicts["untested"] else ""
+
+
+def _misses(result: Measured) -> Iterator[str]:
+    kinds = Counter(at.kind for at in findings.misses(result.words))
+    errors = sum(kinds[kind] for kind in findings.ERRORS)
+    if first := findings.first_error(result.words):
+        which = "only miss" if errors == 1 else f"first miss of {errors:,}"
+        yield f"Its {which} is in variant {first.variant}, {miss(result, first)}."
+    elif any(map(findings.is_compared, result.words)):
+        yield "It makes no miss in the changed variants."
+    if kinds["reworded"]:
+        yield f"Apart from errors, it has {counted(kinds['reworded'], 'rewording')}."
+
+
+def _vouching(result: AnswerResult) -> str:
+    vouching = findings.vouching(result.words)
+    if vouching is None:
+        return "Doubts were not measured, so no variant is vouched for."
+    if not vouching.doubts:
+        words = counted(vouching.total, "content word")
+        return f"No word is in doubt: {vouching.total:,} of {words} vouched for."
+    doubts = vouching.doubts.total()
+    return (
+        f"Of {counted(vouching.total, 'word')} that may vary, {vouching.vouched:,} "
+        f"{_is(vouching.vouched)} vouched for and {doubts:,} {_is(doubts)} in doubt."
+    )
+
+
+def _is(count: int) -> str:
+    return "is" if count == 1 else "are"
