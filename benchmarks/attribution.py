@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 import template_lens as tl
 from benchmarks.cases import Case
-from benchmarks.cases.options import case_parser, chosen_cases, report
-from benchmarks.cases.scoring import Counts, Tally, align, in_context, labelled_words, table
+from benchmarks.cases.options import case_parser, chosen_cases, random_copy, report
+from benchmarks.cases.scoring import Counts, Tally, count_links, labelled_words, table
 from template_lens.results.kinds import Trace
 from template_lens.results.records import SlotValues, Usage
 
@@ -30,41 +30,26 @@ class Ablated(NamedTuple):
     usage: Usage
 
 
-def count_links(case: Case, result: Trace, *, errors: bool = False) -> Counts:
-    words = labelled_words(case)
-    places = align(words, [word.text for word in result.words])
-    traced = {word: result.words[place] for word, place in zip(words, places, strict=True)}
-    if errors:
-        for word, found in traced.items():
-            if set(found.slots) != set(word.slots):
-                strengths = {slot: round(value, 2) for slot, value in found.slot_strengths.items()}
-                print(
-                    f"  {case.id} {in_context(case, word)} labelled {list(word.slots)}, "
-                    f"traced {list(found.slots)}, from {found.formula or found.origin}, {strengths}"
-                )
-    return Counts.of(
-        {(word, slot) for word in words for slot in traced[word].slots},
-        {(word, slot) for word in words for slot in word.slots},
-    )
-
-
 def trace_cases(
     model: "Model", cases: Sequence[Case], *, errors: bool
-) -> tuple[Tally, list[tuple[Case, Trace]]]:
-    tally, traced = Tally(), []
+) -> tuple[dict[str, Tally], list[tuple[Case, Trace]]]:
+    """The links that the text implies, and those that the model was measured to follow."""
+    implied, followed, traced = Tally(), Tally(), []
     for number, case in enumerate(cases, 1):
         try:
             result = tl.trace(model, case.problem)
         except tl.TemplateLensError as error:
             report(f"trace refused {case.id}: {error}")
-            tally.refused += 1
-            tally.cases.append(Counts(0, 0, sum(len(word.slots) for word in case.content)))
+            for tally in (implied, followed):
+                tally.refuse(sum(len(word.slots) for word in case.content))
             continue
         traced.append((case, result))
-        tally.cases.append(count_links(case, result, errors=errors))
-        tally.usages.append(result.usage)
-        report(f"trace {number}/{len(cases)}: F1 so far {tally.pooled.f1:.3f}")
-    return tally, traced
+        words = result.words
+        implied.cases.append(count_links(case, words, [w.slots for w in words], errors=errors))
+        followed.cases.append(count_links(case, words, [w.slots_followed or () for w in words]))
+        followed.usages.append(result.usage)
+        report(f"trace {number}/{len(cases)}: F1 so far {implied.pooled.f1:.3f}")
+    return {"slots": implied, "slots_followed": followed}, traced
 
 
 def as_traced(slot: SlotValues) -> SlotValues:
@@ -144,8 +129,9 @@ def main() -> None:
     model = tl.load_model(arguments.model)
     for name, cases in sets.items():
         print(f"\n{name}, {arguments.split}, {arguments.model}")
-        tally, traced = trace_cases(model, cases, errors=arguments.errors)
-        tallies = {"trace": tally}
+        tallies, traced = trace_cases(model, cases, errors=arguments.errors)
+        control, _ = trace_cases(random_copy(model), cases, errors=False)
+        tallies |= {f"{key}, random weights": tally for key, tally in control.items()}
         if traced and not arguments.no_captum:
             tallies |= run_captum(model, arguments.model, traced)
         print(table(tallies), flush=True)

@@ -3,9 +3,13 @@
 import argparse
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from benchmarks.cases import SETS, SPLITS, Case, load_cases
 from template_lens.errors import TemplateLensError
+
+if TYPE_CHECKING:
+    from template_lens.models.model import Model
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -39,6 +43,13 @@ def chosen_cases(
         for name, cases in sets.items()
     }
     return {name: cases for name, cases in chosen.items() if cases}
+
+
+def random_copy(model: "Model") -> "Model":
+    """The control: the same architecture and tokenizer, with seeded random weights."""
+    from template_lens.models.inspection import random_recipe  # imports torch
+
+    return random_recipe(model)(0)
 
 
 def report(message: str) -> None:

@@ -5,11 +5,19 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+import template_lens as tl
 from benchmarks import accuracy
 from benchmarks.accuracy import Guess, count, match_strings, measure
-from benchmarks.attribution import Ablated, best_threshold, captum_tallies, count_links
+from benchmarks.attribution import Ablated, best_threshold, captum_tallies
 from benchmarks.cases import SETS, SPLITS, Content, load_cases, marked_case
-from benchmarks.cases.scoring import Counts, Tally, labelled_words, table
+from benchmarks.cases.scoring import (
+    Counts,
+    Tally,
+    count_links,
+    implied_slots,
+    labelled_words,
+    table,
+)
 from template_lens.errors import TemplateLensError
 from template_lens.results.records import Usage
 from template_lens.text.slots.slot import resolve_slots
@@ -98,15 +106,29 @@ def test_a_refused_case_counts_as_missed(monkeypatch):
     def refuse(*_):
         raise TemplateLensError("No.")
 
-    monkeypatch.setattr(accuracy, "guess", refuse)
-    tally = measure("guided", None, [CASE], errors=False)
+    monkeypatch.setattr(accuracy, "analyse", refuse)
+    tally = measure("guided", None, [CASE], errors=False).labels
     assert (tally.refused, tally.pooled) == (1, Counts(0, 0, 4))
 
 
 def test_each_link_counts_once():
     slots = {" Ada": ("Ada",), " 10": ("5", "Ada")}
-    words = [SimpleNamespace(text=w, slots=slots.get(w, ())) for w in split_words(CASE.answer)]
-    assert count_links(CASE, SimpleNamespace(words=words)) == Counts(right=2, found=3, labelled=5)
+    words = [SimpleNamespace(text=text) for text in split_words(CASE.answer)]
+    found = [slots.get(word.text, ()) for word in words]
+    assert count_links(CASE, words, found) == Counts(right=2, found=3, labelled=5)
+
+
+def test_formulas_imply_slots_through_earlier_words():
+    result = tl.vary(CASE.problem)
+    assert implied_slots(result)[-2] == {"2", "5"}
+    assert count_links(CASE, result.words, implied_slots(result)) == Counts(5, 5, 5)
+
+
+@pytest.mark.parametrize(("name", "labels", "links"), [("gsm8k", 0.95, 0.9), ("hard", 0.9, 0.85)])
+def test_the_f1_with_no_model_does_not_drop(name, labels, links):
+    scores = measure("vary", None, cases_of(name, "tuning"), errors=False)
+    assert scores.labels.pooled.f1 >= labels
+    assert scores.links.pooled.f1 >= links
 
 
 def test_captum_gets_the_threshold_with_the_best_f1():
