@@ -21,7 +21,7 @@ from benchmarks.cases.scoring import (
 )
 from template_lens.results.kinds import AnswerResult
 from template_lens.results.records import CarriedWord
-from template_lens.runs.reporting.measures import Collector, Ratio, Series, measure_verdicts
+from template_lens.runs.reporting.measures import Collector, Series, measure_verdicts
 from template_lens.text.words import split_words
 
 if TYPE_CHECKING:
@@ -102,10 +102,7 @@ def measure(method: str, model: "Model | None", cases: Sequence[Case], *, errors
 def _add_verdicts(scores: Scores, result: AnswerResult) -> None:
     content = [word for word in result.words if word.label == "content"]
     scores.content.update("in doubt" if word.doubt else word.verdict or "" for word in content)
-    ratios = measure_verdicts(result.words)
-    # An answer with no tested word counts here too, so that doubting cannot raise the share.
-    followed = sum(word.verdict == "followed" for word in content)
-    scores.verdicts.add(ratios | ({"followed": Ratio(followed, len(content))} if content else {}))
+    scores.verdicts.add(measure_verdicts(result.words))
 
 
 def verdict_table(scores: dict[str, Scores]) -> str:

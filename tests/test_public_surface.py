@@ -14,7 +14,7 @@ from template_lens.cli.main import app
 from template_lens.results.kinds import Result
 
 PINNED = Path(__file__).with_name("public_surface.txt")
-RESULT_MEMBERS = ("show", "save", "to_dict", "to_html", "template", "template_share")
+RESULT_MEMBERS = ("show", "save", "to_dict", "to_html", "to_frame", "template", "template_share")
 
 
 def signature_lines(name, function):

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from template_lens.errors import TemplateLensError
     from template_lens.models.loading import load_model
     from template_lens.results.files import load_result
+    from template_lens.runs.running import run
+    from template_lens.runs.saved import load_run
     from template_lens.text.levels.sample import Sample
     from template_lens.text.problem import Problem
     from template_lens.text.stencils.stencil import Stencil
@@ -29,7 +31,9 @@ _HOMES = {
     "classify": "analysis.classify.classify",
     "load_model": "models.loading",
     "load_result": "results.files",
+    "load_run": "runs.saved",
     "probe": "analysis.probe.probe",
+    "run": "runs.running",
     "trace": "analysis.trace.trace",
     "vary": "analysis.vary",
 }
@@ -43,7 +47,9 @@ __all__ = [
     "classify",
     "load_model",
     "load_result",
+    "load_run",
     "probe",
+    "run",
     "trace",
     "vary",
 ]

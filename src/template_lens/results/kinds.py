@@ -1,7 +1,7 @@
 """What `vary`, `classify` and `trace` return."""
 
 import os
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from template_lens.printable import counted, one_line
 from template_lens.results.checks import Check
@@ -20,6 +20,9 @@ from template_lens.results.records import (
     hole_numbers,
     leading_space,
 )
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 FORMAT = 1
 
@@ -64,6 +67,12 @@ class Result(Sparse):
     def to_dict(self) -> dict[str, Any]:
         """What `save` writes to a JSON file."""
         return self.model_dump(mode="json")
+
+    def to_frame(self) -> "DataFrame":
+        """A pandas table with a row for each word."""
+        from template_lens.results.frames import result_frame
+
+        return result_frame(self)
 
     def to_html(self) -> str:
         """One self-contained page."""

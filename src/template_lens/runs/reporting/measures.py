@@ -84,6 +84,9 @@ class Collector:
         found = {**self._series, **self._graded()}
         if not any(key.startswith("think_") for key in found):
             found = {key: series for key, series in found.items() if not key.startswith("reply_")}
+        # With no word tested, a share of 0 would read as a model that follows nothing.
+        if not any(key.endswith("_followed") for key in found):
+            found.pop("followed", None)
         return {key: found[key] for key in MEASURES if key in found}
 
     def _graded(self) -> dict[str, Series]:
@@ -147,8 +150,7 @@ def measure_verdicts(words: Sequence[CarriedWord]) -> dict[str, Ratio]:
     """What the model did at these words. A measure with no word behind it is left out."""
     counts = findings.verdicts(words)
     ratios = {"template_moves": Ratio(counts["moves"], counts["moves"] + counts["steady"])}
-    # With no word tested, a share of 0 would read as a model that follows nothing.
-    if counts["followed"] or counts["ignored"]:
+    if counts:
         ratios["followed"] = Ratio(counts["followed"], sum(w.label == "content" for w in words))
     for role in CHECKED_ROLES:
         own = [word for word in words if word.role == role]

@@ -9,8 +9,6 @@ import hashlib
 from bisect import bisect_left
 from collections import Counter, defaultdict
 
-from rich.console import RenderableType
-
 from template_lens import progress
 from template_lens.printable import one_line
 from template_lens.results import findings
@@ -64,10 +62,6 @@ def save_summary(folder: RunFolder) -> Summary:
     write_csv(folder.path / "problems.csv", (row._asdict() for row in rows))
     write_site(folder, summary, rows)
     return summary
-
-
-def write_summary(folder: RunFolder) -> RenderableType:
-    return views.terminal(save_summary(folder))
 
 
 class Summariser:
