@@ -5,6 +5,12 @@ import pytest
 from template_lens import progress
 
 
+@pytest.fixture(autouse=True)
+def _no_width_from_outside(monkeypatch):
+    """A shell or a test runner may export its own width, and tables would then wrap."""
+    monkeypatch.delenv("COLUMNS", raising=False)
+
+
 def _load(name):
     from template_lens.models.loading import load_model
 

@@ -3,9 +3,10 @@ import json
 
 import pytest
 
-from template_lens.runs.reporting.summary import write_summary
+from template_lens.runs.reporting.summary import save_summary
 from template_lens.runs.storing.records import ReferenceInfo
 from template_lens.views.common.terminal import open_console
+from template_lens.views.runs.summary import terminal
 from tests.runs.made_up_runs import added, labelled, model, run_folder, written
 from tests.views.browser import find_browser, launch
 
@@ -13,7 +14,7 @@ HOSTILE = "=1+1 <script>document.title='run'</script> \x1b[31m [bold] {} and {}"
 
 
 def summarise(path, problems, **manifest):
-    open_console().print(write_summary(run_folder(path, problems, **manifest)))
+    open_console().print(terminal(save_summary(run_folder(path, problems, **manifest))))
     return json.loads((path / "summary.json").read_text())
 
 

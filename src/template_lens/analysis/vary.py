@@ -54,11 +54,14 @@ def vary_answer(
     decisions = with_doubts(setup, likeliest(Proposals(setup.outline, setup.values)))
     if settings.word_rule == "paper":
         decisions = merge(decisions, paper_word_of(decisions))
+    variants = text_half.variant_fields(setup, decisions)
+    if context:  # it may open the answer's thinking
+        variants[0]["context"] = context
     return Variation.model_validate(
         {
             **text_half.answer_fields(setup, answer, context),
             "settings": settings.model_dump(mode="json", include=TEXT_SETTINGS),
-            "variants": text_half.variant_fields(setup, decisions),
+            "variants": variants,
             "words": text_half.word_fields(decisions),
             "notes": setup.notes,
             "usage": Usage(seconds=time.perf_counter() - started, forward_passes=0, tokens=0),

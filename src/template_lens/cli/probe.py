@@ -20,6 +20,7 @@ def probe(
         ),
     ],
     model: options.ModelFlags,
+    chat: options.ChatFlags,
     variants: Annotated[
         int, typer.Option(help="How many variants to draw.", rich_help_panel="Analysis")
     ] = 100,
@@ -31,8 +32,6 @@ def probe(
     filler: options.Filler = None,
     fillers: options.Fillers = None,
     word_rule: options.WordRule = None,
-    chat: options.Chat = None,
-    system: options.System = None,
     layers: Annotated[
         bool, typer.Option("--layers", help="Also measure the separation at each layer.")
     ] = False,
@@ -57,8 +56,7 @@ def probe(
         filler=filler,
         fillers=fillers or None,
         word_rule=word_rule,
-        chat=chat,
-        system=system,
+        **options.given(chat),
     )
     check_outputs(output, inputs=[Path(stencil)])
     with progress.quiet(quiet):

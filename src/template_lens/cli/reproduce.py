@@ -9,7 +9,6 @@ from template_lens import progress
 from template_lens.cli import options
 from template_lens.models.request import ModelRequest
 from template_lens.results.settings import Settings
-from template_lens.text.problem import check_text
 from template_lens.views.common.figures import require_matplotlib
 from template_lens.views.common.terminal import open_console
 
@@ -24,6 +23,7 @@ def reproduce(
             "--output", "-o", metavar="DIR", help="The folder to write. Give it again to resume."
         ),
     ],
+    chat: options.ChatFlags,
     model: options.Models = None,
     device: options.Device = None,
     dtype: options.Dtype = None,
@@ -38,8 +38,6 @@ def reproduce(
         ),
     ] = None,
     seed: options.Seed = None,
-    chat: options.Chat = None,
-    system: options.System = None,
     quick: Annotated[
         bool, typer.Option("--quick", help="Every experiment, at a size that takes minutes.")
     ] = False,
@@ -50,8 +48,8 @@ def reproduce(
     from template_lens.paper.records import Plan
 
     default = _QUICK_VARIANTS if quick else _VARIANTS
-    settings = Settings.of(variants=default if variants is None else variants, seed=seed)
-    check_text(system or "", "The system message")
+    count = default if variants is None else variants
+    settings = Settings.of(variants=count, seed=seed, **options.given(chat))
     require_matplotlib()
     plan = Plan(
         quick=quick,
@@ -59,8 +57,9 @@ def reproduce(
         seed=settings.seed,
         dtype=dtype,
         revision=revision,
-        chat=chat,
-        system=system,
+        chat=settings.chat,
+        chat_options=settings.chat_options,
+        system=settings.system,
     )
     folder = Folder(output, plan)
     with progress.quiet(quiet):

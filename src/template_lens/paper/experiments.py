@@ -25,6 +25,8 @@ from template_lens.results.kinds import Result
 from template_lens.results.settings import Method
 from template_lens.text.stencils.stencil import Stencil
 
+_PLAIN: dict[str, Any] = {"chat": False, "chat_options": None, "system": None}
+
 
 class Step(NamedTuple):
     # The files that it saves, without their extension.
@@ -51,7 +53,7 @@ def steps(plan: Plan) -> list[Step]:
             )
             for name in LAST_LETTER
         ),
-        Step(("sums", "sums-scores"), partial(main, stencil=SUMS, chat=False)),
+        Step(("sums", "sums-scores"), partial(main, stencil=SUMS, **_PLAIN)),
         single("sums-answers", remarks.attempt_sums),
         *(probing(f"filler-{mode}", ARITHMETIC, side, filler=mode) for mode in FILLERS),
         probing("zero-shot", "last-letter", side),
@@ -69,7 +71,7 @@ def steps(plan: Plan) -> list[Step]:
             probing(f"{name}-random", name, plan.variants)._replace(untrained=True)
             for name in LAST_LETTER
         ),
-        probing("sums-random", SUMS, plan.variants, chat=False)._replace(untrained=True),
+        probing("sums-random", SUMS, plan.variants, **_PLAIN)._replace(untrained=True),
     ]
 
 
@@ -81,7 +83,7 @@ def _probe(
     layers: bool = False,
     **options: Any,
 ) -> tuple[Result, AllScores]:
-    shared = {"seed": plan.seed, "chat": plan.chat, "system": plan.system}
+    shared = {"seed": plan.seed, **plan.markup}
     result, measures = run_probe(
         model,
         plan_probe(stencil, variants=count, **shared | options),
@@ -109,6 +111,5 @@ def _classify(model: Model, plan: Plan, example: PaperExample, method: Method) -
         filler=example.filler if method == "paper" else "condition",
         variants=plan.classifier_variants,
         seed=plan.seed,
-        chat=plan.chat,
-        system=plan.system,
+        **plan.markup,
     )

@@ -1,7 +1,7 @@
 """What the experiments save beside probes and classifications, and what is concluded from it."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from template_lens.results.kinds import FORMAT
 from template_lens.results.records import Label, Record
@@ -18,7 +18,13 @@ class Plan(Record):
     dtype: str | None
     revision: str | None
     chat: bool | None
+    chat_options: dict[str, Any] | None = None
     system: str | None
+
+    @property
+    def markup(self) -> dict[str, Any]:
+        """The options that decide the text around a prompt."""
+        return {"chat": self.chat, "chat_options": self.chat_options, "system": self.system}
 
     @property
     def side_variants(self) -> int:

@@ -129,8 +129,7 @@ def _classified(model: Model, plan: Plan, problem: Problem, answer: str) -> tupl
         Problem(problem.prompt, answer=answer, slots=problem.slots),
         variants=plan.classifier_variants,
         seed=plan.seed,
-        chat=plan.chat,
-        system=plan.system,
+        **plan.markup,
     )
     slots = {slot.text.lower() for slot in result.slots}
 
@@ -149,4 +148,4 @@ def _classified(model: Model, plan: Plan, problem: Problem, answer: str) -> tupl
 
 
 def _context(model: Model, plan: Plan, prompt: str) -> Context:
-    return model.tokenizer.context(prompt, system=plan.system, chat=plan.chat)
+    return model.tokenizer.context(prompt, **plan.markup)

@@ -20,6 +20,7 @@ from template_lens.results.records import (
     hole_numbers,
     leading_space,
 )
+from template_lens.text.thinking import is_mark
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -49,7 +50,8 @@ class Result(Sparse):
     @property
     def template_share(self) -> float:
         """The share of the answer's words that are template."""
-        return sum(word.label == "template" for word in self.words) / (len(self.words) or 1)
+        labels = [word.label for word in self.words if not is_mark(word.text)]
+        return labels.count("template") / (len(labels) or 1)
 
     @property
     def template(self) -> str:

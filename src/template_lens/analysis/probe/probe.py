@@ -7,13 +7,15 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from template_lens.analysis.probe.controls import control_scores
 from template_lens.analysis.probe.layers import layer_spreads
 from template_lens.analysis.probe.plan import DEFAULT_VARIANTS, ProbePlan, plan_probe
 from template_lens.analysis.probe.reading import Measures, Text, measure
 from template_lens.analysis.probe.separation import separate
+from template_lens.analysis.reading.contexts import context_of
 from template_lens.errors import TemplateLensError
 from template_lens.models.inspection import random_recipe
 from template_lens.models.model import Model
@@ -22,7 +24,17 @@ from template_lens.results.records import Usage, Variant
 from template_lens.results.settings import Filler, Score, WordRule
 from template_lens.text.stencils.stencil import Stencil
 
-_SETTINGS = {"variants", "seed", "score", "filler", "fillers", "word_rule", "chat", "system"}
+_SETTINGS = {
+    "variants",
+    "seed",
+    "score",
+    "filler",
+    "fillers",
+    "word_rule",
+    "chat",
+    "chat_options",
+    "system",
+}
 
 
 def probe(
@@ -36,6 +48,7 @@ def probe(
     fillers: Sequence[str] | None = None,
     word_rule: WordRule | None = "default",
     chat: bool | None = None,
+    chat_options: Mapping[str, Any] | None = None,
     system: str | None = None,
     layers: bool = False,
     random_weights: bool = False,
@@ -55,6 +68,7 @@ def probe(
         fillers=fillers,
         word_rule=word_rule,
         chat=chat,
+        chat_options=chat_options,
         system=system,
     )
     return run_probe(model, plan, layers=layers, random_weights=random_weights)[0]
@@ -128,12 +142,7 @@ def _texts(model: Model, plan: ProbePlan) -> list[Text]:
     settings, drawn = plan.settings, plan.drawn
     texts = []
     for variant in range(settings.variants):
-        context = model.tokenizer.context(
-            drawn.prompt(variant),
-            prefix=plan.stencil.prefix,
-            system=settings.system,
-            chat=settings.chat,
-        )
+        context = context_of(model, drawn.prompt(variant), plan.stencil.prefix, settings)
         words = tuple(word.fills[variant] for word in drawn.answer_words)
         ids = model.tokenizer.encode(context, "".join(words)).ids
         texts.append(Text(context, words, tuple(ids)))

@@ -17,9 +17,10 @@ from template_lens.results.answers import Answers
 from template_lens.results.kinds import AnswerResult
 from template_lens.results.records import CarriedWord, Miss
 from template_lens.results.summary import MEASURES, Estimate
+from template_lens.results.thinking import answer_in, reply_start, thinking_and_reply
 from template_lens.runs.storing.records import Entry, Manifest
 from template_lens.text.grading.grade import Grade, grade
-from template_lens.text.thinking import thinking_length
+from template_lens.text.thinking import without_marks
 from template_lens.text.words import split_words
 
 Finished = AnswerResult | Answers
@@ -108,10 +109,10 @@ class Collector:
 def measure_labels(result: Finished) -> dict[str, Ratio]:
     """The length and the template share: of the whole answer, its thinking and its reply."""
     if isinstance(result, Answers):
-        end = thinking_length(result.answer)
+        end = reply_start(result)
         texts = {"": result.answer, "think_": result.answer[:end], "reply_": result.answer[end:]}
         return {
-            f"{prefix}words": Ratio(len(split_words(text)))
+            f"{prefix}words": Ratio(len(split_words(without_marks(text))))
             for prefix, text in texts.items()
             if text
         }
@@ -177,17 +178,11 @@ def why_not_graded(entry: Entry, result: Finished, manifest: Manifest) -> str | 
 
 
 def grade_result(entry: Entry, result: Finished) -> Grade:
-    answer, context = result.answer, ""
-    if isinstance(result, AnswerResult):
-        answer, context = answer + result.unanalysed, result.variants[0].context
-    return grade(answer[thinking_length(answer, context) :], entry.solution or "", result.prompt)
+    answer = answer_in(result)
+    return grade(answer.text, entry.solution or "", result.prompt, answer.context or "")
 
 
 def _parts(result: AnswerResult, words: Sequence[CarriedWord]) -> dict[str, Sequence[CarriedWord]]:
-    end = thinking_length(result.answer + result.unanalysed, result.variants[0].context)
-    parts = {
-        "": words,
-        "think_": [word for word in words if word.start < end],
-        "reply_": [word for word in words if word.start >= end],
-    }
+    thinking, reply = thinking_and_reply(result, words)
+    parts = {"": thinking + reply, "think_": thinking, "reply_": reply}
     return {prefix: part for prefix, part in parts.items() if part}
