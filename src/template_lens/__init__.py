@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from template_lens.analysis.trace.trace import trace
     from template_lens.analysis.vary import vary
     from template_lens.errors import TemplateLensError
-    from template_lens.models.loading import load_model
+    from template_lens.models.front import load_model
     from template_lens.results.files import load_result
     from template_lens.runs.running import run
     from template_lens.runs.saved import load_run
@@ -29,7 +29,7 @@ _HOMES = {
     "TemplateLensError": "errors",
     "check": "analysis.check.check",
     "classify": "analysis.classify.classify",
-    "load_model": "models.loading",
+    "load_model": "models.front",
     "load_result": "results.files",
     "load_run": "runs.saved",
     "probe": "analysis.probe.probe",

@@ -14,9 +14,11 @@ from template_lens.results.kinds import Variation
 from template_lens.results.records import Usage
 from template_lens.results.settings import Settings, WordRule
 from template_lens.text.answer import Answer
+from template_lens.text.carrying.decision import Decision
 from template_lens.text.carrying.doubt import with_doubts
 from template_lens.text.carrying.merging import merge, paper_word_of
 from template_lens.text.carrying.proposals import Proposals, likeliest
+from template_lens.text.carrying.setup import Setup
 from template_lens.text.problem import Problem
 
 TEXT_SETTINGS = {"variants", "seed", "kinds", "word_rule", "max_words"}
@@ -50,10 +52,25 @@ def vary_answer(
     problem: Problem, answer: Answer, settings: Settings, context: str = ""
 ) -> Variation:
     started = time.perf_counter()
-    setup = text_half.setup_of(problem, answer, settings)
-    decisions = with_doubts(setup, likeliest(Proposals(setup.outline, setup.values)))
+    setup, decisions = carry(problem, answer, settings)
     if settings.word_rule == "paper":
         decisions = merge(decisions, paper_word_of(decisions))
+    return variation_of(setup, decisions, answer, settings, context, started)
+
+
+def carry(problem: Problem, answer: Answer, settings: Settings) -> tuple[Setup, list[Decision]]:
+    setup = text_half.setup_of(problem, answer, settings)
+    return setup, with_doubts(setup, likeliest(Proposals(setup.outline, setup.values)))
+
+
+def variation_of(
+    setup: Setup,
+    decisions: Sequence[Decision],
+    answer: Answer,
+    settings: Settings,
+    context: str,
+    started: float,
+) -> Variation:
     variants = text_half.variant_fields(setup, decisions)
     if context:  # it may open the answer's thinking
         variants[0]["context"] = context

@@ -1,8 +1,11 @@
 """`template-lens classify`."""
 
+from functools import partial
+
 from template_lens import progress
 from template_lens.cli import options, problem_flags
 from template_lens.cli.output import deliver
+from template_lens.cli.show import ShowVariants
 
 
 def classify(
@@ -13,6 +16,7 @@ def classify(
     scoring: options.ScoringFlags,
     writing: options.WritingFlags,
     chat: options.ChatFlags,
+    show_variants: ShowVariants = False,
     output: options.Outputs = None,
     quiet: options.Quiet = False,
 ) -> None:
@@ -24,4 +28,4 @@ def classify(
         from template_lens.analysis.classify.classify import classify as analyse
 
         result = analyse(loaded, problem, **asked)
-        deliver(result.show, result.save, output)
+        deliver(partial(result.show, variants=show_variants), result.save, output)

@@ -82,11 +82,11 @@ class Result(Sparse):
 
         return to_html(self, standalone=True)
 
-    def show(self) -> None:
-        """Draw the result in the terminal, or in the notebook."""
+    def show(self, *, variants: bool = False) -> None:
+        """Draw the result in the terminal or the notebook. `variants` adds the varied texts."""
         from template_lens.views.dispatch import show
 
-        show(self)
+        show(self, variants=variants)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write by extension: .json, .html, .csv, .png, .svg or .pdf. Only JSON loads again."""

@@ -19,6 +19,7 @@ from template_lens.analysis.reading.contexts import context_of
 from template_lens.errors import TemplateLensError
 from template_lens.models.inspection import random_recipe
 from template_lens.models.model import Model
+from template_lens.models.request import refuse_served
 from template_lens.results.probe import Probe
 from template_lens.results.records import Usage, Variant
 from template_lens.results.settings import Filler, Score, WordRule
@@ -59,6 +60,7 @@ def probe(
     separation at each layer. `random_weights` adds the control of an untrained copy of the
     model, which needs as much memory again.
     """
+    refuse_served(model, "probe")
     plan = plan_probe(
         stencil,
         variants=variants,
