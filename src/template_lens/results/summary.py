@@ -32,6 +32,12 @@ def _of_words(prefix: str, part: str) -> dict[str, Measure]:
 
 # By their JSON keys, in the order in which they are shown.
 MEASURES: dict[str, Measure] = {
+    "consistent": Measure("New questions answered consistently", of="trial"),
+    "recited": Measure("New questions answered with the old value", of="trial"),
+    "carried": Measure("Planted errors carried through", of="trial"),
+    "not_carried": Measure("Planted errors ignored or mended", of="trial"),
+    "controls_held": Measure("Steps whose control held", of="trial"),
+    "fixed_early": Measure("Cuts that already gave the answer", of="trial"),
     "followed": Measure("Content words followed, of all", of="word"),
     "copied_followed": Measure("Copied words followed, of those tested", of="word"),
     "computed_followed": Measure("Computed words followed, of those tested", of="word"),
@@ -145,6 +151,11 @@ class ProblemRow(NamedTuple):
     stale: int | None = None
     wrong: int | None = None
     reworded: int | None = None
+    # Of a stress test: the trials that count.
+    consistent: int | None = None
+    variant_trials: int | None = None
+    carried: int | None = None
+    step_trials: int | None = None
 
 
 class ComparedRun(Record):

@@ -25,13 +25,23 @@ from template_lens.runs.reporting.measures import (
     measure_accuracy,
     measure_doubts,
     measure_labels,
+    measure_stress,
     measure_verdicts,
     why_not_graded,
 )
 from template_lens.runs.storing.folder import RunFolder, open_run
 from template_lens.runs.storing.records import Entry
 
-_RANKED = ("followed", "computed_errors", "computed", "copied", "template_share", "final_answer")
+_RANKED = (
+    "consistent",
+    "carried",
+    "followed",
+    "computed_errors",
+    "computed",
+    "copied",
+    "template_share",
+    "final_answer",
+)
 _MOST_DIFFERING = 10
 
 
@@ -96,7 +106,7 @@ class _Comparer:
         analysed = [result for result in results if isinstance(result, AnswerResult)]
         for ratios, entry, result in zip(measured, entries, results, strict=True):
             if isinstance(result, AnswerResult):
-                ratios.update(measure_doubts(result))
+                ratios.update(measure_doubts(result) | measure_stress(result))
             if result.answer_by != "model" and entry.solution is not None:
                 ratios["solved"] = Ratio(grade_result(entry, result).right)
         if len(analysed) == len(results) and _have_identical_words(analysed):

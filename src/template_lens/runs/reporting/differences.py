@@ -51,7 +51,8 @@ class Differences:
                 f"{counted(shared, 'shared problem')}, whose results an earlier version saved. "
                 "Their accuracy may count wrong fills. Run them again to have that checked."
             )
-        if identical < shared:
+        read = all(manifest.analysis in ("classify", "trace") for manifest in self._manifests)
+        if read and identical < shared:
             scope = f"compared on only {identical:,}" if identical else "compared on none"
             yield (
                 f"Verdicts, accuracy and scores are {scope} of "

@@ -16,6 +16,7 @@ from template_lens.results.accuracy import CHECKED_ROLES, accuracy
 from template_lens.results.answers import Answers
 from template_lens.results.kinds import AnswerResult
 from template_lens.results.records import CarriedWord, Miss
+from template_lens.results.stress import Stress, stress_rates
 from template_lens.results.summary import MEASURES, Estimate
 from template_lens.results.thinking import answer_in, reply_start, thinking_and_reply
 from template_lens.runs.storing.records import Entry, Manifest
@@ -163,6 +164,11 @@ def measure_verdicts(words: Sequence[CarriedWord]) -> dict[str, Ratio]:
     kinds = Counter(miss.kind for miss in findings.misses(words))
     ratios |= {kind: Ratio(kinds[kind], _compared_fills(words)) for kind in MISS_KINDS}
     return {key: ratio for key, ratio in ratios.items() if ratio.whole}
+
+
+def measure_stress(result: Finished) -> dict[str, Ratio]:
+    rates = stress_rates(result) if isinstance(result, Stress) else {}
+    return {key: Ratio(*rate) for key, rate in rates.items() if rate.total}
 
 
 def _compared_fills(words: Sequence[CarriedWord]) -> int:

@@ -13,7 +13,8 @@ from template_lens import progress
 from template_lens.printable import one_line
 from template_lens.results import findings
 from template_lens.results.files import to_json, write_atomically
-from template_lens.results.kinds import AnswerResult
+from template_lens.results.kinds import AnswerResult, Measured
+from template_lens.results.stress import Stress, stress_rates
 from template_lens.results.summary import Group, Grouping, LengthBand, ProblemRow, Summary
 from template_lens.runs.reporting.chains import last_shape
 from template_lens.runs.reporting.differences import model_name
@@ -27,6 +28,7 @@ from template_lens.runs.reporting.measures import (
     measure_accuracy,
     measure_doubts,
     measure_labels,
+    measure_stress,
     measure_verdicts,
     why_not_graded,
 )
@@ -129,7 +131,9 @@ class Summariser:
             content_words=sum(word.label == "content" for word in result.words),
             chain=chain and one_line(chain, _LONGEST_CELL),
         )
-        if result.model is None:
+        if isinstance(result, Stress):
+            return self._add_trials(row, result)
+        if not isinstance(result, Measured):
             return row
         copied, computed = (checked.get(key, Ratio(0, 0)) for key in ("copied", "computed"))
         return row._replace(
@@ -137,6 +141,16 @@ class Summariser:
             copied_fills=int(copied.whole),
             computed_right=int(computed.part),
             computed_fills=int(computed.whole),
+        )
+
+    def _add_trials(self, row: ProblemRow, result: Stress) -> ProblemRow:
+        self._collector.add(measure_stress(result))
+        rates = stress_rates(result)
+        return row._replace(
+            consistent=rates["consistent"].hits,
+            variant_trials=rates["consistent"].total,
+            carried=rates["carried"].hits,
+            step_trials=rates["carried"].total,
         )
 
     def _add_doubts(self, row: ProblemRow, result: AnswerResult) -> ProblemRow:
