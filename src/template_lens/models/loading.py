@@ -119,7 +119,10 @@ def _wrap(tokenizer: Any, module: torch.nn.Module, name: str) -> Tokenizer:
     stops = getattr(getattr(module, "generation_config", None), "eos_token_id", None)
     stops = [stops] if isinstance(stops, int) else stops or []
     # A configuration made by hand often keeps a default that is an ordinary token here.
-    return Tokenizer(tokenizer, [stop for stop in stops if stop in tokenizer.added_tokens_decoder])
+    default = getattr(type(getattr(module, "config", None)), "eos_token_id", None)
+    if stops == [default] and default not in tokenizer.added_tokens_decoder:
+        stops = []
+    return Tokenizer(tokenizer, stops)
 
 
 def assemble(network: Network, tokenizer: Tokenizer, name: str, revision: str | None) -> Model:

@@ -4,48 +4,26 @@ import difflib
 import inspect
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 from jinja2 import TemplateError
 
 from template_lens.errors import TemplateLensError
+from template_lens.models.context import Context as Context
 from template_lens.text import thinking
-from template_lens.text.answer import Answer
 
 # Unicode reserves these code points for a program's own use, so no text holds them.
 _HIDDEN = "\ufdd0"
 _PROBE = "\ufdd1"
+# A template that loops over a text as if it were a list shows its characters apart, or not at all.
+_PROBES = _PROBE * 2
 _NOW = re.compile(r"""strftime_now\(\s*(['"])([^'"\\]*)\1\s*\)""")
 
 
-@dataclass(frozen=True)
-class Context:
-    """The exact text before the answer, chat markup and BOS included."""
-
-    text: str
-    # Who wrote the chat markup: the model's template, the user in the prompt, or nobody.
-    markup: Literal["template", "prompt", "none"]
-    # The spans of the user's text, in which a control token's spelling stays text.
-    literal: tuple[tuple[int, int], ...] = ()
-    # Whether a model wrote the answer that follows, which may then hold control tokens.
-    model_wrote: bool = False
-
-    def before(self, answer: Answer) -> "Context":
-        """This context, made to open the answer's thinking once, or as it was first opened."""
-        text, opened = self.text, thinking.open_block(self.text)
-        marks = thinking.thinking_marks(answer.text)
-        opens_itself = bool(marks) and marks[0].opens and not answer.text[: marks[0].start].strip()
-        if answer.context is not None:
-            if was_opened := thinking.open_block(answer.context):
-                text += "" if opened else was_opened
-            elif opened or opens_itself:
-                text = text.removesuffix(opened or thinking.empty_block(text))
-        elif opens_itself and answer.by == "user" and self.markup != "none":
-            text = text.removesuffix(opened or thinking.empty_block(text))
-        return replace(self, text=text, model_wrote=answer.by == "model")
+_Turn = dict[str, Any]
 
 
 class Markup:
@@ -72,9 +50,9 @@ class Markup:
             )
         if self._opens_with_markup(prefix) or self._opens_with_markup(prompt):
             _refuse(options, "The prompt has its own chat markup")
-            return self._as_written(prompt, prefix, system)
+            return replace(self._as_written(prompt, prefix, system), style=self._style)
         if self._has_template and chat is not False:
-            return self._in_template(prefix + prompt, system, options)
+            return replace(self._in_template(prefix + prompt, system, options), style=self._style)
         _refuse(options, "Chat is off" if self._has_template else "This model has no chat template")
         text = (f"{system}\n\n" if system else "") + prefix + prompt
         bos = self._added_bos
@@ -83,13 +61,24 @@ class Markup:
 
     def end_of_turn(self) -> str | None:
         """The control token with which the template closes an answer."""
+        return self._control_after_probe({"content": _PROBE})
+
+    def end_of_thinking(self) -> str | None:
+        """The control token with which the template closes thinking."""
+        keys = ("thinking", "reasoning", "reasoning_content")
+        shown = self._control_after_probe({"content": "a", **dict.fromkeys(keys, _PROBE)})
+        known = self.control.match(self._style.closing) if self._style else None
+        return shown or (known[0] if known else None)
+
+    def _control_after_probe(self, reply: dict[str, str]) -> str | None:
         if not self._has_template:
             return None
+        turns = [{"role": "user", "content": "a"}, {"role": "assistant", **reply}]
         try:
-            text = self._render([("user", "a"), ("assistant", _PROBE)], {}, reply=False)
+            rendered = self._render(turns, {}, reply=False)
         except TemplateLensError:
             return None
-        closing = self.control.match(text.partition(_PROBE)[2].lstrip())
+        closing = self.control.match(rendered.partition(_PROBE)[2].lstrip())
         return closing[0] if closing else None
 
     def _as_written(self, prompt: str, prefix: str, system: str | None) -> Context:
@@ -115,12 +104,17 @@ class Markup:
             hidden.append(spelling[0])
             return f"{_HIDDEN}{len(hidden) - 1}{_HIDDEN}"
 
-        turns = [("system", system), ("user", message)] if system else [("user", message)]
-        turns = [(role, self.control.sub(hide, text)) for role, text in turns]
-        rendered = self._render(turns, options, reply=True)
-        if system and turns[0][1].strip() not in rendered:
+        texts = {"system": system, "user": message} if system else {"user": message}
+        texts = {role: self.control.sub(hide, text) for role, text in texts.items()}
+        rendered = self._render(_turns(texts), options, reply=True)
+        if system and texts["system"].strip() not in rendered:
             raise TemplateLensError(
                 "This model's chat template drops a system message. Give it as the prefix instead."
+            )
+        if not self._keeps_messages:
+            raise TemplateLensError(
+                "This model's chat template leaves the question out, as text and as a list of "
+                "parts. Write the chat markup in the prompt, or turn chat off."
             )
         if not hidden:
             return Context(rendered, "template")
@@ -145,25 +139,49 @@ class Markup:
                 f"change nothing. {remedy}"
             )
 
-    def _render(
-        self, turns: list[tuple[str, str]], options: Mapping[str, Any], *, reply: bool
-    ) -> str:
+    def _render(self, turns: list[_Turn], options: Mapping[str, Any], *, reply: bool) -> str:
+        return self._apply(_in_parts(turns) if self._wants_parts else turns, options, reply=reply)
+
+    def _apply(self, turns: list[_Turn], options: Mapping[str, Any], *, reply: bool) -> str:
         try:
             text: str = self._source.apply_chat_template(
-                [{"role": role, "content": content} for role, content in turns],
+                turns,
                 tokenize=False,
                 add_generation_prompt=reply,
                 chat_template=self._template,
                 **options,
             )
         except (TemplateError, TypeError, ValueError) as error:
-            has_system = turns[0][0] == "system"
+            has_system = turns[0]["role"] == "system"
             remedy = "Give the system message as the prefix" if has_system else "Turn chat off"
-            remedy = "Check the chat options" if options else remedy
             raise TemplateLensError(
-                f"This model's chat template refused the text ({error}). {remedy}."
+                f"This model's chat template refused the text ({error}). "
+                f"{'Check the chat options' if options else remedy}."
             ) from None
         return text
+
+    def _shows_message(self, turns: list[_Turn]) -> bool:
+        try:
+            return _PROBES in self._apply(turns, {}, reply=True)
+        except TemplateLensError:
+            return False
+
+    @cached_property
+    def _wants_parts(self) -> bool:
+        """Whether a message must be a list of parts, as for many models that also take images."""
+        turns = _turns({"user": _PROBES})
+        return not self._shows_message(turns) and self._shows_message(_in_parts(turns))
+
+    @cached_property
+    def _keeps_messages(self) -> bool:
+        return not self._samples or any(_PROBE in sample for sample in self._samples)
+
+    @cached_property
+    def _style(self) -> thinking.Style | None:
+        template = self._template if self._has_template else ""
+        if "<|channel|>" in template:
+            return thinking.CHANNELS
+        return next((s for s in thinking.STYLES if any(mark in template for mark in s)), None)
 
     def _opens_with_markup(self, text: str) -> bool:
         return text.lstrip().removeprefix(self._template_bos).lstrip().startswith(self._openers)
@@ -180,7 +198,7 @@ class Markup:
         samples = []
         for roles in (["user"], ["system", "user"]) if self._has_template else ():
             try:
-                samples.append(self._render([(role, _PROBE) for role in roles], {}, reply=True))
+                samples.append(self._render(_turns(dict.fromkeys(roles, _PROBE)), {}, reply=True))
             except TemplateLensError:
                 continue
         return samples
@@ -203,6 +221,14 @@ class Markup:
             # Where the first turn is a default system turn, this is the user's own marker.
             openers += [m for m in self.control.findall(head) if "user" in m.lower()]
         return tuple(opener for opener in openers if opener)
+
+
+def _turns(texts: Mapping[str, str]) -> list[_Turn]:
+    return [{"role": role, "content": text} for role, text in texts.items()]
+
+
+def _in_parts(turns: list[_Turn]) -> list[_Turn]:
+    return [turn | {"content": [{"type": "text", "text": turn["content"]}]} for turn in turns]
 
 
 def _refuse(options: Mapping[str, Any], why: str) -> None:

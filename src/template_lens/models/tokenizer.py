@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import tokenizers
 
 from template_lens.errors import TemplateLensError
-from template_lens.models.markup import Context, Markup
+from template_lens.models.context import Context
+from template_lens.models.markup import Markup
 from template_lens.text.answer import Answer
 from template_lens.text.thinking import thinking_marks
 
@@ -43,8 +44,9 @@ class Tokenizer:
         # Its only other job would be to trim white space from the offsets.
         self._backend.post_processor = None
         self.size = max(self._backend.get_vocab_size(), max(added, default=0) + 1)
-        stops = [text for text in (source.eos_token, self._markup.end_of_turn()) if text]
-        own_stops = {self._backend.token_to_id(str(text)) for text in stops} - {None}
+        # A token that closes the thinking too ends an answer only if the checkpoint says so.
+        stops = {source.eos_token, self._markup.end_of_turn()} - {self._markup.end_of_thinking()}
+        own_stops = {self._backend.token_to_id(str(text)) for text in stops if text} - {None}
         self.stop_ids = frozenset({*stop_ids, *own_stops})
 
     def context(
@@ -70,19 +72,47 @@ class Tokenizer:
         return bool(self._markup.control.search(text) or thinking_marks(text))
 
     def encode(self, context: Context, answer: str) -> Encoding:
-        """Tokenize the context and the answer as one text. Ends count from the answer's start."""
+        """Tokenize the context and the answer as one text. Ends count from the answer's start.
+
+        No token joins a model's own answer to its context, since it wrote after the context's.
+        """
         start = len(context.text)
-        ids, ends = self._split(context.text + answer, (*context.literal, (start, start + 2**62)))
-        return Encoding(ids, [end - start for end in ends])
+        text, given_end = context.respelled(answer)
+        literal = self._literal_spans(context, text)
+        ids, ends = self._split(context.text + text, (*context.literal, *_moved(literal, start)))
+        if context.model_wrote and text and start and start not in ends:
+            before, own = self._split(context.text, context.literal), self._inside(text, literal)
+            ids, ends = before.ids + own.ids, before.ends + [start + end for end in own.ends]
+        return Encoding(ids, [given_end.get(end - start, end - start) for end in ends])
 
     def encode_text(self, text: str) -> Encoding:
         """Tokenize a short piece from the middle of a text, with no control tokens."""
+        return self._inside(text, [(0, len(text))])
+
+    def _literal_spans(self, context: Context, answer: str) -> list[tuple[int, int]]:
+        """Where the answer only spells a control token. The marks of its thinking never do."""
+        spellings = list(self._markup.control.finditer(answer))
+        marks = thinking_marks(answer) if spellings else []
+        users = "\0".join(context.text[start:end] for start, end in context.literal)
+        return [
+            found.span()
+            for found in spellings
+            if not any(mark.start <= found.start() < mark.end for mark in marks)
+            # A stop token would have ended the answer, and the user's text may be quoted.
+            and (
+                not context.model_wrote
+                or found[0] in users
+                or self._backend.token_to_id(found[0]) in self.stop_ids
+            )
+        ]
+
+    def _inside(self, text: str, literal: Sequence[tuple[int, int]]) -> Encoding:
         for anchor, anchor_ids in self._anchors:
-            ids, ends = self._split_literal(anchor + text)
+            ids, ends = self._split(anchor + text, _moved(literal, len(anchor)))
             count = len(anchor_ids)
             if ids[:count] == anchor_ids:
                 return Encoding(ids[count:], [end - len(anchor) for end in ends[count:]])
-        return self._split_literal(text)
+        return self._split(text, literal)
 
     def continuation(self, ids: Sequence[int]) -> str:
         """The text that these tokens add in the middle of a text, leading space included."""
@@ -165,6 +195,10 @@ class Tokenizer:
         )
         to_id = backend.token_to_id
         return backend, aliases, {to_id(alias): to_id(text) for text, alias in aliases.items()}
+
+
+def _moved(spans: Sequence[tuple[int, int]], by: int) -> list[tuple[int, int]]:
+    return [(start + by, end + by) for start, end in spans]
 
 
 def _copy(backend: Any) -> Any:

@@ -16,8 +16,9 @@ class Style(NamedTuple):
 
 
 THINK = Style("<think>", "</think>")
+CHANNEL_TURN = "<|start|>assistant"
 FINAL_CHANNEL = "<|channel|>final<|message|>"
-CHANNELS = Style("<|channel|>analysis<|message|>", f"<|end|><|start|>assistant{FINAL_CHANNEL}")
+CHANNELS = Style("<|channel|>analysis<|message|>", f"<|end|>{CHANNEL_TURN}{FINAL_CHANNEL}")
 _BLOCKS = (
     THINK,
     Style("<thinking>", "</thinking>"),

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from template_lens.models.markup import Context
+from template_lens.models.context import Context
 from template_lens.results.settings import Settings
 from template_lens.text.answer import Answer
 
