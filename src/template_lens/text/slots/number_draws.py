@@ -1,237 +1,211 @@
 """Drawing numbers for the variants, so that the answer's arithmetic stays sensible.
 
-Each variant is a small search. It starts from a random draw, and changes one slot at a time
-while that lowers a penalty for what a reader would find wrong.
+Each variant is a small search, of bounded cost. It starts from the values that suit each slot best,
+and changes one slot at a time while that lowers a penalty for what a reader would find wrong. If a
+fault is left, it starts again: elsewhere, and in the end from a draw that is known to be sound.
 """
 
 import math
 import random
-from collections.abc import Mapping, Sequence
-from fractions import Fraction
-from functools import lru_cache
-from itertools import combinations
-from typing import NamedTuple
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
-from template_lens.text.arithmetic.formula import Tree, compute, names, substitute
-from template_lens.text.arithmetic.numbers import decimal_places, number_in, spell_like
-from template_lens.text.carrying.candidates import LIKELY
-from template_lens.text.carrying.outline import Outline
+from template_lens.text.slots.draw_weights import DrawWeights
+from template_lens.text.slots.number_pools import Option
+from template_lens.text.slots.steps import Step, Steps, is_whole
 
-_POOL_SIZE = 48
-_RESTARTS = 6
-# Longer chains are searched on their opening steps, which bounds the time.
-_MOST_STEPS = 60
-# So does this: the slots and steps that one descent may evaluate, in all.
-_MOST_WORK = 30_000
-# With more slots than this their order is not kept, and the search starts from distinct values.
-_FEW_SLOTS = 12
+_FRESH_STARTS = 3
+_SWEEPS = 3
+# The values of a slot that are tried once only blemishes are left.
+_POLISH_TRIES = 6
+# The slots and steps that one descent may evaluate, in all.
+_MOST_WORK = 8000
+# Openings are compared within about as many variants as one matching test reads.
+_RECENT = 7
 
-_SHARED_VALUE = 100.0
-_BROKEN_RESULT = 20.0
-_UNCHANGED_SLOT = 6.0
-_UNEVEN_RESULT = 2.0
-_UNCHANGED_RESULT = 1.5
-_LESS_ROUND = 0.3
-_REPEATED = 0.4
-_SAME_OPENING = 0.3  # the model is read at a number's first digit
-_REORDERED = 0.15
-_GOOD_ENOUGH = 1.0
-
-
-class _Step(NamedTuple):
-    name: str
-    tree: Tree
-    value: float
-    scale: int | None  # the power of ten that must make it whole
-    counts: bool  # False for a guess, and for a sum of fractions that is whole by chance
-
-
-def number_pool(text: str, percent: bool, rng: random.Random) -> list[str]:
-    """Numbers with the shape of `text`: its digits, decimals, commas and spelling."""
-    digits = text.strip("$€£¥%-")
-    value = number_in(digits)
-    assert value is not None
-    values = _values_like(value, digits, percent, rng)
-    return list(
-        dict.fromkeys(text.replace(digits, _write(v, digits)) for v in values if v != value)
-    )
-
-
-def _write(value: Fraction, example: str) -> str:
-    text = spell_like(value, example)
-    return text.zfill(len(example)) if example.isdigit() else text
-
-
-def _values_like(value: Fraction, text: str, percent: bool, rng: random.Random) -> list[Fraction]:
-    places = decimal_places(text)
-    repeating = places > 8 and value.limit_denominator(100) != value
-    if repeating or (value.denominator > 1 and not places):
-        parts = sorted({Fraction(a, b) for b in range(2, 11) for a in range(1, b)})
-        return [value // 1 + part for part in parts if not repeating or 1000 % part.denominator]
-    units = int(value * 10**places)
-    size = len(str(units))
-    low, high = max(10 ** (size - 1), 2 - bool(places)), 10**size - 1
-    if not places and "," not in text and 1900 < units < 2100 and units % 50:
-        low, high = 1950, 2030
-    elif percent and 100 <= value < 200:
-        high = 3 * low
-    elif text[0].isalpha() and units < 20:
-        low, high = 2, 12 if units <= 12 else 19
-    pool = [n for factor in (2, 3, 4, 5) for n in (units * factor, units // factor)]
-    # Round numbers stay round where they can, which also keeps divisions whole.
-    for step in (10**zeros * five for zeros in range(size) for five in (1, 5)):
-        if units % step == 0:
-            steps = range(-(-low // step), high // step + 1)
-            pool += (step * rng.randrange(steps.start, steps.stop) for _ in range(_POOL_SIZE))
-    pool += range(low, high + 1) if high < 100 else ()
-    return [Fraction(n, 10**places) for n in dict.fromkeys(pool) if low <= n <= high]
+# A slot's options with their own penalties, cheapest first.
+Ranking = list[tuple[float, Option]]
+# One entry of each slot's ranking.
+Draw = list[tuple[float, Option]]
 
 
 class NumberSearch:
-    def __init__(self, originals: Mapping[str, str], outline: Outline) -> None:
-        """`originals` has the text of each number slot, by its name in formulas."""
-        self._originals = {name: _as_float(text) for name, text in originals.items()}
-        self._steps = _chain(outline, self._originals)[:_MOST_STEPS]
-        self._drawn: set[tuple[str, str]] = set()
+    def __init__(self, steps: Steps, slots: int, weights: DrawWeights, rng: random.Random) -> None:
+        self._steps, self._weights, self._rng = steps, weights, rng
+        self._originals = steps.originals[:slots]
+        self._values = list(steps.originals)
+        self._results = [step for step in steps.all if step.is_result]
+        by_size = sorted(range(slots), key=self._originals.__getitem__)
+        self._neighbours = list(pairwise(by_size))
+        self._taken = steps.constants | set(self._originals)
+        self._draws = {tuple(self._originals)}
+        self._sound = [self._originals]
+        self._recent: deque[list[float]] = deque([list(steps.originals)], maxlen=_RECENT)
+        self._used = [Counter[float]() for _ in range(slots)]
+        self._openings: dict[int, Counter[str]] = {}
+        self._fixed_costs: dict[tuple[int, float], tuple[float, str]] = {}
+        # What the last full searches reached. A fault that they all kept cannot be avoided.
+        self._reached = deque([0.0], maxlen=2)
 
-    def draw(self, pools: Mapping[str, Sequence[str]], rng: random.Random) -> dict[str, str]:
-        """One variant's value for each slot. A pool may hold the original, as a last resort."""
-        own = {
-            name: {text: self._own_penalty(name, text) for text in pool}
-            for name, pool in pools.items()
+    def draw(self, pools: Sequence[Sequence[Option]]) -> list[Option]:
+        """One variant's value of each slot. A pool may hold the original, as a last resort."""
+        self._openings = {
+            place: Counter(_opening(values[place]) for values in self._recent)
+            for place in (*range(len(pools)), *(step.place for step in self._results))
         }
-        found = [self._descend(own, rng)]
-        while len(found) < _RESTARTS and found[-1][0] >= _UNCHANGED_RESULT + _GOOD_ENOUGH:
-            # The original is sensible, so a search that starts there ends sensible too.
-            is_last = len(found) == _RESTARTS - 1
-            found.append(self._descend(own, rng, from_original=is_last))
-        _, best = min(found, key=lambda draw: draw[0])
-        self._drawn.update(best.items())
-        return best
-
-    def _descend(
-        self,
-        own: Mapping[str, Mapping[str, float]],
-        rng: random.Random,
-        from_original: bool = False,
-    ) -> tuple[float, dict[str, str]]:
-        orders = {
-            name: sorted(pool, key=lambda text: pool[text] + _SAME_OPENING * rng.random())
-            for name, pool in own.items()
-        }
-        texts = {name: order[-1 if from_original else 0] for name, order in orders.items()}
-
-        if len(own) > _FEW_SLOTS and not from_original:
-            texts = _first_distinct(orders)
-        trials = _MOST_WORK // (len(own) + len(self._steps))
-
-        def penalty(trial: Mapping[str, str]) -> float:
-            values = {name: _as_float(text) for name, text in trial.items()}
-            return sum(own[name][text] for name, text in trial.items()) + self._joint_penalty(
-                values
-            )
-
-        lowest = penalty(texts)
-        floor = sum(min(pool.values()) for pool in own.values())
-        for _ in range(3):
-            before = lowest
-            for name in rng.sample(list(orders), len(orders)):
-                for text in orders[name]:
-                    if lowest - floor < _SAME_OPENING or not trials:
-                        return lowest - floor, texts
-                    if own[name][text] - own[name][texts[name]] > lowest - floor:
-                        break
-                    trials -= 1
-                    if (trial := penalty(texts | {name: text})) < lowest:
-                        lowest, texts[name] = trial, text
-            if lowest == before or lowest - floor < _GOOD_ENOUGH:
+        rankings = [self._ranked(slot, pool) for slot, pool in enumerate(pools)]
+        lowest, best = math.inf, []
+        for start in self._starts(rankings):
+            penalty, draw = self._descend(start, rankings)
+            if penalty < lowest:
+                lowest, best = penalty, draw
+            if lowest < min(self._reached) + self._weights.tolerance:
                 break
-        return lowest - floor, texts
-
-    def _own_penalty(self, name: str, text: str) -> float:
-        value, original = _as_float(text), self._originals[name]
-        if value == original:
-            return _UNCHANGED_SLOT
-        return (
-            _SAME_OPENING * 2 * _open_alike(value, original)
-            + _REPEATED * ((name, text) in self._drawn)
-            + _LESS_ROUND * (_zeros(value) < _zeros(original))
-            # The original of another slot would read as that slot.
-            + _UNCHANGED_RESULT * (value in self._originals.values()) / 2
-        )
-
-    def _joint_penalty(self, values: dict[str, float]) -> float:
-        penalty = _SHARED_VALUE * (len(values) - len(set(values.values())))
-        for (a, x), (b, y) in combinations(values.items(), 2) if len(values) <= _FEW_SLOTS else ():
-            if x != y and (x < y) != (self._originals[a] < self._originals[b]):
-                penalty += _REORDERED * 2 / len(values)
-        for step in self._steps:
-            value = compute(step.tree, values)
-            if value is None or not math.isfinite(value := float(value)):
-                penalty += _BROKEN_RESULT
-                value = step.value
-            elif (value <= 0 < step.value) or (value < 0 and step.value == 0):
-                # The slope shows the search the way back to a positive value.
-                penalty += _BROKEN_RESULT * (2 + math.log1p(-value / (step.value or 1)))
-            elif step.scale is not None and not _is_whole(value * step.scale):
-                penalty += _BROKEN_RESULT if step.counts else _UNEVEN_RESULT
-            elif value == step.value or value == 1:
-                penalty += _UNCHANGED_RESULT
-            elif _open_alike(value, step.value):
-                penalty += _SAME_OPENING
-            values[step.name] = value
-        return penalty
-
-
-def _first_distinct(orders: Mapping[str, Sequence[str]]) -> dict[str, str]:
-    texts: dict[str, str] = {}
-    taken: set[float] = set()
-    for name, order in orders.items():
-        texts[name] = next((text for text in order if _as_float(text) not in taken), order[-1])
-        taken.add(_as_float(texts[name]))
-    return texts
-
-
-def _chain(outline: Outline, slots: Mapping[str, float]) -> list[_Step]:
-    """The answer's results in order, by each word's likeliest candidate, over slots and results."""
-    meanings: dict[str, Tree] = {name: name for name in slots}
-    steps: dict[Tree, _Step] = {}
-    values = dict(slots)
-    for name, written in outline.values.items():
-        tree, prior, role = outline.candidates[int(name[1:])][0]
-        if tree is not None and all(part in meanings for part in names(tree)):
-            tree = substitute(tree, meanings.__getitem__)
         else:
-            tree = None
-        value = None if tree is None or not names(tree) else compute(tree, values)
-        if value is None or abs(value) > 1e100:
-            meanings[name] = written
-        elif isinstance(tree, str):
-            meanings[name] = tree
-        elif tree is not None:
-            values[name] = float(value)
-            scale = next((10**n for n in (0, 2, 4) if _is_whole(values[name] * 10**n)), None)
-            guessed = role == "computed" and prior <= LIKELY
-            counts = not guessed and any(_is_whole(values[part]) for part in names(tree))
-            step = _Step(name, tree, values[name], scale, counts)
-            meanings[name] = steps.setdefault(tree, step).name
-    return list(steps.values())
+            self._reached.append(min(lowest, self._weights.shared_value / 2))
+        self._remember(best, is_sound=lowest < self._weights.shared_value)
+        return [option for _, option in best]
+
+    def _ranked(self, slot: int, pool: Sequence[Option]) -> Ranking:
+        weights, used, openings = self._weights, self._used[slot], self._openings[slot]
+        ranking = []
+        for option in pool:
+            cost, opening = self._fixed_cost(slot, option)
+            cost += weights.same_opening * (openings.get(opening, 0) + 0.5 * self._rng.random())
+            if times := used.get(option.value):
+                cost += weights.repeated_value * (2 - 1 / times)
+            ranking.append((cost, option))
+        ranking.sort(key=lambda entry: entry[0])
+        return [(cost - ranking[0][0], option) for cost, option in ranking]
+
+    def _fixed_cost(self, slot: int, option: Option) -> tuple[float, str]:
+        if known := self._fixed_costs.get((slot, option.value)):
+            return known
+        weights, original = self._weights, self._originals[slot]
+        cost = weights.unchanged_slot
+        if option.value != original:
+            cost = weights.other_length * option.other_length
+            cost += weights.less_round * option.zeros_lost
+            cost += weights.chance_equality / 4 * (option.value in self._taken)
+            if not (abs(original) < 10 and abs(option.value) < 10):
+                cost += weights.far_off * _doublings_beyond(3, option.value, original)
+        return self._fixed_costs.setdefault((slot, option.value), (cost, _opening(option.value)))
+
+    def _starts(self, rankings: list[Ranking]) -> Iterator[Draw]:
+        yield _first_distinct(rankings)
+        by_value = [{entry[1].value: entry for entry in ranking} for ranking in rankings]
+
+        def near(values: Sequence[float]) -> Draw:
+            entries = zip(values, by_value, rankings, strict=True)
+            return [own.get(value, ranking[0]) for value, own, ranking in entries]
+
+        yield near(self._rng.choice(self._sound))
+        for _ in range(_FRESH_STARTS - 1):
+            yield [self._rng.choice(ranking[: len(ranking) // 2 + 1]) for ranking in rankings]
+        # Some numbers can only change together, as the sides of a right triangle do.
+        factor = self._rng.randint(2, 9)
+        yield near([factor * value for value in self._originals])
+        yield near(self._originals)
+
+    def _descend(self, draw: Draw, rankings: list[Ranking]) -> tuple[float, Draw]:
+        values, slots = self._values, len(draw)
+        values[:slots] = [option.value for _, option in draw]
+        own = sum(cost for cost, _ in draw)
+        lowest = own + self._joint_penalty(math.inf)
+        trials = _MOST_WORK // (slots + len(self._steps.all))
+        for _ in range(_SWEEPS):
+            before = lowest
+            for slot in self._rng.sample(range(slots), slots):
+                others = own - draw[slot][0]
+                for tried, (cost, option) in enumerate(rankings[slot]):
+                    is_polishing = lowest < self._weights.tolerance
+                    if others + cost >= lowest or (is_polishing and tried >= _POLISH_TRIES):
+                        break
+                    if (trials := trials - 1) < 0:
+                        return lowest, draw
+                    values[slot] = option.value
+                    penalty = others + cost + self._joint_penalty(lowest - others - cost)
+                    if penalty < lowest - 1e-9:
+                        lowest, draw[slot] = penalty, (cost, option)
+                values[slot], own = draw[slot][1].value, others + draw[slot][0]
+            if lowest == before or lowest < self._weights.chance_equality:
+                break
+        return lowest, draw
+
+    def _joint_penalty(self, enough: float) -> float:
+        """What is amiss with the values in place. Counting stops at `enough`."""
+        weights, values = self._weights, self._values
+        drawn = tuple(values[: len(self._originals)])
+        seen = set(drawn)
+        penalty = weights.shared_value * (len(drawn) - len(seen))
+        penalty += weights.repeated_draw * (drawn in self._draws)
+        for step in self._steps.all:
+            if penalty >= enough:
+                return penalty
+            try:
+                value = step.operate(values[step.left], values[step.right])
+            except ArithmeticError:
+                value = math.nan
+            if fault := _fault(step, value, weights):
+                penalty += fault if step.is_sure else fault * weights.guessed_share
+                value = value if math.isfinite(value) else step.original
+            values[step.place] = value
+        for step in self._results:
+            if penalty >= enough:
+                return penalty
+            value = round(values[step.place], 9)
+            if abs(value - step.original) < 1e-9:
+                penalty += weights.unchanged_result if step.is_sure else weights.chance_equality
+            elif value == 1:
+                penalty += weights.result_of_one
+            elif value in seen or value in self._steps.constants:
+                penalty += weights.chance_equality
+            seen.add(value)
+            penalty += weights.same_opening * self._openings[step.place].get(_opening(value), 0)
+        return penalty + weights.reordered * sum(values[a] > values[b] for a, b in self._neighbours)
+
+    def _remember(self, draw: Draw, is_sound: bool) -> None:
+        drawn = [option.value for _, option in draw]
+        self._values[: len(drawn)] = drawn
+        self._joint_penalty(math.inf)
+        self._recent.append(list(self._values))
+        self._draws.add(tuple(drawn))
+        for used, value in zip(self._used, drawn, strict=True):
+            used[value] += 1
+        if is_sound:
+            self._sound.append(drawn)
 
 
-@lru_cache(maxsize=4096)
-def _as_float(text: str) -> float:
-    value = number_in(text)
-    return math.nan if value is None else value.numerator / value.denominator
+def _fault(step: Step, value: float, weights: DrawWeights) -> float:
+    if not step.low <= value <= step.high:
+        # The slope shows the search the way back.
+        excess = max(step.low - value, value - step.high) / (abs(step.original) or 1)
+        return weights.impossible * (2 - 1 / (1 + excess) if excess > 0 else 2)
+    if step.has_remainder and is_whole(value):
+        return weights.not_whole
+    if not step.exact_times or is_whole(value * step.exact_times):
+        return 0.0
+    if not is_whole(value * 100):
+        return weights.inexact
+    return weights.not_whole if step.counts else weights.more_places
 
 
-def _is_whole(value: float) -> bool:
-    return math.isfinite(value) and abs(value - round(value)) < 1e-6
+def _first_distinct(rankings: list[Ranking]) -> Draw:
+    draw: Draw = []
+    taken: set[float] = set()
+    for ranking in rankings:
+        draw.append(next((entry for entry in ranking if entry[1].value not in taken), ranking[-1]))
+        taken.add(draw[-1][1].value)
+    return draw
 
 
-def _open_alike(a: float, b: float) -> bool:
-    return str(a)[0] == str(b)[0]
+def _opening(value: float) -> str:
+    """The first digit that is not zero, where a model is read."""
+    return f"{abs(value):e}"[0]
 
 
-def _zeros(value: float) -> int:
-    digits = f"{value:.0f}" if _is_whole(value) else ""
-    return len(digits) - len(digits.rstrip("0"))
+def _doublings_beyond(factor: float, value: float, original: float) -> float:
+    if not value or not original:
+        return 0.0
+    return max(abs(math.log2(abs(value / original))) - math.log2(factor), 0.0)

@@ -2,67 +2,114 @@
 
 import random
 from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
 from itertools import cycle, islice
 
+from template_lens.text.arithmetic.notation import Notation, notation_of
 from template_lens.text.arithmetic.numbers import number_in
 from template_lens.text.carrying.outline import Outline
-from template_lens.text.carrying.surroundings import Surroundings
-from template_lens.text.english.constants import rate_limit
-from template_lens.text.slots.number_draws import NumberSearch, number_pool
+from template_lens.text.english.plausible import fits_article, follows_article
+from template_lens.text.slots.draw_weights import ALONE_WEIGHTS, DRAW_WEIGHTS, DrawWeights
+from template_lens.text.slots.limits import Limit, slot_limits
+from template_lens.text.slots.number_draws import NumberSearch
+from template_lens.text.slots.number_pools import Option, options_for, written_like
 from template_lens.text.slots.replacements import draw_words
 from template_lens.text.slots.slot import Slot
+from template_lens.text.slots.steps import Steps
+
+# With fewer first digits than this among a slot's values, the matching test has too many ties.
+_ENOUGH_OPENINGS = 4
 
 
 def draw_values(
-    prompt: str, slots: Sequence[Slot], outline: Outline, variants: int, seed: int
+    prompt: str,
+    slots: Sequence[Slot],
+    outline: Outline,
+    variants: int,
+    seed: int,
+    weights: DrawWeights = DRAW_WEIGHTS,
 ) -> list[tuple[str, ...]]:
     """For each variant, the value of each slot. Variant 0 is the original."""
     rng = random.Random(seed)
     count = variants - 1
+    answer = "".join(outline.words)
+    notation = notation_of(prompt, answer)
     columns = {
         index: list(islice(cycle(slot.choices), count))
         for index, slot in enumerate(slots)
         if slot.choices is not None
     }
-    text = prompt + "\n" + "".join(outline.words)
+    taken = {value.casefold() for column in columns.values() for value in column}
     for index, slot in enumerate(slots):
-        if index not in columns and number_in(slot.text) is None:
-            taken = {value.casefold() for column in columns.values() for value in column}
-            columns[index] = draw_words(slot, text, count, rng, taken)
-    columns |= _draw_numbers(prompt, slots, outline, columns, count, rng)
+        if index not in columns and number_in(slot.text, notation) is None:
+            columns[index] = draw_words(slot, f"{prompt}\n{answer}", count, rng, taken)
+            taken.update(value.casefold() for value in columns[index])
+    if len(columns) < len(slots):
+        columns |= _draw_numbers(prompt, slots, outline, notation, columns, count, rng, weights)
     drawn = zip(*(columns[index] for index in range(len(slots))), strict=True)
     return [tuple(slot.text for slot in slots), *drawn]
+
+
+def draw_alone(
+    prompt: str, slots: Sequence[Slot], outline: Outline, index: int, count: int, seed: int
+) -> list[str]:
+    """Up to `count` distinct replacements for one slot, that suit the others' originals."""
+    held = [s if at == index else replace(s, choices=(s.text,)) for at, s in enumerate(slots)]
+    rows = draw_values(prompt, held, outline, count + 1, seed, ALONE_WEIGHTS)
+    return list(dict.fromkeys(row[index] for row in rows))[1:]
 
 
 def _draw_numbers(
     prompt: str,
     slots: Sequence[Slot],
     outline: Outline,
+    notation: Notation,
     given: dict[int, list[str]],
     count: int,
     rng: random.Random,
+    weights: DrawWeights,
 ) -> dict[int, list[str]]:
-    numbers = {index: slot for index, slot in enumerate(slots) if number_in(slot.text) is not None}
-    pools = {
+    values = {index: number_in(slot.text, notation) for index, slot in enumerate(slots)}
+    originals = {index: _option(value) for index, value in values.items() if value is not None}
+    spans = {f"s{i}": slots[i].spans + slots[i].respelled for i in originals}
+    limits = slot_limits(prompt, spans, notation)
+    pools = {}
+    for index in sorted(originals.keys() - given.keys()):
+        own = [limit for limit in limits if limit.tree == f"s{index}"]
         # A slot keeps its own value only where no other lets the arithmetic come out.
-        index: [*_pool(prompt, slot, rng), slot.text]
-        for index, slot in numbers.items()
-        if index not in given
-    }
-    if not pools:
-        return {}
-    search = NumberSearch({f"s{index}": slot.text for index, slot in numbers.items()}, outline)
+        pools[index] = [*_pool(prompt, slots[index], own, notation, rng), originals[index]]
+    steps = Steps(prompt, {f"s{i}": own.value for i, own in originals.items()}, outline, limits)
+    search = NumberSearch(steps, len(originals), weights, rng)
     columns: dict[int, list[str]] = {index: [] for index in pools}
     for variant in range(count):
-        choices = {f"s{i}": pools[i] if i in pools else [given[i][variant]] for i in numbers}
-        drawn = search.draw(choices, rng)
+        for index in originals.keys() & given.keys():
+            value = number_in(given[index][variant], notation)
+            pools[index] = [originals[index] if value is None else _option(value)]
+        drawn = dict(zip(originals, search.draw([pools[i] for i in originals]), strict=True))
         for index, column in columns.items():
-            column.append(drawn[f"s{index}"])
+            column.append(written_like(drawn[index].exact, slots[index].text, notation))
     return columns
 
 
-def _pool(prompt: str, slot: Slot, rng: random.Random) -> list[str]:
-    percent = any(Surroundings.of_span(prompt, *span).percent for span in slot.spans)
-    pool = number_pool(slot.text, percent, rng)
-    limit = min(rate_limit(prompt, end) for _, end in slot.spans)
-    return [text for text in pool if (number_in(text) or 0) <= limit] or pool
+def _option(value: Fraction) -> Option:
+    return Option(float(value), value)
+
+
+def _pool(
+    prompt: str, slot: Slot, limits: list[Limit], notation: Notation, rng: random.Random
+) -> list[Option]:
+    pool = options_for(slot.text, notation, rng)
+    for limit in limits:
+        pool = [option for option in pool if limit.low <= option.value <= limit.high] or pool
+    for before in (prompt[max(start - 6, 0) : start] for start, _ in slot.spans):
+        if notation.english and follows_article(before):
+            pool = [
+                option
+                for option in pool
+                if fits_article(before, written_like(option.exact, slot.text, notation))
+            ] or pool
+    openings = {f"{abs(option.value):e}"[0] for option in pool if not option.other_length}
+    if len(openings) < _ENOUGH_OPENINGS and limits:
+        return [option._replace(other_length=False) for option in pool]
+    return pool

@@ -1,0 +1,34 @@
+"""What the search for a variant's numbers pays for each thing that is amiss."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class DrawWeights:
+    # Faults. The search starts again to be rid of one.
+    impossible: float = 1000.0  # a result has no value, another sign, or is past its limit
+    inexact: float = 500.0  # a root is no longer exact, or a decimal no longer ends
+    not_whole: float = 400.0
+    shared_value: float = 300.0  # two slots have one value
+    unchanged_slot: float = 60.0
+    repeated_draw: float = 30.0  # an earlier variant has these very numbers
+    other_length: float = 12.0  # a number has more or fewer digits than the original
+    unchanged_result: float = 10.0
+    # Blemishes.
+    more_places: float = 2.0  # a result that was whole by chance has decimals
+    chance_equality: float = 1.5  # with another result, a constant or a slot's original
+    result_of_one: float = 6.0  # "1 apples"
+    same_opening: float = 0.5  # for each recent variant whose number opens with this digit
+    repeated_value: float = 0.6
+    less_round: float = 0.6  # for each zero that is lost
+    far_off: float = 0.7  # for each doubling beyond three times, or a third of, the original
+    reordered: float = 0.15  # two slots change places in order of size
+    # What a fault counts for in a step that was only guessed.
+    guessed_share: float = 0.015
+    # A draw within this of what full searches reach is not worth a new start.
+    tolerance: float = 8.0
+
+
+DRAW_WEIGHTS = DrawWeights()
+# One slot alone often has few values that divide well, and a test needs distinct ones.
+ALONE_WEIGHTS = DrawWeights(not_whole=20.0)

@@ -1,0 +1,147 @@
+"""An answer's arithmetic as single operations on a list of floats, quick to try values on."""
+
+import math
+import operator
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from template_lens.text.arithmetic.formula import Operation, Operator, Tree, compute, names
+from template_lens.text.carrying.candidates import LIKELY
+from template_lens.text.carrying.outline import Outline
+from template_lens.text.slots.limits import Limit, result_range
+
+# Of a longer answer, the steps that lead to its last results are kept, and then its first ones.
+_MOST_STEPS = 80
+_LARGEST = 1e100
+_QUICK = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+
+
+@dataclass(slots=True)
+class Step:
+    """`values[place] = operate(values[left], values[right])`, and what that must be like."""
+
+    place: int
+    operate: Callable[[float, float], float]
+    left: int
+    right: int
+    original: float
+    low: float = -math.inf
+    high: float = math.inf
+    exact_times: int = 0  # the power of ten that makes the original whole, or 0
+    counts: bool = False  # whether it must be whole, and is not just so by chance
+    has_remainder: bool = False  # whether it is rounded later, and so must not be whole
+    is_result: bool = False  # whether a word of the answer shows it
+    is_sure: bool = False  # False where only a guessed formula has it
+
+
+class Steps:
+    def __init__(
+        self, prompt: str, slots: Mapping[str, float], outline: Outline, limits: Iterable[Limit]
+    ) -> None:
+        """The slots have the first places of `originals`, in order."""
+        self.originals = list(slots.values())
+        self._slots = len(slots)
+        self._places: dict[object, int] = {name: place for place, name in enumerate(slots)}
+        self._steps: dict[int, Step] = {}
+        for name, written in outline.values.items():
+            self._read_word(prompt, outline, int(name[1:]), float(written))
+        kept = self._leading_to(reversed(self._steps), _MOST_STEPS // 2)
+        kept |= self._leading_to(self._steps, _MOST_STEPS - len(kept))
+        limited = [self._limit(limit) for limit in limits if not isinstance(limit.tree, str)]
+        kept |= self._leading_to(limited, _MOST_STEPS)
+        self.all = [self._steps[place] for place in sorted(kept)]
+        self.constants = {
+            value for place, value in enumerate(self.originals) if not self._varies(place)
+        }
+
+    def _read_word(self, prompt: str, outline: Outline, index: int, written: float) -> None:
+        tree, prior, role = outline.candidates[index][0][:3]
+        place = None
+        if tree is not None and all(name in self._places for name in names(tree)):
+            place = self._place_of(tree, is_sure=role != "computed" or prior > LIKELY)
+        if place is None or not abs(self.originals[place]) < _LARGEST:
+            place = self._constant(written)
+        self._places[f"w{index}"] = place
+        if (step := self._steps.get(place)) and math.isclose(step.original, written, rel_tol=0.01):
+            step.is_result = True
+            low, high = result_range(prompt, outline.words, index, step.original)
+            step.low, step.high = max(step.low, low), min(step.high, high)
+
+    def _limit(self, limit: Limit) -> int:
+        place = self._place_of(limit.tree, is_sure=True, is_meant=False)
+        if step := self._steps.get(place):
+            step.low, step.high = max(step.low, limit.low), min(step.high, limit.high)
+        return place
+
+    def _place_of(self, tree: Tree, is_sure: bool, is_meant: bool = True) -> int:
+        if isinstance(tree, str):
+            return self._places[tree]
+        if not isinstance(tree, tuple):
+            return self._constant(float(tree))
+        parts = [self._place_of(part, is_sure, is_meant) for part in tree[1:]]
+        key = (tree[0], *(sorted(parts) if tree[0] in ("+", "*") else parts))
+        if key not in self._places:
+            self._places[key] = self._add(tree[0], parts, is_meant)
+        if step := self._steps.get(self._places[key]):
+            step.is_sure |= is_sure
+        return self._places[key]
+
+    def _add(self, operation: Operator, parts: list[int], is_meant: bool) -> int:
+        if not 1 <= len(parts) <= 2:
+            return self._constant(math.nan)
+        operate = _QUICK.get(operation) or partial(_slowly, (operation, *"ab"[: len(parts)]))
+        left, right = self.originals[parts[0]], self.originals[parts[-1]]
+        value = operate(left, right) if right or operation != "/" else math.nan
+        if not abs(value) < _LARGEST or not any(map(self._varies, parts)):
+            return self._constant(value)
+        step = Step(len(self.originals), operate, parts[0], parts[-1], value)
+        step.low, step.high = _range_like(operation, value)
+        if is_meant:
+            step.exact_times = next((n for n in (1, 100, 10**4) if is_whole(value * n)), 0)
+            # A sum of fractions is whole only by chance.
+            of_wholes = operation == "/" or is_whole(left) or is_whole(right)
+            step.counts = step.exact_times == 1 and of_wholes
+        if operation in ("floor", "ceil") and (rounded := self._steps.get(parts[0])):
+            rounded.has_remainder = not is_whole(rounded.original)
+            rounded.exact_times *= not rounded.has_remainder or rounded.is_result
+        self.originals.append(value)
+        self._steps[step.place] = step
+        return step.place
+
+    def _constant(self, value: float) -> int:
+        if value not in self._places:
+            self._places[value] = len(self.originals)
+            self.originals.append(value)
+        return self._places[value]
+
+    def _varies(self, place: int) -> bool:
+        return place < self._slots or place in self._steps
+
+    def _leading_to(self, places: Iterable[int], enough: int) -> set[int]:
+        found: set[int] = set()
+        for place in places:
+            waiting = [place] if len(found) < enough else []
+            while waiting:
+                if (step := self._steps.get(waiting.pop())) and step.place not in found:
+                    found.add(step.place)
+                    waiting += (step.left, step.right)
+        return found
+
+
+def _range_like(operation: Operator, value: float) -> tuple[float, float]:
+    """A result keeps its sign, and a share stays a share."""
+    if abs(value) < 1e-12:
+        return -1e-9, 1e-9 if operation == "mod" else _LARGEST
+    if value < 0:
+        return -_LARGEST, -1e-12
+    return 1e-12, 1 - 1e-9 if operation == "/" and value < 1 else _LARGEST
+
+
+def _slowly(tree: Operation, a: float, b: float) -> float:
+    value = compute(tree, {"a": a, "b": b})
+    return math.nan if value is None or not abs(value) < _LARGEST else float(value)
+
+
+def is_whole(value: float) -> bool:
+    return not 1e-7 < value % 1 < 1 - 1e-7
