@@ -27,6 +27,12 @@ def test_paper_rule_splits_before_white_space_and_four_marks():
     assert split_words("".join(words), "paper") == words
 
 
+@pytest.mark.parametrize("rule", ["default", "paper"])
+def test_a_mark_of_thinking_is_one_word(rule):
+    words = ["<think>", "So", " 5", "</think>", "\nIt", "<|im_end|>"]
+    assert split_words("".join(words), rule) == words
+
+
 def test_a_kept_span_is_one_word():
     assert split_words("to New York!", keep=[(3, 11)]) == ["to", " New York", "!"]
     assert split_words("two cats", keep=[(4, 7)]) == ["two", " cat", "s"]

@@ -7,15 +7,17 @@ from itertools import accumulate, pairwise
 import regex
 
 from template_lens.text.arithmetic.notation import ENGLISH, Notation, digits_pattern
+from template_lens.text.thinking import MARK
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー]"
 _LETTERS = rf"(?:[\p{{L}}--{_UNSPACED}]\p{{M}}*)+"
-_PAPER_WORD = regex.compile(r"\s*+\S[^\s.,:;]*|\s+")
+_PAPER_WORD = regex.compile(rf"\s*+(?:{MARK}|\S(?:(?!{MARK})[^\s.,:;])*)|\s+")
 
 
 @cache
 def _default_word(notation: Notation) -> regex.Pattern[str]:
-    return regex.compile(rf"\s*+(?:{_LETTERS}|{digits_pattern(notation)}|\X)|\s+", regex.V1)
+    digits = digits_pattern(notation)
+    return regex.compile(rf"\s*+(?:{MARK}|{_LETTERS}|{digits}|\X)|\s+", regex.V1)
 
 
 def split_words(
