@@ -1,0 +1,1 @@
+"""Whether whole varied answers are right, by formulas from outside the product."""
