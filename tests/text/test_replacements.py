@@ -5,9 +5,10 @@ import pytest
 
 from template_lens.text.english import lexicon
 from template_lens.text.english.categories import CATEGORIES, category_of
-from template_lens.text.english.spelling import plural, singular, takes_an
+from template_lens.text.english.lexicon import gender
+from template_lens.text.english.spelling import plural, respell, singular, takes_an
 from template_lens.text.problem import Problem
-from template_lens.text.slots.replacements import draw_words, gender, respell
+from template_lens.text.slots.replacements import draw_words
 from template_lens.text.slots.slot import resolve_slots
 
 

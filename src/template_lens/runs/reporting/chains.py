@@ -85,7 +85,7 @@ def _simplified(tree: Tree) -> Tree:
 
 def _whole_fraction(tree: Tree) -> Tree:
     if isinstance(tree, tuple) and tree[0] in ("numerator", "denominator"):
-        return _whole_fraction(tree[1])
+        return _whole_fraction(tree[-1])
     return tree
 
 

@@ -5,7 +5,6 @@ chain gives the data's solution, every varied number enters that chain, and each
 possible origin.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -15,6 +14,7 @@ from template_lens.results.kinds import AnswerResult
 from template_lens.runs.reporting.chains import Chain, chains_of, results_of
 from template_lens.text.arithmetic.formula import Tree, compute, names, render, substitute
 from template_lens.text.arithmetic.numbers import find_numbers, number_in, spell_like
+from template_lens.text.english import ties
 from template_lens.text.english.constants import implied_constants
 from template_lens.text.grading.grade import Value, read_solution, same_number
 
@@ -29,11 +29,6 @@ OVER_THE_WHOLE = "a share is more than the whole"
 
 _MOST_PLACES = 6
 _HALF = Fraction(1, 2)
-_ASKS_FOR_A_SHARE = re.compile(r"\bwhat (fraction|percent)(?:age)? of\b", re.IGNORECASE)
-_ORDINAL = re.compile(r"\b([0-9]{1,9})(?:st|nd|rd|th)\b")
-_THE_OTHER = re.compile(r"\bone\b[^.]*\bthe other\b", re.IGNORECASE)
-_FIFTY_PERCENT = re.compile(r"\b(?:50|fifty) ?(?:%|percent)", re.IGNORECASE)
-_THE_REST = re.compile(r"\b(?:rest|remain\w*|others?|left|not|off)\b", re.IGNORECASE)
 
 
 class Unchecked(Exception):
@@ -67,10 +62,9 @@ class Solver:
             if not _is_like(compute(step, values), compute(step, original), counts):
                 raise Unchecked(NOT_SENSIBLE)
         solution = compute(self.tree, values)
-        if asked := _ASKS_FOR_A_SHARE.search(self.result.prompt):
-            whole = 1 if asked[1].lower() == "fraction" else 100
-            if compute(self.tree, original) <= whole < solution:
-                raise Unchecked(OVER_THE_WHOLE)
+        whole = ties.whole_asked_about(self.result.prompt)
+        if whole and compute(self.tree, original) <= whole < solution:
+            raise Unchecked(OVER_THE_WHOLE)
         return Solved(_as_decimal(solution), chain)
 
 
@@ -133,14 +127,9 @@ def _check_origins(result: AnswerResult, chain: Chain, chains: dict[int, Chain])
 
 def _tied_values(prompt: str, tree: Tree, original: dict[str, Fraction]) -> set[Fraction]:
     """The values that the wording gives a second meaning, which a replacement would not have."""
-    # "12 miles for 12 days; how far on the 13th?"
-    tied = {Fraction(int(n) - back) for n in _ORDINAL.findall(prompt) for back in (0, 1)}
-    # "Two dogs: one eats this, and the other that."
-    tied |= {Fraction(2)} if _THE_OTHER.search(prompt) else set()
-    # A half is also the rest.
-    tied |= {Fraction(50)} if _FIFTY_PERCENT.search(prompt) else set()
+    tied = ties.tied_values(prompt)
     factors = [part for step in _steps(tree) if step[0] == "*" for part in step[1:]]
-    if _THE_REST.search(prompt) and any(compute(f, original) == _HALF for f in factors):
+    if ties.speaks_of_the_rest(prompt) and any(compute(f, original) == _HALF for f in factors):
         tied.add(_HALF)
     return tied
 

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 
 from template_lens.errors import TemplateLensError
 from template_lens.text.arithmetic.numbers import parse_number
-from template_lens.text.english import lexicon
-from template_lens.text.english.categories import PROPER_FAMILIES, category_of
-from template_lens.text.english.spelling import is_plural, respell, singular
-from template_lens.text.english.word_lists import NOT_PEOPLE
+from template_lens.text.english.spelling import respell
+from template_lens.text.english.word_kinds import kind_of_word
 from template_lens.text.problem import Problem
 from template_lens.text.slots.finding import find_slots
 from template_lens.text.slots.kinds import Kind
@@ -180,16 +178,4 @@ def _without_sign(text: str, spans: tuple[Span, ...]) -> tuple[str, tuple[Span, 
 def _kind_of(text: str, found_as: Kind | None) -> Kind:
     if found_as is not None:
         return found_as
-    if parse_number(text) is not None:
-        return "number"
-    word = text.lower()
-    category = category_of(text) or category_of(singular(word))
-    if category is not None and category.family in PROPER_FAMILIES:
-        return "word"
-    first = word.partition(" ")[0]
-    is_rare = first.isalpha() and not lexicon.is_ordinary_word(first) and first not in NOT_PEOPLE
-    if text.istitle() and len(first) > 1 and (is_rare or lexicon.is_first_name(first)):
-        return "name"
-    if category is not None:
-        return "noun" if category.countable else "word"
-    return "noun" if is_plural(word) and lexicon.is_noun(word) else "word"
+    return kind_of_word(text) if parse_number(text) is None else "number"
