@@ -7,8 +7,8 @@ INSTALLED := $(VENV)/.installed
 .PHONY: demo test lint install
 
 demo: $(INSTALLED)
-	$(BIN)/template-lens classify --model HuggingFaceTB/SmolLM2-135M-Instruct \
-		"Hana has 14 marbles and wins 23 more. How many marbles does Hana have now?"
+	$(BIN)/template-lens classify --model HuggingFaceTB/SmolLM2-135M-Instruct --solution 37 \
+		"Hana has 14 marbles and wins 23 more. How many marbles does Hana have now? Show the sum in one sentence."
 
 test: $(INSTALLED)
 	$(BIN)/pytest $(PYTEST_ARGS)

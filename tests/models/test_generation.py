@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import pytest
 import torch
 
 from template_lens import TemplateLensError, load_model
-from template_lens.models import generation
 from template_lens.models.generation import Written, write_answers
+from template_lens.models.key_value_cache import Store
+from template_lens.models.schedule import CPU, GPU
 from tests.support import plain_log_probs, scripted_model, tiny_model, tiny_network, tiny_tokenizer
 
 PROMPTS = ["Hana has 14 marbles and wins", "Tom", "Hana has 3", "Tom"]
@@ -35,13 +38,13 @@ def test_a_checkpoints_generation_settings_do_not_apply():
     assert write(model, ["Tom"], max_new_tokens=12)[0].text == greedy(model, "Tom", 12)
 
 
-def test_a_sample_depends_on_its_seed_alone(monkeypatch):
+def test_a_sample_depends_on_its_seed_alone():
     options = {"max_new_tokens": 8, "temperature": 1.0}
     together = write(tiny_model(), PROMPTS, seeds=[0, 1, 2, 3], **options)
     assert together[1] != together[3]
     torch.manual_seed(99)
-    monkeypatch.setattr(generation, "_ROWS", 2)
-    assert write(tiny_model(), PROMPTS[::-1], seeds=[3, 2, 1, 0], **options) == together[::-1]
+    narrow = tiny_model().on_schedule(replace(GPU, rows=2))
+    assert write(narrow, PROMPTS[::-1], seeds=[3, 2, 1, 0], **options) == together[::-1]
 
 
 def test_samples_follow_the_tempered_distribution():
@@ -66,3 +69,47 @@ def test_an_answer_is_cut_off_only_if_the_model_had_more_to_say():
 def test_half_a_character_is_not_left_at_the_cut():
     model = scripted_model(lambda text: "é" if text.endswith("a") else "a", tokenizer="byte")
     assert write(model, ["Q"], max_new_tokens=2) == [Written("a", True)]
+
+
+def test_each_row_has_its_own_limit_and_shared_openings_are_fed_once():
+    readers = []
+    model = tiny_model()
+    watched = replace(model, open_reader=lambda: readers.append(model.open_reader()) or readers[-1])
+    opening = " and so on" * 20
+    answers = write(watched, ["Tom"] * 2, max_new_tokens=[2, 5], openings=[opening, opening + " 7"])
+    expected = [greedy(model, "Tom" + opening, 2), greedy(model, "Tom" + opening + " 7", 5)]
+    assert [answer.text for answer in answers] == expected
+    assert readers[0].tokens < len(model.tokenizer.encode_text(opening).ids) + 20
+
+
+@pytest.mark.parametrize("schedule", [CPU, GPU])
+def test_rows_that_outgrow_the_cache_are_set_aside_and_write_the_same(schedule, monkeypatch):
+    options = {"max_new_tokens": 30, "temperature": 1.0, "seeds": range(4)}
+    expected = write(tiny_model(), PROMPTS, **options)
+    monkeypatch.setattr("template_lens.models.generation._HEADROOM", 1)
+    small = tiny_model().on_schedule(replace(schedule, cache_tokens=60))
+    assert write(small, PROMPTS, **options) == expected
+
+
+def test_a_cache_that_cannot_grow_takes_fewer_rows(monkeypatch):
+    options = {"max_new_tokens": 30, "temperature": 1.0, "seeds": range(4)}
+    expected, store_write, refused = write(tiny_model(), PROMPTS, **options), Store.write, []
+
+    def short_of_memory(store, *arguments):
+        if len(store.chain_of) > 80:
+            refused.append(True)
+            raise torch.OutOfMemoryError
+        return store_write(store, *arguments)
+
+    monkeypatch.setattr(Store, "write", short_of_memory)
+    assert write(tiny_model(), PROMPTS, **options) == expected
+    assert refused
+
+
+@pytest.mark.parametrize("temperature", [0.0, 1.0])
+def test_logits_that_are_not_numbers_are_reported(temperature):
+    network = tiny_network()
+    model = load_model(network, tokenizer=tiny_tokenizer())
+    network.lm_head.weight.data[7] = torch.nan
+    with pytest.raises(TemplateLensError, match="not numbers"):
+        write(model, ["Tom"], max_new_tokens=3, temperature=temperature)

@@ -1,14 +1,17 @@
 """Every reader against the network's own forward pass over one row."""
 
+from dataclasses import replace
 from random import Random
 
 import pytest
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from template_lens import TemplateLensError, load_model
-from template_lens.models import attention_masks as blocks
+from template_lens.models import attention_blocks as blocks
 from template_lens.models.cached import CachedReader
 from template_lens.models.plain import PlainReader
+from template_lens.models.schedule import CPU, GPU
 from tests.support import ARCHITECTURES, plain_log_probs, tiny_model, tiny_network, tiny_tokenizer
 from tests.support.tiny import VOCABULARY, WINDOW
 
@@ -50,7 +53,8 @@ def test_forks_and_rollbacks_equal_a_plain_forward_pass(architecture):
     model, random = tiny_model(architecture), Random(0)
     assert type(model.open_reader()) is (PlainReader if architecture in UNCACHED else CachedReader)
     assert bool(model.notes) == (architecture in UNCACHED)
-    for reader in (model.open_reader(), model.plain().open_reader()):
+    for kind in (model, model.on_schedule(GPU), model.plain()):
+        reader = kind.open_reader()
         stem = tokens(random, 2 * WINDOW)
         for length in (3 * WINDOW, 3 * WINDOW + 5):
             rows = forks(random, stem, 3, length)
@@ -61,9 +65,10 @@ def test_forks_and_rollbacks_equal_a_plain_forward_pass(architecture):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_any_order_of_reads_and_keeps_is_exact(seed, monkeypatch):
+@pytest.mark.parametrize("schedule", [CPU, GPU, replace(GPU, key_cost=0, pass_products=900)])
+def test_any_order_of_reads_and_keeps_is_exact(seed, schedule, monkeypatch):
     monkeypatch.setattr(blocks, "_BLOCK_COST", 10**seed)
-    model, random = tiny_model("gemma3_text"), Random(seed)
+    model, random = tiny_model("gemma3_text").on_schedule(schedule), Random(seed)
     reader = model.open_reader()
     stem = tokens(random, 40)
     rows = forks(random, stem, 5, 60)
@@ -76,8 +81,10 @@ def test_any_order_of_reads_and_keeps_is_exact(seed, monkeypatch):
 
 
 @pytest.mark.parametrize("architecture", ["llama", "gemma2", "gpt_oss"])
-def test_a_row_longer_than_one_block_is_exact(architecture):
-    model = tiny_model(architecture)
+@pytest.mark.parametrize("schedule", [CPU, GPU])
+def test_a_row_longer_than_one_block_is_exact(architecture, schedule, monkeypatch):
+    monkeypatch.setattr("template_lens.models.attention._SCORE_VALUES", 10_000)
+    model = tiny_model(architecture).on_schedule(schedule)
     reader = model.open_reader()
     assert_reads(reader, oracle(model, reader, [tokens(Random(0), 200)]))
 
@@ -198,3 +205,62 @@ def test_pretrained_models_are_cached_and_exact(name, request):
     for nodes, log_probs in reader.read(list(expected)):
         plain = torch.stack([expected[node] for node in nodes])
         torch.testing.assert_close(log_probs.exp(), plain.exp(), atol=1e-4, rtol=0)
+
+
+def attention_calls(monkeypatch):
+    """Filled with the mask of each call, and whether cuDNN was allowed for it."""
+    calls, attend = [], torch.nn.functional.scaled_dot_product_attention
+
+    def counted(query, key, value, attn_mask=None, **options):
+        calls.append((attn_mask, torch.backends.cuda.cudnn_sdp_enabled()))
+        return attend(query, key, value, attn_mask, **options)
+
+    monkeypatch.setattr(torch.nn.functional, "scaled_dot_product_attention", counted)
+    return calls
+
+
+def test_the_gpu_schedule_makes_two_attention_calls_with_little_padding(monkeypatch):
+    model, random = tiny_model().on_schedule(GPU), Random(0)
+    reader = model.open_reader()
+    rows = forks(random, tokens(random, 30), 8, 400)
+    rows += [row[: random.randrange(1, 400)] + tokens(random, 2) for row in rows * 3]
+    rows += [tokens(random, 12) for _ in range(40)]
+    expected = oracle(model, reader, rows)
+    calls = attention_calls(monkeypatch)
+    assert_reads(reader, expected)
+    layers, repeats = 2, 2
+    assert reader.forward_passes == 1 and len(calls) == 2 * layers
+    needed = sum(node.depth for node in expected)
+    assert sum(mask.numel() for mask, _ in calls) < 4 * needed * repeats * layers
+
+
+@pytest.mark.parametrize("plain", [False, True])
+def test_cudnn_is_off_for_our_passes_alone(plain, monkeypatch):
+    reader = (tiny_model().plain() if plain else tiny_model()).open_reader()
+    calls = attention_calls(monkeypatch)
+    with sdpa_kernel(SDPBackend.CUDNN_ATTENTION):
+        list(reader.read(reader.root.walk(range(9))))
+        assert torch.backends.cuda.cudnn_sdp_enabled()
+        assert not torch.backends.cuda.flash_sdp_enabled()
+    assert calls and not any(allowed for _, allowed in calls)
+
+
+def test_sizes_follow_the_free_memory(monkeypatch):
+    model = tiny_model().on_schedule(GPU)
+    monkeypatch.setattr("template_lens.models.memory.free_memory", lambda device: 2**40)
+    assert model.open_reader().schedule == GPU
+    monkeypatch.setattr("template_lens.models.memory.free_memory", lambda device: 2**20)
+    reader = model.open_reader()
+    rows = forks(Random(0), list(range(10)), 8, 50)
+    assert_reads(reader, oracle(model, reader, rows))
+    assert reader.forward_passes > 5
+    bytes_per_token = reader.stores[0].bytes_used / reader.tokens
+    assert 2**18 < reader.schedule.cache_tokens * bytes_per_token < 2**19
+
+
+def test_a_halved_pass_grows_again():
+    reader = tiny_model().open_reader()
+    reader._budget.halve(MemoryError(), tokens=512, logits=0, divisible=True)
+    for node in reader.root.walk(range(70)):
+        list(reader.read([node]))
+    assert reader._budget.tokens == CPU.pass_tokens

@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import torch
 from torch.nn import functional
 from transformers import AttentionInterface
 
-from template_lens.models.attention_masks import Block, split_into_blocks
+from template_lens.models.attention_masks import Layout
 from template_lens.models.key_value_cache import Store
 from template_lens.models.network import Network
-from template_lens.models.reader import Node
 
 _NAME = "template_lens_tree"
-_FEW_NODES = 48
+# The most scores that are held at once, where no kernel computes a layer's attention.
+_SCORE_VALUES = 2**26
 # What a layer may hand to its attention function without changing what that computes.
 _IGNORED = {"position_ids", "cache_position", "position_embeddings", "logits_to_keep"}
 
@@ -30,20 +30,33 @@ class _Pass:
     """One forward pass over packed nodes."""
 
     store: Store
-    # Each node's row in the store.
-    rows: torch.Tensor
-    blocks: list[Block]
+    # On the host.
+    layout: Layout
     layer: int = 0
+    _placed: dict[torch.device, Layout] = field(default_factory=dict)
+    _masks: dict[object, list[torch.Tensor]] = field(default_factory=dict)
+
+    def layout_on(self, device: torch.device) -> Layout:
+        """A network's layers may be spread over several devices."""
+        if device not in self._placed:
+            self._placed[device] = self.layout.to(device)
+        return self._placed[device]
+
+    def masks(self, window: int | None, repeats: int, like: torch.Tensor) -> list[torch.Tensor]:
+        kind = (window, repeats, like.dtype, like.device)
+        if kind not in self._masks:
+            calls = self.layout_on(like.device).calls
+            self._masks[kind] = [call.mask(window, repeats, like) for call in calls]
+        return self._masks[kind]
 
 
 _current: ContextVar[_Pass] = ContextVar("template_lens_pass")
 
 
 @contextmanager
-def tree_attention(network: Network, store: Store, nodes: list[Node]) -> Iterator[None]:
-    """Inside this block, the network's attention layers take their input to be these nodes."""
-    rows = torch.tensor([store.rows[node] for node in nodes], device=network.device)
-    current = _Pass(store, rows, split_into_blocks(nodes, store.rows, network.device))
+def tree_attention(network: Network, store: Store, layout: Layout) -> Iterator[None]:
+    """Inside this block, the network's attention layers take their input to be laid out so."""
+    current = _Pass(store, layout)
     with network.evaluating():
         before = network.config._attn_implementation
         token = _current.set(current)
@@ -69,36 +82,45 @@ def _attention(
 ) -> tuple[torch.Tensor, None]:
     current = _current.get()
     extras = [name for name in others.keys() - _IGNORED if torch.is_tensor(others[name])]
-    if attention_mask is not None or extras or key.shape[::2] != (1, len(current.rows)):
+    layout = current.layout_on(query.device)
+    nodes, heads, key_heads = len(layout.rows), query.shape[1], key.shape[1]
+    if attention_mask is not None or extras or key.shape[::2] != (1, nodes):
         raise UnsupportedAttentionError
-    keys = current.store.write((current.layer, "keys"), current.rows, key)
-    values = current.store.write((current.layer, "values"), current.rows, value)
+    keys = current.store.write((current.layer, "keys"), layout.rows, key)
+    values = current.store.write((current.layer, "values"), layout.rows, value)
     current.store.windows[current.layer] = sliding_window
     current.layer += 1
 
-    # The heads that share keys stand on an axis of their own, so the keys are never repeated.
-    queries = query.reshape(key.shape[1], -1, *query.shape[2:])
+    # Heads that share keys count as more queries of one head, so the keys are never repeated.
+    repeats = heads // key_heads
+    queries = query[0].transpose(0, 1).unflatten(1, (key_heads, repeats))
     scale = query.shape[-1] ** -0.5 if scaling is None else scaling
-    output = query.new_empty(query.shape[2], *queries.shape[:2], value.shape[-1])
-    for block in current.blocks:
-        rows = block.rows.to(keys.device)
-        own = queries[:, :, block.queries]
-        # With few nodes, reading the keys is the cost, so heads that share them read them once.
-        repeats = own.shape[1] if own.shape[2] < _FEW_NODES and s_aux is None else 1
-        attended = _attend(
-            own.reshape(len(own), -1, repeats * own.shape[2], own.shape[3]),
-            keys.index_select(0, rows).transpose(0, 1)[:, None],
-            values.index_select(0, rows).transpose(0, 1)[:, None],
-            block.mask(sliding_window, repeats, query),
-            scale,
-            softcap,
-            s_aux,
+    sinks = None if s_aux is None else s_aux.reshape(key_heads, repeats)
+    outputs = []
+    for call, mask in zip(layout.calls, current.masks(sliding_window, repeats, query), strict=True):
+        gathered = (
+            _gather(queries, call.queries).flatten(2, 3),
+            _gather(keys, call.rows),
+            _gather(values, call.rows),
         )
-        output[block.queries] = attended.reshape(*own.shape[:3], -1).permute(2, 0, 1, 3)
-    return output.flatten(1, 2)[None], None
+        if softcap is None and sinks is None:
+            attended = functional.scaled_dot_product_attention(*gathered, mask, scale=scale)
+        else:
+            attended = _attend_explicitly(*gathered, mask, scale, softcap, sinks)
+        by_query = attended.unflatten(2, (-1, repeats)).transpose(1, 2)
+        outputs.append(by_query.reshape(-1, heads, value.shape[-1]))
+    joined = outputs[0] if len(outputs) == 1 else torch.cat(outputs)
+    return joined.index_select(0, layout.places)[None], None
 
 
-def _attend(
+def _gather(states: torch.Tensor, index: torch.Tensor) -> torch.Tensor:
+    """[rows, heads, ...] at a [blocks, count] index gives [blocks, heads, count, ...]."""
+    return (
+        states.index_select(0, index.view(-1)).view(*index.shape, *states.shape[1:]).transpose(1, 2)
+    )
+
+
+def _attend_explicitly(
     queries: torch.Tensor,
     keys: torch.Tensor,
     values: torch.Tensor,
@@ -107,20 +129,22 @@ def _attend(
     softcap: float | None,
     sinks: torch.Tensor | None,
 ) -> torch.Tensor:
-    """Queries are [key heads, heads that share them, nodes, width]."""
-    if softcap is None and sinks is None:
-        shape = (-1, queries.shape[1], -1, -1)
-        return functional.scaled_dot_product_attention(
-            queries, keys.expand(shape), values.expand(shape), attn_mask=mask, scale=scale
-        )
-    scores = (queries @ keys.mT).float() * scale
-    if softcap is not None:
-        scores = torch.tanh(scores / softcap) * softcap
-    scores = scores + mask
+    """Attention with soft-capped scores or with sinks, which torch's kernel does not compute."""
+    count = queries.shape[2]
+    size = max(1, _SCORE_VALUES // keys.shape[:3].numel())
     if sinks is not None:
-        sinks = sinks.reshape(*scores.shape[:2], 1, 1).expand(*scores.shape[:3], 1)
-        scores = torch.cat([scores, sinks.to(scores.dtype)], dim=-1)
-    return scores.softmax(-1)[..., : keys.shape[2]].to(values.dtype) @ values
+        sinks = sinks.float().repeat(1, count // sinks.shape[1])[:, :, None]
+    keys, values, outputs = keys.contiguous(), values.contiguous(), []
+    for start in range(0, count, size):
+        part = slice(start, start + size)
+        scores = (queries[:, :, part] @ keys.mT).float().mul_(scale)
+        if softcap is not None:
+            scores.div_(softcap).tanh_().mul_(softcap)
+        scores += mask[:, :, part]
+        if sinks is not None:
+            scores = torch.cat([scores, sinks[:, part].expand(len(scores), -1, -1, -1)], dim=-1)
+        outputs.append(scores.softmax(-1)[..., : keys.shape[2]].to(values.dtype) @ values)
+    return torch.cat(outputs, dim=2)
 
 
 AttentionInterface.register(_NAME, _attention)

@@ -1,98 +1,90 @@
-"""Which keys each node of a packed pass attends to.
+"""A pass's blocks as padded tensors: the rows to gather, and the masks."""
 
-One mask over the whole tree would make every variant pay for the keys of all the others. So a
-pass is cut into blocks of neighbouring nodes, and each block gets only its own ancestors' keys.
-"""
+from typing import NamedTuple
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-
+import numpy as np
 import torch
 
-from template_lens.models.reader import Node
+from template_lens.models.attention_blocks import Block
+from template_lens.models.devices import send
 
-# The costs of gathering one key and of opening one block, in products of a query with a key.
-_KEY_COST = 8
-_BLOCK_COST = 2000
+# CUDA's kernel would copy, in every layer, a mask whose rows are not aligned.
+_KEY_ALIGNMENT = 16
+# The depth of a key that is only padding, which is below every query.
+_UNSEEN = 2**30
 
 
-@dataclass
-class Block:
-    """A run of a pass's nodes, as queries, and all their ancestors, as keys."""
+class Call(NamedTuple):
+    """One attention call, on one device. Each tensor has a row for each block."""
 
-    queries: slice
-    # Each key's row in the store.
+    # For each query: its index in the pass, and its own index among the keys.
+    queries: torch.Tensor
+    own_keys: torch.Tensor
+    # For each key: its row in the store, and its depth.
     rows: torch.Tensor
-    # For each query and key: whether the key is the query's node or an ancestor of it.
-    visible: torch.Tensor
-    query_depths: torch.Tensor
-    key_depths: torch.Tensor
-    _masks: dict[object, torch.Tensor] = field(default_factory=dict)
+    depths: torch.Tensor
 
     def mask(self, window: int | None, repeats: int, like: torch.Tensor) -> torch.Tensor:
-        """The additive mask of a layer with this sliding window, for `repeats` sets of queries."""
-        kind = (window, repeats, like.dtype, like.device)
-        if kind not in self._masks:
-            visible = self.visible
-            if window is not None:
-                visible = visible & (self.key_depths > self.query_depths[:, None] - window)
-            mask = like.new_full((repeats, *visible.shape), -torch.inf)
-            self._masks[kind] = mask.masked_fill_(visible.to(like.device), 0).flatten(0, 1)
-        return self._masks[kind]
+        """The additive mask, with each query `repeats` times: [blocks, 1, queries, keys].
+
+        Depth first, a node's ancestor at some depth is the last key before it at that depth.
+        """
+        blocks, keys = self.depths.shape
+        sorted_depths, order = self.depths.sort(dim=1, stable=True)
+        following = order.roll(-1, 1).masked_fill_(sorted_depths.roll(-1, 1) != sorted_depths, keys)
+        following[:, -1] = keys
+        next_at_depth = torch.empty_like(order).scatter_(1, order, following)[:, None]
+        own, depths = self.own_keys[:, :, None], self.depths[:, None]
+        own_depths = self.depths.gather(1, self.own_keys)[:, :, None]
+        visible = torch.arange(keys, device=own.device) <= own
+        visible &= own < next_at_depth
+        visible &= depths <= own_depths
+        if window is not None:
+            visible &= depths > own_depths - window
+        mask = like.new_full((blocks, own.shape[1], repeats, keys), -torch.inf)
+        return mask.masked_fill_(visible[:, :, None], 0).view(blocks, 1, -1, keys)
 
 
-def split_into_blocks(
-    nodes: list[Node], rows: Mapping[Node, int], device: torch.device
-) -> list[Block]:
-    """Open a new block whenever the open one wastes more on masked keys than that would cost."""
-    blocks, start, useful = [], 0, 0
-    keys: dict[Node, int] = {}
-    for index, node in enumerate(nodes):
-        path = _path_outside(node, keys)
-        waste = (index - start + 1) * (len(keys) + len(path)) - useful - node.depth
-        if waste > _BLOCK_COST + _KEY_COST * (node.depth - len(path)):
-            blocks.append(_block(nodes, slice(start, index), keys, rows, device))
-            start, useful, keys = index, 0, {}
-            path = _path_outside(node, keys)
-        keys.update(zip(path, range(len(keys), len(keys) + len(path)), strict=True))
-        useful += node.depth
-    return [*blocks, _block(nodes, slice(start, len(nodes)), keys, rows, device)]
+class Layout(NamedTuple):
+    calls: list[Call]
+    # For each node of the pass: its row in the store, and its place among all the calls' queries.
+    rows: torch.Tensor
+    places: torch.Tensor
+
+    def to(self, device: torch.device) -> "Layout":
+        calls = [Call(*(send(part, device) for part in call)) for call in self.calls]
+        return Layout(calls, send(self.rows, device), send(self.places, device))
 
 
-def _path_outside(node: Node, keys: Mapping[Node, int]) -> list[Node]:
-    path = []
-    while node.parent is not None and node not in keys:
-        path.append(node)
-        node = node.parent
-    return path[::-1]
+def padded_shape(blocks: list[Block]) -> tuple[int, int, int]:
+    """The blocks, queries and keys of one call."""
+    keys = max(len(block.rows) for block in blocks)
+    queries = max(len(block.queries) for block in blocks)
+    return len(blocks), queries, keys + -keys % _KEY_ALIGNMENT
 
 
-def _block(
-    nodes: list[Node],
-    queries: slice,
-    keys: dict[Node, int],
-    rows: Mapping[Node, int],
-    device: torch.device,
-) -> Block:
-    parents = [keys.get(key.parent, -1) for key in keys if key.parent]
-    first, last = torch.tensor(_intervals(parents), device=device)
-    columns = torch.tensor([keys[node] for node in nodes[queries]], device=device)
-    own = first[columns, None]
-    depths = torch.tensor([key.depth for key in keys], device=device)
-    key_rows = torch.tensor([rows[key] for key in keys], device=device)
-    return Block(queries, key_rows, (first <= own) & (own < last), depths[columns], depths)
-
-
-def _intervals(parents: list[int]) -> tuple[list[int], list[int]]:
-    """Number a forest so that each subtree is one interval. Parents precede their children."""
-    # The extra last entry is the parent, -1, of every tree.
-    size = [1] * (len(parents) + 1)
-    for child in reversed(range(len(parents))):
-        size[parents[child]] += size[child]
-    first, last, next_free = [], [], [0] * len(size)
-    for child, parent in enumerate(parents):
-        start = next_free[parent]
-        next_free[child], next_free[parent] = start + 1, start + size[child]
-        first.append(start)
-        last.append(start + size[child])
-    return first, last
+def lay_out(stacks: list[list[Block]]) -> Layout:
+    """On the host. Padding repeats a query or a key of its own block, so it is always finite."""
+    nodes = sum(len(block.queries) for blocks in stacks for block in blocks)
+    own_rows, places = np.empty((2, nodes), np.int64)
+    calls, start = [], 0
+    for blocks in stacks:
+        count, height, width = padded_shape(blocks)
+        queries, own_keys = np.empty((2, count, height), np.int64)
+        rows, depths = (
+            np.empty((count, width), np.int64),
+            np.full((count, width), _UNSEEN, np.int32),
+        )
+        for number, block in enumerate(blocks):
+            own, asked, keys = np.array(block.own_keys), len(block.queries), len(block.rows)
+            queries[number, :asked], queries[number, asked:] = block.queries, block.queries[0]
+            own_keys[number, :asked], own_keys[number, asked:] = own, own[0]
+            rows[number, :keys], rows[number, keys:] = block.rows, block.rows[0]
+            # The keys since the last query lead straight down to this one.
+            brought = own - [-1, *block.own_keys[:-1]]
+            depths[number, :keys] = (block.depths - own).repeat(brought) + np.arange(keys)
+            own_rows[block.queries] = rows[number, own]
+            places[block.queries] = np.arange(start, start + asked)
+            start += height
+        calls.append(Call(*map(torch.from_numpy, (queries, own_keys, rows, depths))))
+    return Layout(calls, torch.from_numpy(own_rows), torch.from_numpy(places))

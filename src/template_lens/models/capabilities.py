@@ -63,17 +63,15 @@ def not_causal(name: str, why: str) -> TemplateLensError:
 
 
 def can_select_logits(network: Network, sample: Sample) -> bool:
-    """Whether the network computes logits at just the positions of a boolean mask."""
-    if not network.takes("logits_to_keep"):
-        return False
-    ids, mask = network.pad([row[: _SHARED + 1] for row in sample.rows])
-    wanted = torch.zeros_like(ids, dtype=torch.bool)
-    wanted[0, 1] = wanted[1, _SHARED] = True
+    """Whether the network is still right when its head is given only some positions."""
+    before, network.selects_logits = network.selects_logits, True
     try:
-        logits = logits_of(network.call(ids, attention_mask=mask, logits_to_keep=wanted))
-        first, second = logits.float().reshape(2, network.vocabulary).log_softmax(-1)
+        logits = network.logits(sample.rows, [1, len(sample.rows[0]) + _SHARED])
+        first, second = logits.float().log_softmax(-1)
     except Exception:
         return False
+    finally:
+        network.selects_logits = before
     return sample.matches(first, 0, 1) and sample.matches(second, 1, _SHARED)
 
 

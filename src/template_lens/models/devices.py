@@ -1,7 +1,10 @@
 """Where a model runs, and in what precision."""
 
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+import psutil
 import torch
 
 from template_lens.errors import TemplateLensError
@@ -33,6 +36,27 @@ def choose_dtype(dtype: str | torch.dtype | None, device: torch.device) -> Any:
     if name not in DTYPES:
         raise TemplateLensError(f"dtype cannot be {name!r}. Use one of: {', '.join(DTYPES)}.")
     return name if name == "auto" else getattr(torch, name)
+
+
+def host_tensor(integers: Sequence[int] | Sequence[Sequence[int]]) -> torch.Tensor:
+    """On the host, whatever the default device is."""
+    return torch.from_numpy(np.array(integers, dtype=np.int64))
+
+
+def send(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
+    """The tensor on this device. From the host to CUDA, it does not wait for earlier work."""
+    return tensor.to(device, non_blocking=device.type == "cuda" and tensor.device.type == "cpu")
+
+
+def free_memory(device: torch.device) -> int:
+    """The bytes that new tensors could take."""
+    if device.type != "cuda":
+        return int(psutil.virtual_memory().available)
+    free, total = torch.cuda.mem_get_info(device)
+    allowed = int(total * torch.cuda.get_per_process_memory_fraction(device))
+    # What torch holds and does not use is free to us, though not to the driver.
+    within_reach = min(free + torch.cuda.memory_reserved(device), allowed)
+    return max(0, within_reach - torch.cuda.memory_allocated(device))
 
 
 def dtype_name(dtype: str | torch.dtype) -> str:

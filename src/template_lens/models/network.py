@@ -3,15 +3,25 @@
 import inspect
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from typing import Any
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from template_lens.errors import TemplateLensError
+from template_lens.models.devices import host_tensor, send
 
 # A pass sets a few of the module's flags and puts them back, so two must never overlap.
 _ONE_AT_A_TIME = threading.RLock()
+# Not cuDNN's, which plans afresh for each new shape, and nearly every pass here has one.
+_KERNELS = [
+    SDPBackend.FLASH_ATTENTION,
+    SDPBackend.EFFICIENT_ATTENTION,
+    SDPBackend.MATH,
+    SDPBackend.OVERRIDEABLE,
+]
 
 
 class Network:
@@ -32,6 +42,11 @@ class Network:
         """Where inputs go. Weights that are offloaded fetch their inputs themselves."""
         placed = (weight.device for weight in self.module.parameters() if not weight.is_meta)
         return next(placed, torch.device("cpu"))
+
+    @cached_property
+    def devices(self) -> set[torch.device]:
+        """Where the weights were when this was first asked."""
+        return {w.device for w in self.module.parameters() if not w.is_meta} or {self.device}
 
     @property
     def dtype(self) -> torch.dtype:
@@ -56,8 +71,8 @@ class Network:
 
     @contextmanager
     def evaluating(self) -> Iterator[None]:
-        """No dropout and no gradients inside this block, and the old modes after it."""
-        with _ONE_AT_A_TIME, torch.no_grad():
+        """No dropout, gradients or cuDNN attention inside this block, and the old modes after."""
+        with _ONE_AT_A_TIME, torch.no_grad(), sdpa_kernel(_KERNELS):
             training = [part for part in self._parts if part.training]
             try:
                 for part in training:
@@ -78,18 +93,42 @@ class Network:
                 return self.module(input_ids=ids, **known)
             return self.module(ids, **known)
 
-    def logits(self, ids: torch.Tensor, wanted: torch.Tensor, **inputs: Any) -> torch.Tensor:
-        """A row of logits for each True in `wanted`, which has the shape of `ids`."""
-        if (highest := int(ids.max())) >= self.vocabulary:
+    def logits(
+        self, rows: Sequence[Sequence[int]], wanted: Sequence[int], **inputs: torch.Tensor
+    ) -> torch.Tensor:
+        """A row of logits for each wanted position, counted through the equally long rows."""
+        if (highest := max(map(max, rows))) >= self.vocabulary:
             raise TemplateLensError(
                 f"The text holds token {highest}, but the network knows only {self.vocabulary} "
                 "tokens. Use the tokenizer that it was trained with."
             )
-        if self.selects_logits:
-            logits = logits_of(self.call(ids, logits_to_keep=wanted, **inputs))
-            return logits.reshape(-1, logits.shape[-1])
-        logits = logits_of(self.call(ids, **inputs))
-        return logits[wanted.to(logits.device)]
+        device = self.device
+        ids, index = send(host_tensor(rows), device), send(host_tensor(wanted), device)
+        inputs = {name: send(value, device) for name, value in inputs.items()}
+        with self.evaluating(), self._selecting(index) as selected:
+            logits = logits_of(self.call(ids, **inputs)).flatten(0, -2)
+        return logits if selected else logits.index_select(0, index.to(logits.device))
+
+    @contextmanager
+    def _selecting(self, index: torch.Tensor) -> Iterator[list[bool]]:
+        """Give the head only these positions. The list is filled once that has happened.
+
+        `logits_to_keep` would do for one row, but in transformers 5.17 not for several.
+        """
+        selected: list[bool] = []
+
+        def select(head: torch.nn.Module, inputs: tuple[torch.Tensor]) -> torch.Tensor:
+            selected.append(True)
+            (states,) = inputs
+            return states.flatten(0, -2).index_select(0, index.to(states.device))[None]
+
+        module: Any = self.module
+        with ExitStack() as hooks:
+            if self.selects_logits:
+                hooks.enter_context(
+                    module.get_output_embeddings().register_forward_pre_hook(select)
+                )
+            yield selected
 
     def pad(
         self, rows: Sequence[Sequence[int]], width: int = 0

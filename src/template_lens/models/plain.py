@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import torch
 
-from template_lens.models.memory import Budget, log_probabilities
+from template_lens.models.devices import host_tensor
+from template_lens.models.memory import Budget, fit_to_memory, log_probabilities
 from template_lens.models.network import Network
 from template_lens.models.reader import Chunk, Node, Reader
 from template_lens.models.schedule import Schedule, schedule_for
@@ -25,15 +26,15 @@ class _Row(NamedTuple):
 class NetworkReader(Reader):
     """What every reader of a network shares: the root, and the two sides of LongRoPE's switch."""
 
-    def __init__(self, network: Network, budget: Budget | None = None) -> None:
+    def __init__(self, network: Network) -> None:
         super().__init__()
         self._network = network
-        self._rope_switch = network.rope_switch
+        self.rope_switch = network.rope_switch
         self.follow(schedule_for(network.device.type))
 
     def follow(self, schedule: Schedule) -> None:
-        self.schedule = schedule
-        self._budget = Budget(schedule.pass_tokens, schedule.pass_values)
+        self.schedule = fit_to_memory(schedule, self._network)
+        self._budget = Budget(self.schedule.pass_tokens, self.schedule.pass_values)
 
     def read(self, nodes: Sequence[Node]) -> Iterator[Chunk]:
         distinct = dict.fromkeys(nodes)
@@ -47,7 +48,7 @@ class NetworkReader(Reader):
             )
 
     def _reach(self, node: Node) -> int:
-        switch = self._rope_switch
+        switch = self.rope_switch
         return switch + 1 if switch and max(node.depth, self.finished_length) > switch else 0
 
     @abstractmethod
@@ -96,13 +97,14 @@ class PlainReader(NetworkReader):
         return batch
 
     def _forward(self, batch: list[_Row], reach: int) -> torch.Tensor:
-        ids, mask = self._network.pad([row.nodes[-1].tokens() for row in batch], reach)
-        wanted = torch.zeros(ids.shape, dtype=torch.bool)
-        for index, row in enumerate(batch):
-            wanted[index, [node.depth - 1 for node in row.nodes]] = True
-        logits = self._network.logits(ids, wanted.to(ids.device), attention_mask=mask)
+        width = max(reach, *(row.length for row in batch))
+        ids = [row.nodes[-1].tokens() + [0] * (width - row.length) for row in batch]
+        mask = host_tensor([[1] * row.length + [0] * (width - row.length) for row in batch])
+        wanted = [n * width + node.depth - 1 for n, row in enumerate(batch) for node in row.nodes]
+        logits = self._network.logits(ids, wanted, attention_mask=mask)
         self.forward_passes += 1
-        self.tokens += ids.numel()
+        self.tokens += len(batch) * width
+        self._budget.note_success()
         return logits
 
 

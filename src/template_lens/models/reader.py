@@ -56,6 +56,8 @@ class Reader(ABC):
         # How many tokens the finished text has, where that is known. Set it before reading:
         # under LongRoPE, the length of a text changes the logits at its start.
         self.finished_length = 0
+        # The length above which it does so.
+        self.rope_switch: int | None = None
 
     def follow(self, schedule: Schedule) -> None:
         """Take this schedule in place of the device's own. Call it before reading."""
@@ -69,5 +71,9 @@ class Reader(ABC):
         device with a row for each. After the root, which has no tokens, they are uniform.
         """
 
-    def keep(self, nodes: Iterable[Node]) -> None:  # noqa: B027
+    def keep(self, nodes: Iterable[Node]) -> None:
         """Allow the reader to forget all but the paths to these nodes. It changes no result."""
+        self.keep_under(self.root, nodes)
+
+    def keep_under(self, root: Node, nodes: Iterable[Node]) -> None:  # noqa: B027
+        """The same for one tree, where the reader is given the nodes of several."""

@@ -16,14 +16,45 @@ class Schedule:
     pass_values: int
     chunk_values: int
     held_values: int
+    # The products of a query with a key that one pass needs, on which its masks' size depends.
+    pass_products: int
+    # Gathering one key from the cache takes as long as this many of those products.
+    key_cost: int
+    # Whether a layer pads its blocks into two attention calls, rather than making one for each.
+    pads_blocks: bool
+    # How many tokens all those that are worked on at once may have in the cache.
+    cache_tokens: int
+    # How many answers are written at once, and how many of a run's problems share passes.
+    rows: int
+    problems: int
 
 
 CPU = Schedule(
-    pass_tokens=1024, pass_cost=32, pass_values=2**26, chunk_values=2**22, held_values=2**26
+    pass_tokens=1024,
+    pass_cost=32,
+    pass_values=2**26,
+    chunk_values=2**22,
+    held_values=2**26,
+    pass_products=2**23,
+    key_cost=8,
+    pads_blocks=False,
+    cache_tokens=2**16,
+    rows=64,
+    problems=4,
 )
 # With an 8B model on an H200, the smallest pass takes 40 ms, and so do 1,000 tokens.
 GPU = Schedule(
-    pass_tokens=8192, pass_cost=1000, pass_values=2**30, chunk_values=2**27, held_values=2**30
+    pass_tokens=16_384,
+    pass_cost=1000,
+    pass_values=2**31 - 1,
+    chunk_values=2**26,
+    held_values=2**30,
+    pass_products=2**27,
+    key_cost=40,
+    pads_blocks=True,
+    cache_tokens=2**20,
+    rows=512,
+    problems=32,
 )
 
 
