@@ -25,6 +25,19 @@ def writer(question, words, **options):
     return scripted_model(script, **options)
 
 
+def reciter(answer, **options):
+    """A model that knows one answer by heart, and goes on with it whatever it has read."""
+    words = split_words(answer)
+
+    def script(text):
+        written = split_words(text[_QUESTION.match(text).end() :])
+        return words[len(written)] if len(written) < len(words) else ""
+
+    return scripted_model(script, **options)
+
+
+# Up to the first line break, or else to the end of the second sentence.
+_QUESTION = re.compile(r".*\n|[^.]*\.[^.]*\.|.*")
 SUM = r"(\w+) is (\d+)\. Add (\d+) and (\d+)\."
 
 

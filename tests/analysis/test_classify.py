@@ -6,7 +6,7 @@ from template_lens.analysis.classify.classify import classify_answer
 from template_lens.analysis.classify.recording import rescore
 from template_lens.results.settings import Settings
 from template_lens.text.answer import Answer
-from tests.analysis.solvers import ANSWER, PROMPT, SLOTS, adder, content, writer
+from tests.analysis.solvers import ANSWER, PROMPT, SLOTS, adder, content, reciter, writer
 from tests.analysis.test_scores import by_definition
 from tests.support import blind_model, plain_log_probs, scripted_model, tiny_model
 
@@ -14,6 +14,10 @@ PROBLEM = tl.Problem(PROMPT, ANSWER, SLOTS)
 STORY = tl.Problem(
     "Ann has 14 pens (red), and wins 23 more.\n",
     '1. Ann has 14 "pens".\n\n2. (14 + 23) = 37, so Ann has 37 pens. ',
+)
+TIES = tl.Problem(
+    "Bo has 2 bags of 4 figs and 8 nuts, and walks 60 minutes.\n",
+    "Step 2: He has 2 * 4 = 8 figs, so 8 + 8 = 16 in all, in 60 / 60 = 1 hour.",
 )
 
 
@@ -38,24 +42,28 @@ def test_words_say_where_their_fills_came_from():
     ]
 
 
-@pytest.mark.parametrize("method", ["guided", "paper"])
-def test_a_model_that_ignores_its_input_has_no_content(method):
-    assert content(tl.classify(blind_model(), STORY, method=method)) == []
+def test_by_the_papers_method_a_model_that_ignores_its_input_has_no_content():
+    assert content(tl.classify(blind_model(), STORY, method="paper")) == []
 
 
-def test_a_candidate_that_the_model_does_not_follow_is_template():
-    result = tl.classify(adder(total=lambda q, w: 37), PROBLEM)
-    assert content(result) == ["Hana", "14", "23"]
+@pytest.mark.parametrize("problem", [PROBLEM, STORY, TIES])
+def test_a_model_that_does_not_respond_leaves_the_texts_choice_standing(problem):
+    def text_half(result):
+        return [(w.label, w.fills, w.role, w.formula, w.doubt) for w in result.words]
+
+    expected = text_half(tl.vary(problem))
+    for model in (blind_model(), reciter(problem.answer)):
+        assert text_half(tl.classify(model, problem)) == expected
 
 
-def test_the_model_chooses_between_a_slot_and_a_constant():
-    problem = tl.Problem("Take 60 now.", " 60 * 60", {"60": None})
-    for words, labels in (
-        ([lambda q, w: q[1], " *", " 60"], ["content", "template", "template"]),
-        ([" 60", " *", lambda q, w: q[1]], ["template", "template", "content"]),
-    ):
-        result = tl.classify(writer(r"Take (\d+) now\.", words), problem)
-        assert [word.label for word in result.words] == labels
+@pytest.mark.parametrize("slot", [0, 1])
+def test_the_model_chooses_between_two_origins(slot):
+    slots = {"14": ["52", "37", "61"], "fourteen": ["nine", "twenty", "six"]}
+    problem = tl.Problem("Take 14 or fourteen.", " So 14", slots)
+    values = {"fourteen": 14, "nine": 9, "twenty": 20, "six": 6}
+    words = [" So", lambda q, w: values[q[2]] if slot else q[1]]
+    result = tl.classify(writer(r"Take (\d+) or (\w+)\.", words), problem, variants=4)
+    assert result.words[1].formula == f"s{slot}"
 
 
 CAPITALS = {"France": "Paris", "Japan": "Tokyo", "Peru": "Lima", "Italy": "Rome"}

@@ -24,7 +24,7 @@ def test_scores_match_their_definitions(name):
     log_probs = logits.log_softmax(-1)
     spread = Spread()
     for variant in log_probs:
-        spread.add(variant)
+        spread.add(variant[None])
     expected = pytest.approx(by_definition(log_probs.exp(), name), abs=1e-5)
     assert score(log_probs, name).item() == expected
     assert spread.score(name).item() == expected

@@ -26,6 +26,7 @@ def test_returns_exactly_the_scripted_dependencies():
     }
     assert all(source.strength > 0.9 for word in result.words for source in word.sources)
     assert all(value > 0.9 for word in result.words for value in word.slot_strengths.values())
+    assert all(word.slots_followed == word.slots for word in result.words)
     assert (result.unused_slots, result.false_arithmetic) == (("9",), ())
 
 
@@ -34,14 +35,24 @@ def test_the_papers_method_is_traced_too():
     assert found[7][1:] == (["14", "23"], [3, 5])
 
 
-def test_an_operand_that_the_model_ignores_is_no_dependency():
+def test_an_operand_that_the_model_ignores_stays_a_link_and_is_not_followed():
     result = tl.trace(adder(total=lambda q, w: int(w[3]) + 23), PROBLEM)
-    assert links(result)[7] == ("computed", ["14"], [3])
+    assert links(result)[7] == ("computed", ["14", "23"], [3, 5])
+    total = result.words[7]
+    assert total.slots_followed == ("14",)
+    assert total.slot_strengths["23"] == total.sources[1].strength == 0
 
 
-def test_a_result_read_from_the_question_has_slots_but_no_sources():
-    result = tl.trace(adder(total=lambda q, w: int(q[3]) + int(q[4])), PROBLEM)
-    assert links(result)[7] == ("computed", ["14", "23"], [])
+def test_a_result_read_from_the_question_follows_its_slots_and_not_its_sources():
+    total = tl.trace(adder(total=lambda q, w: int(q[3]) + int(q[4])), PROBLEM).words[7]
+    assert total.slots_followed == ("14", "23")
+    assert [(source.word, source.strength) for source in total.sources] == [(3, 0), (5, 0)]
+
+
+def test_a_slot_with_too_few_values_leaves_its_words_untested():
+    problem = tl.Problem(PROMPT, ANSWER, SLOTS | {"14": ["52", "31"]})
+    words = tl.trace(adder(), problem).words
+    assert [words[index].slots_followed for index in (3, 5, 7)] == [None, ("23",), None]
 
 
 def test_redundant_slots_are_both_found():
@@ -62,10 +73,11 @@ def test_false_arithmetic_is_flagged_and_counted_wrong():
     assert all(result.words[3].right)
 
 
-def test_a_model_that_ignores_its_input_uses_no_slot():
+def test_a_model_that_ignores_its_input_has_the_texts_links_and_follows_none():
     result = tl.trace(blind_model(), PROBLEM)
-    assert links(result) == {}
-    assert result.unused_slots == tuple(SLOTS)
+    assert links(result) == links(tl.trace(adder(), PROBLEM))
+    assert [word.slots_followed for word in result.words] == [()] * len(result.words)
+    assert result.unused_slots == ("9",)
 
 
 def test_a_trace_is_saved_whole(tmp_path):

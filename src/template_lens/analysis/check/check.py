@@ -1,7 +1,8 @@
 """The paper's definitions, tried on a real model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 from template_lens import progress
 from template_lens.analysis.check.definitions import (
@@ -15,6 +16,7 @@ from template_lens.analysis.trace.hierarchy import groups_of, label_variants, pr
 from template_lens.analysis.trace.matrix import measure_matrix
 from template_lens.errors import TemplateLensError
 from template_lens.models.model import Model
+from template_lens.models.request import refuse_served
 from template_lens.results.checks import Check, CheckReport
 from template_lens.results.kinds import Trace
 from template_lens.results.settings import Settings
@@ -31,27 +33,34 @@ def check(
     prefix: str = "",
     system: str | None = None,
     chat: bool | None = None,
+    chat_options: Mapping[str, Any] | None = None,
 ) -> CheckReport:
     """Try the definitions on a trace's variants, or on one sample for each level.
 
     Both get Definitions 5 and 7 and the dependency matrix. Samples also get Definitions 4, 8 and
     9, and Proposition 4 for the sequence that takes level k from the k-th sample.
     """
+    refuse_served(model, "check")
     if not isinstance(model, Model):
         raise TemplateLensError("check needs a loaded model first. Get one from load_model.")
     if isinstance(subject, Trace):
-        if prefix or system is not None or chat is not None:
+        if prefix or system is not None or chat is not None or chat_options:
             raise TemplateLensError(
-                "A trace brings its own prefix, system and chat. Give those options to trace."
+                "A trace brings its own prefix, system, chat and chat_options. Give those to trace."
             )
         return _check_trace(model, subject)
     samples = _aligned(subject)
     if not isinstance(prefix, str):
         raise TemplateLensError(f"prefix cannot be {prefix!r}. Give it as text.")
-    settings = Settings.of(system=system, chat=chat)
+    settings = Settings.of(system=system, chat=chat, chat_options=chat_options)
     combined, reader = combine(samples), model.open_reader()
     predictor = ModelPredictor(
-        model, reader, prefix=prefix, system=settings.system, chat=settings.chat
+        model,
+        reader,
+        prefix=prefix,
+        system=settings.system,
+        chat=settings.chat,
+        chat_options=settings.chat_options,
     )
     model.check_length(max(map(predictor.length, [combined, *samples])))
     reader.finished_length = predictor.length(combined)

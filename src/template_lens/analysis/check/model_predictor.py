@@ -1,24 +1,25 @@
 """A language model as a predictor of words and their classes."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, partial
 from itertools import islice, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from template_lens.analysis.check.predictor import Prediction, Predictor, Prefix
-from template_lens.analysis.reading.readings import Readings
+from template_lens.analysis.reading.measurements import Measurements
+from template_lens.analysis.reading.needs import Needs, Step
 from template_lens.analysis.reading.rows import Place, place_words
-from template_lens.analysis.reading.writing import write_words
+from template_lens.analysis.reading.writing import write_word
 from template_lens.models.model import Model
 from template_lens.models.reader import Node, Reader
 from template_lens.models.tokenizer import Context
+from template_lens.text.answer import Answer
 from template_lens.text.levels.labelled import Labelled, class_of
 from template_lens.text.words import split_words, word_spans
 
 # Below this probability the model hardly considers a word, and ratios are mostly noise.
 _LEAST_PROBABILITY = 0.02
-
-_Step = tuple[Node, int]
 
 
 class _Part(NamedTuple):
@@ -32,42 +33,6 @@ class _Part(NamedTuple):
     following: Node | None
 
 
-class _Tokens(Readings):
-    """Keeps a few numbers from each distribution, so that memory does not grow with the rows."""
-
-    def __init__(self, model: Model, reader: Reader) -> None:
-        super().__init__(model, reader)
-        self.top: dict[Node, int] = {}
-        self.step_log_probs: dict[_Step, float] = {}
-
-    def greedy(self, nodes: Sequence[Node]) -> list[int]:
-        self.look(nodes=nodes)
-        return [self.top[node] for node in nodes]
-
-    def look(self, steps: Iterable[_Step] = (), nodes: Iterable[Node] = ()) -> None:
-        """Read, in one call, the log-probabilities of these steps and these nodes' top tokens."""
-        wanted: dict[Node, list[int]] = {node: [] for node in nodes if node not in self.top}
-        for node, token in steps:
-            if (node, token) not in self.step_log_probs:
-                wanted.setdefault(node, []).append(token)
-        if not wanted:
-            return
-        self.model.check_length(max(node.depth for node in wanted))
-        for chunk, log_probs in self.reader.read(list(wanted)):
-            self.top.update(zip(chunk, log_probs.argmax(-1).tolist(), strict=True))
-            cells = [
-                (row, token)
-                for row, node in enumerate(chunk)
-                for token in (self.top[node], *wanted[node])
-            ]
-            values = log_probs[[row for row, _ in cells], [token for _, token in cells]].tolist()
-            for (row, token), value in zip(cells, values, strict=True):
-                self.step_log_probs[chunk[row], token] = value
-
-    def probability(self, steps: Iterable[_Step]) -> float:
-        return math.exp(sum(self.step_log_probs[step] for step in steps))
-
-
 class ModelPredictor(Predictor):
     """The next word is the greedy one, and `class_of` gives its class."""
 
@@ -79,12 +44,23 @@ class ModelPredictor(Predictor):
         prefix: str = "",
         system: str | None = None,
         chat: bool | None = None,
+        chat_options: Mapping[str, Any] | None = None,
+        answer: Answer | None = None,
     ) -> None:
+        """`answer` is the one whose variants are read, if the context must fit it."""
         self._tokenizer = model.tokenizer
         self._root = reader.root
-        self._tokens = _Tokens(model, reader)
-        self._prefix, self._system, self._chat = prefix, system, chat
-        self._contexts: dict[str, Context] = {}
+        self._measurements = Measurements(model, reader)
+        self._context: Callable[[str], Context] = cache(
+            partial(
+                model.tokenizer.context,
+                prefix=prefix,
+                system=system,
+                chat=chat,
+                chat_options=chat_options,
+                answer=answer,
+            )
+        )
         self._layouts: dict[Labelled, list[list[_Part]]] = {}
 
     def length(self, sample: Labelled) -> int:
@@ -93,14 +69,18 @@ class ModelPredictor(Predictor):
 
     def predict(self, prefixes: Sequence[Prefix]) -> list[Prediction]:
         parts = [self._parts(prefix) for prefix in prefixes]
-        self._tokens.look(nodes=(n for own in parts for part in own for n in part.place.nodes()))
+        nodes = [node for own in parts for part in own for node in part.place.nodes()]
+        measurements = self._measurements
+        measurements.fetch(Needs(greedy=nodes))
         starts = {
             part: self._start(prefix.sample, part)
             for prefix, own in zip(prefixes, parts, strict=True)
             for part in own
             if not self._is_greedy(part)
         }
-        rests = write_words(self._tokens, [node for _, node in starts.values()])
+        rests = measurements.run(
+            measurements.together(write_word(measurements, node) for _, node in starts.values())
+        )
         written = {
             part: "".join(split_words(lead + (rest or ""))[:1])
             for (part, (lead, _)), rest in zip(starts.items(), rests, strict=True)
@@ -118,12 +98,12 @@ class ModelPredictor(Predictor):
         """
         places = [self._changed_places(*pair) for pair in pairs]
         flat = [pair for own in places for pair in own]
-        self._tokens.look(step for before, _ in flat for step in _steps(before))
-        self._tokens.look(
-            step
-            for before, after in flat
-            for step in (*_steps(after), (after.visible, self._tokens.top[before.visible]))
-        )
+        fetch, top = self._measurements.fetch, self._measurements.greedy
+        steps = [step for before, _ in flat for step in _steps(before)]
+        fetch(Needs(steps=steps, greedy=[before.visible for before, _ in flat]))
+        steps = [step for _, after in flat for step in _steps(after)]
+        steps += [(place.visible, top(pair[0].visible)) for pair in flat for place in pair]
+        fetch(Needs(steps=steps))
         return [max((self._fall(*pair) for pair in own), default=0.0) for own in places]
 
     def _changed_places(self, before: Prefix, after: Prefix) -> list[tuple[Place, Place]]:
@@ -141,23 +121,26 @@ class ModelPredictor(Predictor):
         ]
 
     def _fall(self, before: Place, after: Place) -> float:
-        probability = self._tokens.probability
+        probability = self._probability
         old, new = probability(_steps(before)), probability(_steps(after))
         if old >= _LEAST_PROBABILITY:
             return max(0.0, 1 - new / old)
-        top = self._tokens.top[before.visible]
+        top = self._measurements.greedy(before.visible)
         old_top, new_top = (probability([(place.visible, top)]) for place in (before, after))
         falls = (old - new) / _LEAST_PROBABILITY, 1 - new_top / old_top
         return max(0.0, *falls)
 
+    def _probability(self, steps: Iterable[Step]) -> float:
+        return math.exp(sum(self._measurements.log_prob(*step) for step in steps))
+
     def _is_greedy(self, part: _Part) -> bool:
         """Whether the model writes these very tokens, and then goes on as the text does."""
-        top, nodes = self._tokens.top, part.place.nodes()
-        if any(top[node] != following.token for node, following in pairwise(nodes)):
+        top, nodes = self._measurements.greedy, part.place.nodes()
+        if any(top(node) != following.token for node, following in pairwise(nodes)):
             return False
         if part.following is None:
-            return top[part.place.end] in self._tokenizer.stop_ids
-        return top[part.place.end] == part.following.token
+            return top(part.place.end) in self._tokenizer.stop_ids
+        return top(part.place.end) == part.following.token
 
     def _start(self, sample: Labelled, part: _Part) -> tuple[str, Node]:
         """The text with which the model's word opens, and the node from which it writes on.
@@ -172,7 +155,7 @@ class ModelPredictor(Predictor):
         shared = _shared(spell([node.token for node in own]), before, answer[part.offset :])
         if not shared:
             return "", start
-        top = self._tokens.top[start]
+        top = self._measurements.greedy(start)
         token = top if spell([top]).startswith(shared) else own[0].token
         return spell([token]).removeprefix(shared), start.child(token)
 
@@ -194,13 +177,6 @@ class ModelPredictor(Predictor):
         )
         return [list(islice(parts, len(own))) for own in split]
 
-    def _context(self, prompt: str) -> Context:
-        if prompt not in self._contexts:
-            self._contexts[prompt] = self._tokenizer.context(
-                prompt, prefix=self._prefix, system=self._system, chat=self._chat
-            )
-        return self._contexts[prompt]
-
 
 def _shared(token: str, before: str, after: str) -> str:
     """The opening of a token that belongs to the text before a word."""
@@ -210,7 +186,7 @@ def _shared(token: str, before: str, after: str) -> str:
     return ""
 
 
-def _steps(place: Place) -> list[_Step]:
+def _steps(place: Place) -> list[Step]:
     """Each token of a word from its first visible character on, with the node before it."""
     nodes = Place(place.visible, place.visible, place.end).nodes()
     return [(node, following.token) for node, following in pairwise(nodes)]

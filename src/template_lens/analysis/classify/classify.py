@@ -1,8 +1,8 @@
-"""Labelling each word of an answer as template or content.
+"""Labelling each word of an answer as template or content, and saying what a model does there.
 
 1. Get the answer, and draw other values for the question's slots.
-2. Walk through the answer, and decide for each word whether it follows those values.
-3. Score the finished variants.
+2. Walk through the answer, and decide each word's fills: what a right answer would say there.
+3. Judge the model on the finished variants: each word's score, verdict and misses.
 """
 
 import time
@@ -16,10 +16,12 @@ from template_lens.analysis.reading.answers import answer_of
 from template_lens.analysis.text_half import check_problem
 from template_lens.errors import TemplateLensError
 from template_lens.models.model import Model
+from template_lens.models.request import refuse_served
 from template_lens.results import settings as options
 from template_lens.results.kinds import Classification
 from template_lens.results.settings import Settings
 from template_lens.text.answer import Answer
+from template_lens.text.carrying.setup import Setup
 from template_lens.text.problem import Problem
 
 
@@ -48,11 +50,12 @@ def classify(
     `variants` counts the original. `score` and `threshold` default to those of the method.
     """
     settings = Settings.among(locals())
-    check_arguments(model, problem, settings)
+    check_arguments(model, problem, settings, "classify")
     return classify_answer(model, problem, answer_of(model, problem, settings), settings)
 
 
-def check_arguments(model: object, problem: object, settings: Settings) -> None:
+def check_arguments(model: object, problem: object, settings: Settings, analysis: str) -> None:
+    refuse_served(model, analysis)
     if not isinstance(model, Model):
         raise TemplateLensError(
             f"The model is a {type(model).__name__}. Pass what load_model(...) returns."
@@ -61,9 +64,17 @@ def check_arguments(model: object, problem: object, settings: Settings) -> None:
 
 
 def classify_answer(
-    model: Model, problem: Problem, answer: Answer, settings: Settings, *, window: int | None = None
+    model: Model,
+    problem: Problem,
+    answer: Answer,
+    settings: Settings,
+    *,
+    setup: Setup | None = None,
+    window: int | None = None,
 ) -> Classification:
-    """`window=1` is the word-by-word loop, which gives the same result slowly."""
+    """`setup` is the text's work, if it is done. `window=1` gives the same result word by word."""
     started = time.perf_counter()
-    study = prepare(model, problem, answer, settings)
-    return finish(study, in_word_rule(study, decide_words(study, window))[0], started)
+    study = prepare(model, problem, answer, settings, setup)
+    decisions = decide_words(study, window)
+    saved, _ = in_word_rule(study, decisions)
+    return finish(study, saved, started)

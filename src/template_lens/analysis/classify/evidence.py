@@ -1,14 +1,11 @@
 """How strongly the model's probabilities support a candidate's fills."""
 
-from collections.abc import Sequence
-from statistics import fmean
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-import torch
-
-from template_lens.analysis.reading.readings import Readings
+from template_lens.analysis.reading.measurements import Measurements
+from template_lens.analysis.reading.needs import Needs
 from template_lens.analysis.reading.rows import Row
-from template_lens.analysis.reading.scores import score
 from template_lens.models.reader import Node
 
 
@@ -20,15 +17,18 @@ class Fork(NamedTuple):
     fill: int
 
 
+# A fill's fork in its own variant, and in variant 0.
+ForkPair = tuple[Fork, Fork]
+
+
 class Evidence(NamedTuple):
-    # Means over the variants, in nats.
+    """Of one variant's fill, in nats."""
+
     preference: float  # log p_i(fill) - log p_i(word)
     support: float  # the same, less what variant 0 makes of that fill
 
 
-def find_forks(
-    rows: Sequence[Row], fills: Sequence[str], following: str
-) -> list[tuple[Fork, Fork]]:
+def find_forks(rows: Sequence[Row], fills: Sequence[str], following: str) -> list[ForkPair]:
     """For each fill that differs: where it leaves the word in its own variant, and in variant 0.
 
     1400 and 1750 open alike, so the comparison goes into the word until they part. `following` is
@@ -60,22 +60,14 @@ def _parting(original: Node, other: Node) -> Fork | None:
     return None
 
 
-def weigh(readings: Readings, forks: Sequence[tuple[Fork, Fork]]) -> Evidence:
-    if not forks:
-        return Evidence(0.0, 0.0)
-    readings.fetch(nodes=[fork.node for pair in forks for fork in pair])
+def needs_of(forks: Iterable[ForkPair]) -> Needs:
+    each = (fork for pair in forks for fork in pair)
+    return Needs(steps=[(own.node, token) for own in each for token in (own.fill, own.original)])
 
+
+def weigh(measurements: Measurements, forks: Iterable[ForkPair]) -> list[Evidence]:
     def odds(fork: Fork) -> float:
-        log_probs = readings.log_probs(fork.node)[[fork.fill, fork.original]]
-        fill, original = log_probs.clamp_min(-100).tolist()
-        return float(fill - original)
+        log_prob = measurements.log_prob
+        return log_prob(fork.node, fork.fill) - log_prob(fork.node, fork.original)
 
-    preference = fmean(odds(own) for own, _ in forks)
-    return Evidence(preference, preference - fmean(odds(first) for _, first in forks))
-
-
-def shift(readings: Readings, one: Node, other: Node) -> float:
-    """The Jensen-Shannon divergence of two predictions, in bits: from 0 to 1."""
-    if one is other:
-        return 0.0
-    return score(torch.stack([readings.log_probs(one), readings.log_probs(other)]), "jsd").item()
+    return [Evidence(odds(own), odds(own) - odds(first)) for own, first in forks]

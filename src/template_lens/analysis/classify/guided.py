@@ -1,76 +1,65 @@
-"""The guided method: candidates propose a word's fills, and the model's probabilities decide.
+"""The guided method: the text proposes a word's fills, and the model chooses among them.
 
-1. List what the word might be in each variant, each reading with a prior from the text alone.
-2. Add the model's evidence to each prior. A reading to which the model does not respond is out.
-3. The best reading fills the word. If that is the template, the word may still be recalled.
+1. List what the word might be in each variant, each candidate with a prior from the text alone.
+2. Add the model's evidence to each prior. Evidence is never negative, so a model that does not
+   respond to the slots leaves the text's choice standing.
+3. The best candidate fills the word. If that is the template, the word may still be recalled.
 """
 
-import math
 from collections.abc import Sequence
+from statistics import median_low
 
-from template_lens.analysis.classify.evidence import find_forks, weigh
-from template_lens.analysis.classify.loop import Draft
-from template_lens.analysis.classify.recall import recall
-from template_lens.analysis.reading.readings import Readings
-from template_lens.analysis.reading.rows import Place, Row
-from template_lens.results.settings import Settings
+from template_lens.analysis.classify.evidence import ForkPair, find_forks, needs_of, weigh
+from template_lens.analysis.classify.method import Choice
+from template_lens.analysis.classify.recall import Recall
+from template_lens.analysis.classify.weights import WEIGHTS
+from template_lens.analysis.reading.measurements import Measurements
+from template_lens.analysis.reading.needs import Inquiry, joined
+from template_lens.analysis.reading.rows import Row
+from template_lens.text.arithmetic.notation import Notation
 from template_lens.text.carrying.candidates import CERTAIN
 from template_lens.text.carrying.decision import Decision
 from template_lens.text.carrying.proposals import Proposal, Proposals
 
-# The model responds to a reading if either of these is passed.
-_LEAST_SUPPORT = 0.1
-_LEAST_DIVERGENCE = 1e-4
-# Any number in a question is somewhat likelier everywhere after it, so support counts for less
-# than preference, and only up to a point.
-_SUPPORT_WEIGHT, _MOST_SUPPORT = 0.3, 4.0
-# Models copy well and compute badly, so more is asked of a copy.
-_COPY_HANDICAP = 0.7
-
 
 class Guided:
-    def __init__(self, proposals: Proposals, readings: Readings, settings: Settings) -> None:
-        self._proposals, self._readings, self._settings = proposals, readings, settings
+    def __init__(
+        self, proposals: Proposals, measurements: Measurements, threshold: float, notation: Notation
+    ) -> None:
+        self.words = proposals.words
+        self._proposals, self._measurements = proposals, measurements
+        self._recall = Recall(measurements, proposals, threshold, notation)
 
-    def draft(self, rows: Sequence[Row], decisions: Sequence[Decision]) -> Draft:
-        index = len(decisions)
-        likeliest, *others = proposals = self._proposals.of(decisions)
-        if likeliest.prior >= CERTAIN and not others:
-            return Draft(likeliest.decision)
-        following = self._proposals.following(index)
-        nodes = [
-            fork.node
-            for proposal in proposals
-            for pair in find_forks(rows, proposal.decision.fills, following)
-            for fork in pair
-        ]
-        margin = likeliest.prior - others[0].prior if others else math.inf
-        risk = 1 / (1 + math.exp(min(margin + 1.0, 50)))
-        return Draft(likeliest.decision, self._places(rows, index), nodes, risk)
-
-    def decide(self, rows: Sequence[Row], decisions: Sequence[Decision]) -> Decision:
-        index = len(decisions)
+    def choice(self, rows: Sequence[Row], decisions: Sequence[Decision]) -> Choice:
         proposals = self._proposals.of(decisions)
-        best = max(proposals, key=lambda proposal: self._standing(proposal, rows, index))
-        if best.decision.origin is not None or best.prior >= CERTAIN:
+        least = proposals[0].prior - WEIGHTS.most_evidence
+        rivals = [proposal for proposal in proposals if proposal.prior > least]
+        return Choice(rivals, self._decide(rows, len(decisions), rivals))
+
+    def _decide(self, rows: Sequence[Row], index: int, rivals: list[Proposal]) -> Inquiry[Decision]:
+        best = rivals[0]
+        if len(rivals) > 1:
+            following = self._proposals.following(index)
+            forks = [find_forks(rows, rival.decision.fills, following) for rival in rivals]
+            ahead = [self._recall.needs(rows, index)] * any(map(_may_be_recalled, rivals))
+            yield joined([*map(needs_of, forks), *ahead])
+            standings = [r.prior + self._evidence(f) for r, f in zip(rivals, forks, strict=True)]
+            best = rivals[standings.index(max(standings))]
+        if not _may_be_recalled(best):
             return best.decision
-        word, following = self._proposals.words[index], self._proposals.following(index)
-        unexplained = best.prior == 0
-        recalled = recall(
-            self._readings, rows, word, following, self._settings, unexplained=unexplained
-        )
+        recalled = yield from self._recall.decide(rows, index, unexplained=best.prior == 0)
         return recalled or best.decision
 
-    def _standing(self, proposal: Proposal, rows: Sequence[Row], index: int) -> float:
-        if proposal.decision.origin is None:
-            return proposal.prior
-        forks = find_forks(rows, proposal.decision.fills, self._proposals.following(index))
-        preference, support = weigh(self._readings, forks)
-        divergence = self._readings.score(self._places(rows, index), "jsd")
-        if support < _LEAST_SUPPORT and divergence < _LEAST_DIVERGENCE:
-            return -math.inf
-        evidence = preference + _SUPPORT_WEIGHT * (min(support, _MOST_SUPPORT) - preference)
-        return proposal.prior + evidence - _COPY_HANDICAP * (proposal.decision.role == "copied")
+    def _evidence(self, forks: Sequence[ForkPair]) -> float:
+        """The support that most variants give, as far as they also prefer the fill to the word.
 
-    def _places(self, rows: Sequence[Row], index: int) -> list[Place]:
-        return [row.then(self._proposals.words[index]).place for row in rows]
+        Any number in a question is somewhat likelier everywhere after it, so support alone would
+        turn constants into copies.
+        """
+        each = [min(evidence) for evidence in weigh(self._measurements, forks)]
+        beyond_noise = median_low(each or [0.0]) - WEIGHTS.least_evidence
+        return min(max(beyond_noise, 0.0), WEIGHTS.most_evidence)
+
+
+def _may_be_recalled(proposal: Proposal) -> bool:
+    return proposal.decision.origin is None and proposal.prior < CERTAIN

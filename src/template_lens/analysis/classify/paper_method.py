@@ -2,32 +2,46 @@
 
 from collections.abc import Sequence
 
-from template_lens.analysis.classify.loop import Draft
-from template_lens.analysis.reading.readings import Readings
+from template_lens.analysis.classify.method import Choice
+from template_lens.analysis.reading.measurements import Measurements
+from template_lens.analysis.reading.needs import Inquiry, Needs
 from template_lens.analysis.reading.rows import Row
-from template_lens.analysis.reading.writing import write_words
+from template_lens.analysis.reading.writing import write_word
 from template_lens.results.settings import Settings
+from template_lens.text.arithmetic.notation import Notation
 from template_lens.text.arithmetic.numbers import parse_number
 from template_lens.text.carrying.decision import Decision
+from template_lens.text.carrying.proposals import Proposal
 
 
 class PaperMethod:
     """A word whose score is above the threshold is content, and the model writes its fills."""
 
-    def __init__(self, words: Sequence[str], readings: Readings, settings: Settings) -> None:
-        self._words, self._readings, self._settings = words, readings, settings
+    def __init__(
+        self,
+        words: Sequence[str],
+        measurements: Measurements,
+        settings: Settings,
+        notation: Notation,
+    ) -> None:
+        self.words = words
+        self._measurements, self._settings, self._notation = measurements, settings, notation
 
-    def draft(self, rows: Sequence[Row], decisions: Sequence[Decision]) -> Draft:
-        word = self._words[len(decisions)]
-        return Draft(Decision((word,) * len(rows)), [row.then(word).place for row in rows])
+    def choice(self, rows: Sequence[Row], decisions: Sequence[Decision]) -> Choice:
+        template = Decision((self.words[len(decisions)],) * len(rows))
+        return Choice([Proposal(template, 0.0)], self._decide(rows, template))
 
-    def decide(self, rows: Sequence[Row], decisions: Sequence[Decision]) -> Decision:
-        template, places, *_ = self.draft(rows, decisions)
-        if self._readings.score(places, self._settings.score) <= self._settings.threshold:
-            return template
-        word = template.fills[0]
+    def _decide(self, rows: Sequence[Row], template: Decision) -> Inquiry[Decision]:
+        word, measurements, rule = template.fills[0], self._measurements, self._settings.word_rule
+        column = measurements.column(row.then(word).place for row in rows)
         starts = [row.place.end for row in rows[1:]]
-        written = write_words(self._readings, starts, self._settings.word_rule)
+        yield Needs(scores=[column], greedy=starts)
+        if measurements.score(column) <= self._settings.threshold:
+            return template
+        written = yield from measurements.together(
+            write_word(measurements, start, rule, notation=self._notation) for start in starts
+        )
         # A variant in which the model ends the text keeps the original word.
         fills = (word, *(fill or word for fill in written))
-        return Decision(fills, "model", "recalled" if parse_number(word) is None else "computed")
+        is_number = parse_number(word, self._notation) is not None
+        return Decision(fills, "model", "computed" if is_number else "recalled")

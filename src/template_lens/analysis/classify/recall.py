@@ -5,130 +5,163 @@ fell, the variants prefer their fills to the word, and the sentence can go on af
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from statistics import fmean
 
-from template_lens.analysis.classify.evidence import find_forks, weigh
-from template_lens.analysis.reading.readings import Readings
+from template_lens.analysis.classify.evidence import find_forks, needs_of, weigh
+from template_lens.analysis.classify.weights import WEIGHTS
+from template_lens.analysis.reading.measurements import Measurements
+from template_lens.analysis.reading.needs import Inquiry, Needs, Step, joined
 from template_lens.analysis.reading.rows import Place, Row
-from template_lens.analysis.reading.writing import write_words
-from template_lens.results.settings import Settings
+from template_lens.analysis.reading.writing import write_word
+from template_lens.text.arithmetic.notation import Notation
 from template_lens.text.carrying.decision import Decision
-from template_lens.text.english.word_lists import FEMALE_PRONOUNS, FUNCTION_WORDS, MALE_PRONOUNS
+from template_lens.text.carrying.proposals import Proposals
+from template_lens.text.english.written_words import is_grammar, shape
 from template_lens.text.words import leading_space
 
-# A model that wants another word here has left the sentence, not changed a fact in it.
-_GRAMMAR = FUNCTION_WORDS - FEMALE_PRONOUNS - MALE_PRONOUNS - {"yes", "no", "more", "less", "fewer"}
-_TOP_TOKENS = 20
-# In nats: how far the word's log-probability must fall, on average over the variants.
-_LEAST_FALL = 2.5
-# A number that is no known constant is seldom template, so for it a fall by half is enough.
-_LEAST_NUMBER_FALL = 0.7
-# In nats: how far the next word's log-probability may fall after a fill.
-_MOST_FALL_AFTER = 3.0
-_LEAST_SHARE_KEPT = 0.25
+
+class Recall:
+    def __init__(
+        self, measurements: Measurements, proposals: Proposals, threshold: float, notation: Notation
+    ) -> None:
+        self._measurements, self._proposals = measurements, proposals
+        self._threshold, self._notation = threshold, notation
+        self._spell = measurements.model.tokenizer.continuation
+        # What was written for each word in an earlier draft. It only says what to read ahead.
+        self._last_written: dict[int, Sequence[str]] = {}
+
+    def needs(self, rows: Sequence[Row], index: int) -> Needs:
+        """What the first test reads, and what the others will if the same fills come again."""
+        word = self._proposals.words[index]
+        if not _can_be_recalled(word):
+            return Needs()
+        places = [row.then(word).place for row in rows]
+        column = self._measurements.column(places)
+        needs = Needs([column], _first_steps(places), tops=[place.visible for place in places[1:]])
+        written = self._last_written.get(index)
+        return joined([needs, self._needs_of_fills(rows, index, written)]) if written else needs
+
+    def decide(
+        self, rows: Sequence[Row], index: int, *, unexplained: bool
+    ) -> Inquiry[Decision | None]:
+        """The word as content with the model's fills, or None if it is template.
+
+        `unexplained` says that the text gives no reason for the word, not even as a constant.
+        """
+        word, following = self._proposals.words[index], self._proposals.following(index)
+        if not _can_be_recalled(word):
+            return None
+        yield self.needs(rows, index)
+        measurements, places = self._measurements, [row.then(word).place for row in rows]
+        if measurements.score(measurements.column(places)) <= self._threshold:
+            return None
+        is_number = shape(word) == "number"
+        least = WEIGHTS.least_number_fall if unexplained and is_number else WEIGHTS.least_fall
+        if fmean(self._falls(places)) < least:
+            return None
+
+        written = self._last_written[index] = yield from self._write(rows, index, places)
+        yield self._needs_of_fills(rows, index, written)
+        evidence = weigh(measurements, find_forks(rows, written, following))
+        if not evidence or fmean(own.support for own in evidence) < least:
+            return None
+        fills = yield from self._keep_coherent(rows, list(written), following)
+        if sum(fill != word for fill in fills) < WEIGHTS.least_share_kept * (len(rows) - 1):
+            return None
+        return Decision(fills, "model", "computed" if is_number else "recalled")
+
+    def _needs_of_fills(self, rows: Sequence[Row], index: int, fills: Sequence[str]) -> Needs:
+        """All that is read in writing these fills and in testing them."""
+        following = self._proposals.following(index)
+        places = [row.then(fill).place for row, fill in zip(rows, fills, strict=True)]
+        after = _places_after(rows, fills, following)
+        greedy = [node for place in places[1:] for node in place.nodes()[1:]]
+        greedy += [place.visible for place in after]
+        greedy += [place.end for place in after[1:] if following in (".", ",")]
+        forks = find_forks(rows, fills, following)
+        limit = self._measurements.model.context_length
+        if limit is not None and any(place.end.depth > limit for place in after):
+            return Needs()
+        return joined([needs_of(forks), Needs(steps=_first_steps(after), greedy=greedy)])
+
+    def _falls(self, places: Sequence[Place]) -> list[float]:
+        """How much less likely the first visible token is in each variant than in variant 0."""
+        steps = map(_first_step, places)
+        first, *others = (self._measurements.log_prob(*step) if step else 0.0 for step in steps)
+        return [first - other for other in others]
+
+    def _write(self, rows: Sequence[Row], index: int, places: list[Place]) -> Inquiry[list[str]]:
+        """Each variant's likeliest word of the same shape: a number for a number, and so on."""
+        word, measurements = self._proposals.words[index], self._measurements
+        openings = {
+            at: own for at in range(1, len(rows)) if (own := self._opening(places[at], word))
+        }
+        written = yield from measurements.together(
+            write_word(measurements, places[at].visible, opening=own, notation=self._notation)
+            for at, own in openings.items()
+        )
+        fills = [word] * len(rows)
+        for at, text in zip(openings, written, strict=True):
+            if text is not None and shape(text) == shape(word):
+                fills[at] = leading_space(word) + text.strip()
+        return fills
+
+    def _opening(self, place: Place, word: str) -> list[int]:
+        needs_space = word[0].isspace() and place.start is place.visible
+        for token in self._measurements.tops(place.visible):
+            text = self._spell([token])
+            fits = shape(text) == shape(word) and (text[:1].isspace() or not needs_space)
+            leaves_the_sentence = is_grammar(text) and len(word.strip()) > 1
+            stops = token in self._measurements.model.tokenizer.stop_ids
+            if fits and not leaves_the_sentence and not stops:
+                return [token]
+        return []
+
+    def _keep_coherent(
+        self, rows: Sequence[Row], fills: list[str], following: str
+    ) -> Inquiry[tuple[str, ...]]:
+        """A fill after which the next word does not fit goes back to the original word."""
+        broken = yield from self._broken(rows, fills, following)
+        # "South" may only be unfinished.
+        names = [at for at in broken if shape(fills[at]) == "capitalised"]
+        rests = yield from self._measurements.together(
+            write_word(self._measurements, rows[at].then(fills[at]).place.end) for at in names
+        )
+        for at, rest in zip(names, rests, strict=True):
+            if rest is not None and rest[0] == " " and shape(rest) == "capitalised":
+                fills[at] += rest
+        broken = yield from self._broken(rows, fills, following)
+        return tuple(fills[0] if at in broken else fill for at, fill in enumerate(fills))
+
+    def _broken(
+        self, rows: Sequence[Row], fills: Sequence[str], following: str
+    ) -> Inquiry[list[int]]:
+        after = _places_after(rows, fills, following)
+        yield Needs(steps=_first_steps(after), greedy=[place.visible for place in after])
+        # A next word that is itself content is not expected, but another of its shape is.
+        shapes = [shape(self._spell([self._measurements.greedy(own.visible)])) for own in after]
+        return [
+            at
+            for at, fall in enumerate(self._falls(after), 1)
+            if fall > WEIGHTS.most_fall_after
+            and not shapes[at] == shapes[0] == shape(following) != "other"
+        ]
 
 
-def recall(
-    readings: Readings,
-    rows: Sequence[Row],
-    word: str,
-    following: str,
-    settings: Settings,
-    *,
-    unexplained: bool,
-) -> Decision | None:
-    """The word as content with the model's fills, or None if it is template.
-
-    `unexplained` says that the text gives no reason for the word, not even as a constant.
-    """
-    if _kind(word) == "other" or word.strip().lower() in _GRAMMAR:
-        return None
-    places = [row.then(word).place for row in rows]
-    if readings.score(places, settings.score) <= settings.threshold:
-        return None
-    least = _LEAST_NUMBER_FALL if unexplained and _kind(word) == "number" else _LEAST_FALL
-    if fmean(_falls(readings, places)) < least:
-        return None
-    written = _write_fills(readings, places, word)
-    if weigh(readings, find_forks(rows, written, following)).support < least:
-        return None
-    fills = _keep_coherent(readings, rows, written, following)
-    if sum(fill != word for fill in fills) < _LEAST_SHARE_KEPT * (len(rows) - 1):
-        return None
-    return Decision(fills, "model", "computed" if _kind(word) == "number" else "recalled")
+def _can_be_recalled(word: str) -> bool:
+    return shape(word) != "other" and not is_grammar(word)
 
 
-def _falls(readings: Readings, places: Sequence[Place]) -> list[float]:
-    """How much less likely the word's first visible token is in each variant than in variant 0."""
-    readings.fetch(nodes=[place.visible for place in places])
-    first, *others = (_log_prob(readings, place) for place in places)
-    return [first - other for other in others]
+def _places_after(rows: Sequence[Row], fills: Sequence[str], following: str) -> list[Place]:
+    return [row.then(fill).then(following).place for row, fill in zip(rows, fills, strict=True)]
 
 
-def _log_prob(readings: Readings, place: Place) -> float:
-    after = [node for node in place.nodes() if node.parent is place.visible]
-    return max(readings.log_probs(place.visible)[after[0].token].item(), -100) if after else 0.0
+def _first_step(place: Place) -> Step | None:
+    """The token that holds a word's first visible character."""
+    steps = pairwise(place.nodes())
+    return next(((node, after.token) for node, after in steps if node is place.visible), None)
 
 
-def _write_fills(readings: Readings, places: Sequence[Place], word: str) -> list[str]:
-    """Each variant's likeliest word of the same kind: a number for a number, a name for a name."""
-    openings = {row: _opening(readings, place, word) for row, place in enumerate(places) if row}
-    rows = [row for row, opening in openings.items() if opening]
-    nodes = [places[row].visible for row in rows]
-    written = write_words(readings, nodes, openings=[openings[row] for row in rows])
-    fills = [word] * len(places)
-    for row, text in zip(rows, written, strict=True):
-        if text is not None and _kind(text) == _kind(word):
-            fills[row] = leading_space(word) + text.strip()
-    return fills
-
-
-def _opening(readings: Readings, place: Place, word: str) -> list[int]:
-    log_probs, tokenizer = readings.log_probs(place.visible), readings.model.tokenizer
-    needs_space = word[0].isspace() and place.start is place.visible
-    for token in log_probs.topk(min(_TOP_TOKENS, len(log_probs))).indices.tolist():
-        text = tokenizer.continuation([token])
-        fits = _kind(text) == _kind(word) and (text[:1].isspace() or not needs_space)
-        is_grammar = text.strip().lower() in _GRAMMAR and len(word.strip()) > 1
-        if fits and not is_grammar and token not in tokenizer.stop_ids:
-            return [token]
-    return []
-
-
-def _keep_coherent(
-    readings: Readings, rows: Sequence[Row], fills: list[str], following: str
-) -> tuple[str, ...]:
-    """A fill after which the next word does not fit goes back to the original word."""
-    broken = _broken(readings, rows, fills, following)
-    # "South" may only be unfinished.
-    names = [row for row in broken if _kind(fills[row]) == "capitalised"]
-    ends = [rows[row].then(fills[row]).place.end for row in names]
-    for row, rest in zip(names, write_words(readings, ends), strict=True):
-        if rest is not None and rest[0] == " " and _kind(rest) == "capitalised":
-            fills[row] += rest
-    broken = _broken(readings, rows, fills, following) if names else broken
-    return tuple(fills[0] if row in broken else fill for row, fill in enumerate(fills))
-
-
-def _broken(
-    readings: Readings, rows: Sequence[Row], fills: Sequence[str], following: str
-) -> list[int]:
-    after = [row.then(fill).then(following).place for row, fill in zip(rows, fills, strict=True)]
-    falls = _falls(readings, after)
-    expected = readings.greedy([place.visible for place in after])
-    # A next word that is itself content is not expected, but another of its kind is.
-    kinds = [_kind(readings.model.tokenizer.continuation([token])) for token in expected]
-    return [
-        row
-        for row, fall in enumerate(falls, 1)
-        if fall > _MOST_FALL_AFTER and not kinds[row] == kinds[0] == _kind(following) != "other"
-    ]
-
-
-def _kind(word: str) -> str:
-    text = word.strip()
-    if text.removeprefix(".")[:1].isdigit():
-        return "number"
-    if text[:1].isalpha():
-        return "capitalised" if text[0].isupper() else "lower case"
-    return "other"
+def _first_steps(places: Sequence[Place]) -> list[Step]:
+    return [step for step in map(_first_step, places) if step]

@@ -4,13 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from template_lens.analysis.reading.contexts import context_of
-from template_lens.analysis.reading.readings import Readings
+from template_lens.analysis.reading.measurements import Measurements
+from template_lens.analysis.reading.rows import Row, start_rows
 from template_lens.analysis.text_half import setup_of
 from template_lens.models.model import Model
-from template_lens.models.reader import Node
+from template_lens.models.reader import Node, Reader
 from template_lens.models.tokenizer import Context
 from template_lens.results.settings import Settings
 from template_lens.text.answer import Answer
+from template_lens.text.arithmetic.notation import Notation, notation_of
 from template_lens.text.carrying.proposals import Proposals, likeliest
 from template_lens.text.carrying.setup import Setup
 from template_lens.text.problem import Problem
@@ -22,41 +24,60 @@ class Study:
     settings: Settings
     answer: Answer
     setup: Setup
-    readings: Readings
+    measurements: Measurements
     _kept: list[Node] = field(default_factory=list)
+    _contexts: dict[tuple[str, ...], Context] = field(default_factory=dict)
+
+    @property
+    def reader(self) -> Reader:
+        return self.measurements.reader
+
+    @property
+    def notation(self) -> Notation:
+        return notation_of(self.setup.problem.prompt, self.setup.text)
 
     def context(self, values: tuple[str, ...]) -> Context:
-        return context_of(
-            self.model, self.setup.prompt(values), self.setup.problem.prefix, self.settings
-        )
+        """What the answer follows when the slots have these values."""
+        if values not in self._contexts:
+            prompt, prefix = self.setup.prompt(values), self.setup.problem.prefix
+            self._contexts[values] = context_of(
+                self.model, prompt, prefix, self.settings, self.answer
+            )
+        return self._contexts[values]
+
+    def start_rows(self, values: Sequence[tuple[str, ...]]) -> list[Row]:
+        return start_rows(self.model.tokenizer, self.reader.root, [*map(self.context, values)])
 
     def keep(self, texts: Iterable[Sequence[int]]) -> None:
-        """Name the token sequences that `forget_branches` leaves in the reader's cache."""
-        self._kept.extend(self.readings.reader.root.walk(tokens)[-1] for tokens in texts)
+        """Name the token sequences that `forget_branches` always leaves in the reader's cache."""
+        self._kept.extend(self.reader.root.walk(tokens)[-1] for tokens in texts)
 
-    def forget_branches(self) -> None:
-        self.readings.reader.keep(self._kept)
+    def forget_branches(self, but: Iterable[Row] = ()) -> None:
+        self.reader.keep([*self._kept, *(row.place.end for row in but)])
 
 
-def prepare(model: Model, problem: Problem, answer: Answer, settings: Settings) -> Study:
-    setup = setup_of(problem, answer, settings)
-    context = context_of(model, problem.prompt, problem.prefix, settings)
-    length = len(model.tokenizer.encode(context, setup.text).ids)
-    model.check_length(length)
-
-    reader = model.open_reader()
-    reader.finished_length = length
-    readings = Readings(model, reader, settings.filler, settings.fillers)
-    study = Study(model, settings, answer, setup, readings)
-    _check_lengths(study)
+def prepare(
+    model: Model, problem: Problem, answer: Answer, settings: Settings, setup: Setup | None = None
+) -> Study:
+    setup = setup or setup_of(problem, answer, settings)
+    study = Study(model, settings, answer, setup, open_measurements(model, settings))
+    lengths = _likeliest_lengths(study)
+    model.check_length(lengths[0])
+    model.check_length(max(lengths))
+    study.reader.finished_length = lengths[0]
     return study
 
 
-def _check_lengths(study: Study) -> None:
-    """Refuse a variant that is too long before the run, judging by its likeliest fills."""
-    fills = [
-        decision.fills for decision in likeliest(Proposals(study.setup.outline, study.setup.values))
+def open_measurements(model: Model, settings: Settings) -> Measurements:
+    reader = model.open_reader()
+    return Measurements(model, reader, settings.score, settings.filler, settings.fillers)
+
+
+def _likeliest_lengths(study: Study) -> list[int]:
+    """Each variant's tokens with its likeliest fills, so that one too long is refused early."""
+    setup, encode = study.setup, study.model.tokenizer.encode
+    fills = (decision.fills for decision in likeliest(Proposals(setup.outline, setup.values)))
+    return [
+        len(encode(study.context(values), "".join(words)).ids)
+        for values, words in zip(setup.values, zip(*fills, strict=True), strict=True)
     ]
-    for values, words in zip(study.setup.values, zip(*fills, strict=True), strict=True):
-        ids, _ = study.model.tokenizer.encode(study.context(values), "".join(words))
-        study.model.check_length(len(ids))

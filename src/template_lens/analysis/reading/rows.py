@@ -96,6 +96,8 @@ class Row:
     def _encode_tail(self, word: str) -> tuple[list[Node], list[int], int, _Tail | None] | None:
         if (tail := self._tail) is None:
             return None
+        if self._text.tokenizer.spells_control(tail.before + tail.text + word):
+            return None
         ids, ends = self._text.encode_tail(tail.before + tail.text + word)
         first = bisect_right(ends, len(tail.before))
         if first == 0 or ends[first - 1] != len(tail.before):

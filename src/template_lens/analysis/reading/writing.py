@@ -1,56 +1,62 @@
-"""Letting the model write one word in each variant (D.3.4)."""
+"""Letting the model write, by greedy decoding (D.3.4)."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 
-from template_lens.analysis.reading.readings import Readings
+from template_lens.analysis.reading.measurements import Measurements
+from template_lens.analysis.reading.needs import Inquiry, Needs
 from template_lens.models.reader import Node
 from template_lens.results.settings import WordRule
+from template_lens.text.arithmetic.notation import ENGLISH, Notation
 from template_lens.text.words import split_words
 
 MAX_WORD_TOKENS = 12
 
 
-def write_words(
-    readings: Readings,
-    nodes: Sequence[Node],
-    rule: WordRule = "default",
-    openings: Sequence[Sequence[int]] | None = None,
-) -> list[str | None]:
-    """The word that greedy decoding gives after each node, or None where the text ends first.
-
-    `openings` are tokens with which each word must begin.
-    """
-    tokenizer, limit = readings.model.tokenizer, readings.model.context_length
-    written = [list(opening) for opening in openings or [()] * len(nodes)]
-    ends = [node.walk(tokens)[-1] for node, tokens in zip(nodes, written, strict=True)]
-    active = list(range(len(nodes)))
+def write_until(
+    measurements: Measurements,
+    node: Node,
+    has_ended: Callable[[str], bool],
+    opening: Sequence[int] = (),
+) -> Inquiry[str]:
+    """The text of `opening` and of the greedy tokens after it, which are at most a word's."""
+    tokenizer, limit = measurements.model.tokenizer, measurements.model.context_length
+    tokens, node = list(opening), node.walk(opening)[-1]
+    text = tokenizer.continuation(tokens) if tokens else ""
     for _ in range(MAX_WORD_TOKENS):
-        active = [
-            row
-            for row in active
-            if not word_has_ended(tokenizer.continuation(written[row]), rule)
-            and (limit is None or ends[row].depth < limit)
-        ]
-        tokens = dict(zip(active, readings.greedy([ends[row] for row in active]), strict=True))
-        active = [row for row in active if tokens[row] not in tokenizer.stop_ids]
-        for row in active:
-            written[row].append(tokens[row])
-            ends[row] = ends[row].child(tokens[row])
-    return [_first_word(tokenizer.continuation(tokens), rule) for tokens in written]
+        if has_ended(text) or (limit is not None and node.depth >= limit):
+            break
+        yield Needs(greedy=[node])
+        if (token := measurements.greedy(node)) in tokenizer.stop_ids:
+            break
+        tokens.append(token)
+        node, text = node.child(token), tokenizer.continuation(tokens)
+    return text
 
 
-def word_has_ended(text: str, rule: WordRule = "default") -> bool:
+def write_word(
+    measurements: Measurements,
+    node: Node,
+    rule: WordRule = "default",
+    opening: Sequence[int] = (),
+    notation: Notation = ENGLISH,
+) -> Inquiry[str | None]:
+    """The word that follows a node and begins with `opening`, or None if the text ends first."""
+    text = yield from write_until(
+        measurements, node, lambda text: word_has_ended(text, rule, notation), opening
+    )
+    words = split_words(text, rule, notation=notation)
+    return words[0] if words and words[0].strip() and "\ufffd" not in words[0] else None
+
+
+# What may come after digits while a number is still being written: "1," and then "1,25".
+_UNFINISHED = re.compile(r"[.,'’]|(?:[,.'’]|\{,\}|\\,)\d{0,2}|\{,?|\\")
+
+
+def word_has_ended(text: str, rule: WordRule = "default", notation: Notation = ENGLISH) -> bool:
     """Whether no further text could change the first word. "1," may yet become "1,250"."""
-    words = split_words(text.rstrip("\ufffd"), rule)
+    words = split_words(text.rstrip("\ufffd"), rule, notation=notation)
     if len(words) < 2:
         return False
-    rest = "".join(words[1:])
-    if rule == "default" and words[0][-1].isdigit():
-        unfinished_group = rest[0] == "," and len(rest) <= 3 and (rest[1:] or "0").isdigit()
-        return not (rest == "." or unfinished_group)
-    return True
-
-
-def _first_word(text: str, rule: WordRule) -> str | None:
-    words = split_words(text, rule)
-    return words[0] if words and words[0].strip() and "\ufffd" not in words[0] else None
+    is_number = rule == "default" and words[0][-1].isdigit()
+    return not (is_number and _UNFINISHED.fullmatch("".join(words[1:])))

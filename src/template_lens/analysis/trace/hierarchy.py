@@ -12,6 +12,7 @@ from template_lens.models.reader import Reader
 from template_lens.results.checks import Check
 from template_lens.results.kinds import AnswerResult
 from template_lens.results.records import Level, Matrix
+from template_lens.results.thinking import answer_in
 from template_lens.text.english.spelling import respell
 from template_lens.text.levels.grouping import Group, Levels, Wording, check_levels
 from template_lens.text.levels.labelled import Labelled
@@ -60,8 +61,8 @@ def groups_of(result: AnswerResult, levels: Levels | None) -> tuple[Group, ...]:
 
 
 def predictor_for(model: Model, reader: Reader, result: AnswerResult) -> ModelPredictor:
-    system, chat = result.settings.get("system"), result.settings.get("chat")
-    return ModelPredictor(model, reader, prefix=result.prefix, system=system, chat=chat)
+    options = {name: result.settings.get(name) for name in ("system", "chat", "chat_options")}
+    return ModelPredictor(model, reader, prefix=result.prefix, answer=answer_in(result), **options)
 
 
 class _Column(NamedTuple):

@@ -1,90 +1,168 @@
-"""The slots that each content word depends on.
+"""The slots that each content word depends on, and which of them the model follows.
 
-One slot is varied at a time, and the loop carries the change through the answer. Were the answer
-held fixed, the model would copy from it, and the dependency would not show.
+1. Vary one slot at a time, and let the loop carry the change through the answer. Were the answer
+   held fixed, the model would copy from it, and the dependency would not show.
+2. A word with a formula has the slots that the formula implies, whatever the model does. Each of
+   them gets the matching test on those variants.
+3. A word that the model wrote has the slots that made the model rewrite it.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from statistics import fmean
+from typing import NamedTuple
 
-from template_lens.analysis.classify.evidence import find_forks, shift
+from template_lens.analysis.classify.drafting import Drafter, extend
+from template_lens.analysis.classify.evidence import find_forks
+from template_lens.analysis.classify.finished import place_drafted, steps_to_match
 from template_lens.analysis.classify.guided import Guided
 from template_lens.analysis.classify.loop import run_loop
+from template_lens.analysis.classify.matching import match, needs_of_match
 from template_lens.analysis.classify.study import Study
-from template_lens.analysis.reading.rows import Row, start_rows
+from template_lens.analysis.reading.needs import Column, Needs, Step
+from template_lens.analysis.trace.shifts import open_shifts
+from template_lens.text.arithmetic.formula import names
 from template_lens.text.carrying.candidates import CERTAIN, Candidate, constant
 from template_lens.text.carrying.decision import Decision
 from template_lens.text.carrying.outline import Outline
 from template_lens.text.carrying.proposals import Proposals
+from template_lens.text.slots.values import draw_alone
 
-VARIANTS_PER_SLOT = 3
-# A word that no change of one slot rewrote still depends on a slot that moves it this much.
+# Beside the original. The matching test needs four, and more where fills open alike.
+VARIANTS_PER_SLOT = 7
+# A word that the model wrote, and that no one slot rewrote, depends on one that moves it this much.
 _LEAST_SHIFT = 0.1
 
-# For each word, the strength of each slot (by index) that it depends on.
-Links = list[dict[int, float]]
+
+class Link(NamedTuple):
+    strength: float
+    # Whether the word passes the matching test when this alone is varied. None if untested.
+    followed: bool | None = None
+
+
+# For each word, its link to each slot or earlier word that it depends on, by index.
+Links = list[dict[int, Link]]
+
+
+class _Response(NamedTuple):
+    changed: bool
+    link: Link
 
 
 def link_slots(
     study: Study, decisions: Sequence[Decision], advance: Callable[[int], None]
 ) -> Links:
-    content = [index for index, decision in enumerate(decisions) if decision.origin is not None]
     slots = range(len(study.setup.slots))
-    links: Links = [{} for _ in decisions]
-    shifts: Links = [{} for _ in decisions]
+    written = [index for index, own in enumerate(decisions) if own.origin and own.tree is None]
+    possible = _implied(study, decisions, dict.fromkeys(written, slots))
+    responses = []
     for slot in slots:
-        for index, (follows, strength) in _carry(study, decisions, {slot}, content).items():
-            (links if follows else shifts)[index][slot] = strength
+        asked = [index for index, own in enumerate(possible) if slot in own]
+        responses.append(_carry(study, decisions, _alone(study, slot), asked))
         advance(1)
-    for index in content:
-        links[index] = links[index] or {s: v for s, v in shifts[index].items() if v > _LEAST_SHIFT}
 
-    # Redundant slots hide each other: the word stays while any one of them does.
-    hidden = [index for index in content if not links[index]]
+    measured = {index: _measured(responses, index) for index in written}
+    hidden = [index for index in written if not measured[index]]
     if hidden and len(slots) > 1:
-        together = _carry(study, decisions, set(slots), hidden)
-        for slot in slots:
-            for index, (follows, _) in _carry(
-                study, decisions, set(slots) - {slot}, hidden
-            ).items():
-                if together[index][0] and not follows:
-                    links[index][slot] = together[index][1]
+        measured |= _redundant(study, decisions, hidden)
+    return [
+        measured.get(index) or {slot: responses[slot][index].link for slot in own}
+        for index, own in enumerate(_implied(study, decisions, measured))
+    ]
+
+
+def _implied(
+    study: Study, decisions: Sequence[Decision], written: Mapping[int, Collection[int]]
+) -> list[set[int]]:
+    """The varied slots of each word, by its formula. `written` has those of words without one."""
+    columns = enumerate(zip(*study.setup.values, strict=True))
+    found = {f"s{slot}": {slot} for slot, values in columns if len(set(values)) > 1}
+    for index, decision in enumerate(decisions):
+        parts = [] if decision.tree is None else [found.get(n, ()) for n in names(decision.tree)]
+        found[f"w{index}"] = set(written.get(index, ())).union(*parts)
+    return [found[f"w{index}"] for index in range(len(decisions))]
+
+
+def _measured(responses: Sequence[dict[int, _Response]], index: int) -> dict[int, Link]:
+    own = {slot: response[index] for slot, response in enumerate(responses)}
+    rewriting = {slot: link for slot, (changed, link) in own.items() if changed}
+    return rewriting or {s: link for s, (_, link) in own.items() if link.strength > _LEAST_SHIFT}
+
+
+def _redundant(
+    study: Study, decisions: Sequence[Decision], hidden: Sequence[int]
+) -> dict[int, dict[int, Link]]:
+    """Redundant slots hide each other: the word stays while any one of them does."""
+    original, *others = values = study.setup.values[: VARIANTS_PER_SLOT + 1]
+    together = _carry(study, decisions, values, hidden)
+    asked = [index for index in hidden if together[index].changed]
+    links: dict[int, dict[int, Link]] = {index: {} for index in asked}
+    for slot, value in enumerate(original):
+        held = [original, *(_with(own, slot, value) for own in others)]
+        for index, (changed, _) in _carry(study, decisions, held, asked).items():
+            if not changed:
+                links[index][slot] = together[index].link
     return links
 
 
+def _alone(study: Study, slot: int) -> list[tuple[str, ...]]:
+    """The original's values, and then those of variants that differ in this slot only."""
+    setup, original = study.setup, study.setup.values[0]
+    drawn = draw_alone(
+        setup.problem.prompt,
+        setup.slots,
+        setup.outline,
+        slot,
+        VARIANTS_PER_SLOT,
+        study.settings.seed,
+    )
+    return [original, *(_with(original, slot, value) for value in drawn)]
+
+
+def _with(values: tuple[str, ...], slot: int, value: str) -> tuple[str, ...]:
+    return (*values[:slot], value, *values[slot + 1 :])
+
+
 def _carry(
-    study: Study, decisions: Sequence[Decision], varied: Collection[int], asked: Sequence[int]
-) -> dict[int, tuple[bool, float]]:
-    """Vary only these slots. For each word asked about: did it change, and how far did it move?"""
-    original, *others = study.setup.values
-    held = (tuple(v[s] if s in varied else own for s, own in enumerate(original)) for v in others)
-    values = list(dict.fromkeys([original, *held]))[: VARIANTS_PER_SLOT + 1]
+    study: Study,
+    decisions: Sequence[Decision],
+    values: Sequence[tuple[str, ...]],
+    asked: Sequence[int],
+) -> dict[int, _Response]:
+    """Carry these variants through the answer, and see how each word asked about responds."""
+    values = list(dict.fromkeys(values))
     if len(values) == 1 or not asked:
-        return dict.fromkeys(asked, (False, 0.0))
+        return dict.fromkeys(asked, _Response(False, Link(0.0)))
+    words = [decision.fills[0] for decision in decisions]
+    outline = Outline(words, {}, [], [*map(_as_candidates, decisions)])
+    proposals = Proposals(outline, values)
+    method = Guided(proposals, study.measurements, study.settings.threshold, study.notation)
+    rows = study.start_rows(values)
+    carried = run_loop(Drafter(method, study.measurements, words=max(asked) + 1), rows)
 
-    readings, words = study.readings, [decision.fills[0] for decision in decisions]
-    proposals = Proposals(Outline(words, {}, [], [*map(_as_candidates, decisions)]), values)
-    rows = start_rows(study.model.tokenizer, readings.reader.root, [*map(study.context, values)])
-    found: dict[int, tuple[bool, float]] = {}
-    wanted = set(asked)
-
-    def measure(index: int, before: Sequence[Row], after: Sequence[Row], own: Decision) -> None:
+    shifts, wanted = open_shifts(study), set(asked)
+    trials: dict[int, tuple[list[Column], list[Step] | None]] = {}
+    for index, own in enumerate(carried):
+        before, rows = rows, extend(rows, own)
         if index in wanted:
             forks = find_forks(before, own.fills, proposals.following(index))
-            pairs = [(changed.node, first.node) for changed, first in forks]
-            pairs = pairs or [(row.place.visible, after[0].place.visible) for row in after[1:]]
-            found[index] = own.origin is not None, fmean(shift(readings, *pair) for pair in pairs)
-
-    method = Guided(proposals, readings, study.settings)
-    run_loop(method, readings, rows, max(asked) + 1, on_word=measure)
+            pairs: list[Column] = [(changed.node, first.node) for changed, first in forks]
+            pairs = pairs or [(row.place.visible, rows[0].place.visible) for row in rows[1:]]
+            is_sound = decisions[index].checked and not decisions[index].doubt
+            placed = place_drafted(words, index, own, rows)
+            trials[index] = pairs, steps_to_match(shifts, placed) if is_sound else None
+    shifts.fetch_each(Needs(pairs, needs_of_match(steps).steps) for pairs, steps in trials.values())
     study.forget_branches()
-    return found
+    return {
+        index: _Response(
+            carried[index].origin is not None,
+            Link(fmean(map(shifts.score, pairs)), match(shifts, steps).followed if steps else None),
+        )
+        for index, (pairs, steps) in trials.items()
+    }
 
 
 def _as_candidates(decision: Decision) -> list[Candidate]:
-    """A word keeps the reading that `classify` chose. The model may still deny or rewrite it."""
-    if decision.origin is None:
-        return [constant(CERTAIN)]
-    if decision.tree is None:
-        return [constant()]
-    return [Candidate(decision.tree, CERTAIN - 1, decision.role), constant()]
+    """A word keeps the formula that `classify` chose. One that has none may be recalled again."""
+    if decision.tree is not None:
+        return [Candidate(decision.tree, CERTAIN, decision.role), constant()]
+    return [constant(CERTAIN) if decision.origin is None else constant()]

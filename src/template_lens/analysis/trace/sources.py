@@ -1,16 +1,18 @@
 """The earlier words that are each content word's direct sources.
 
 One earlier word is changed and all the rest are held. A source's strength is how far that moves
-the model's prediction of the word, at whichever of the word's tokens it moves most.
+the model's prediction of the word, at whichever of the word's tokens it moves most. The operands
+of a word's formula are its sources at any strength.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from template_lens.analysis.classify.evidence import shift
 from template_lens.analysis.classify.study import Study
-from template_lens.analysis.reading.rows import Place, Row, start_rows
-from template_lens.analysis.trace.slot_links import Links
+from template_lens.analysis.reading.needs import Needs
+from template_lens.analysis.reading.rows import Place, Row
+from template_lens.analysis.trace.shifts import open_shifts
+from template_lens.analysis.trace.slot_links import Link, Links
 from template_lens.models.reader import Node
 from template_lens.text.arithmetic.formula import names
 from template_lens.text.carrying.decision import Decision
@@ -19,8 +21,6 @@ from template_lens.text.carrying.decision import Decision
 # are tried at any distance.
 REACH = 100
 _LEAST_STRENGTH = 0.1
-# A small model barely tracks its operands, so for them any real response counts.
-_LEAST_OPERAND_STRENGTH = 1e-4
 
 
 class _Trial(NamedTuple):
@@ -33,32 +33,31 @@ def link_sources(
     study: Study, decisions: Sequence[Decision], slots: Links, advance: Callable[[int], None]
 ) -> Links:
     """For each word, the strength of each earlier word (by index) that is a source of it."""
-    readings = study.readings
-    operands = [_operands(decision) for decision in decisions]
-    sources: Links = [{} for _ in decisions]
-    for batch in _batches(_trials(study, decisions, slots, operands), readings.window(2)):
-        readings.clear()
-        readings.fetch(nodes=[node for trial in batch for pair in trial.nodes for node in pair])
+    operands = [_operands(decision, decisions) for decision in decisions]
+    sources: Links = [dict.fromkeys(own, Link(0.0)) for own in operands]
+    shifts = open_shifts(study)
+    for batch in _batches(_trials(study, decisions, slots, operands), shifts.most_columns(2)):
+        shifts.fetch(Needs([pair for trial in batch for pair in trial.nodes]))
         for source, word, nodes in batch:
-            strength = max(shift(readings, *pair) for pair in nodes)
-            least = _LEAST_OPERAND_STRENGTH if source in operands[word] else _LEAST_STRENGTH
-            if strength > least:
-                sources[word][source] = strength
+            strength = max(map(shifts.score, nodes))
+            if source in operands[word] or strength > _LEAST_STRENGTH:
+                sources[word][source] = Link(strength)
         study.forget_branches()
     advance(1)
     return sources
 
 
-def _operands(decision: Decision) -> set[int]:
+def _operands(decision: Decision, decisions: Sequence[Decision]) -> set[int]:
+    """The content words in a word's formula."""
     used = [] if decision.tree is None else names(decision.tree)
-    return {int(name[1:]) for name in used if name[0] == "w"}
+    words = (int(name[1:]) for name in used if name[0] == "w")
+    return {word for word in words if decisions[word].origin is not None}
 
 
 def _trials(
     study: Study, decisions: Sequence[Decision], slots: Links, operands: Sequence[set[int]]
 ) -> Iterator[_Trial]:
-    root, context = study.readings.reader.root, study.context(study.setup.values[0])
-    rows = start_rows(study.model.tokenizer, root, [context])
+    rows = study.start_rows(study.setup.values[:1])
     for decision in decisions:
         rows.append(rows[-1].then(decision.fills[0]))
     content = [index for index, own in enumerate(slots) if own]

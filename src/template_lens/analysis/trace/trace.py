@@ -1,7 +1,7 @@
 """Finding what each word of an answer depends on.
 
 1. Classify the answer.
-2. Vary one slot at a time, to find each content word's slots.
+2. Vary one slot at a time, to see which of each content word's slots the model follows.
 3. Change one content word at a time, to find each one's sources.
 4. Group the words into levels, and measure which level depends on which.
 """
@@ -25,6 +25,8 @@ from template_lens.results.kinds import Classification, Trace
 from template_lens.results.records import Source, TracedWord
 from template_lens.results.settings import Settings
 from template_lens.text.answer import Answer
+from template_lens.text.carrying.outline import false_results
+from template_lens.text.carrying.setup import Setup
 from template_lens.text.levels.grouping import Levels, check_levels, plain_levels
 from template_lens.text.problem import Problem
 from template_lens.text.slots.tracing_limit import MAX_SLOTS, traceable_slots
@@ -63,17 +65,23 @@ def trace(
     other options are those of `classify`.
     """
     settings = Settings.among(locals())
-    check_arguments(model, problem, settings)
+    check_arguments(model, problem, settings, "trace")
     check_levels(levels, problem.prompt, problem.answer, traceable_slots(problem, settings.kinds))
     return trace_answer(model, problem, answer_of(model, problem, settings), settings, levels)
 
 
 def trace_answer(
-    model: Model, problem: Problem, answer: Answer, settings: Settings, levels: Levels | None = None
+    model: Model,
+    problem: Problem,
+    answer: Answer,
+    settings: Settings,
+    levels: Levels | None = None,
+    *,
+    setup: Setup | None = None,
 ) -> Trace:
     started = time.perf_counter()
     traceable_slots(problem, settings.kinds)
-    study = prepare(model, problem, answer, settings)
+    study = prepare(model, problem, answer, settings, setup)
     check_levels(levels, problem.prompt, study.setup.text, study.setup.slots)
     decisions = decide_words(study)
     saved, joined = in_word_rule(study, decisions)
@@ -84,48 +92,60 @@ def trace_answer(
 
     with progress.bar("Tracing", len(study.setup.slots) + 2) as advance:
         slots = link_slots(study, decisions, advance)
-        sources = _regroup(link_sources(study, decisions, slots, advance), joined, joined)
-        slots = _regroup(slots, joined, range(len(study.setup.slots)))
-        strengths = [
-            {study.setup.slots[slot].id: own[slot] for slot in sorted(own)} for own in slots
-        ]
-        study.readings.clear()
-        hierarchy = measure_hierarchy(
-            model, study.readings.reader, classification, [[*own] for own in strengths], levels
+        sources = link_sources(study, decisions, slots, advance)
+        links = _link_fields(
+            classification,
+            _regroup(slots, joined, range(len(study.setup.slots))),
+            _regroup(sources, joined, joined),
         )
+        word_slots = [own["slots"] for own in links]
+        hierarchy = measure_hierarchy(model, study.reader, classification, word_slots, levels)
         advance(1)
 
-    words = [
-        TracedWord(
-            **word.present(),
-            slots=tuple(strengths[index]),
-            slot_strengths=strengths[index],
-            sources=tuple(
-                Source(word=source, strength=strength)
-                for source, strength in sorted(sources[index].items())
-                if source != index
-            ),
-            level=hierarchy.word_levels[index],
-        )
-        for index, word in enumerate(classification.words)
-    ]
-    used = {slot for own in strengths for slot in own}
+    words = zip(classification.words, links, hierarchy.word_levels, strict=True)
     traced = {
         "kind": "trace",
         "settings": classification.settings | {"levels": plain_levels(levels)},
-        "words": words,
-        "usage": usage_since(started, study.readings.reader),
+        "words": [TracedWord(**word.present(), **own, level=level) for word, own, level in words],
+        "usage": usage_since(started, study.reader),
         "levels": hierarchy.levels,
         "matrix": hierarchy.matrix,
         "checks": hierarchy.checks,
         "false_arithmetic": _false_arithmetic(study, classification),
-        "unused_slots": [
-            slot.id
-            for slot in classification.slots
-            if slot.id not in used and len({*slot.values}) > 1
-        ],
+        "unused_slots": _unused_slots(classification, word_slots),
     }
     return Trace.model_validate(classification.present() | traced)
+
+
+def _link_fields(
+    classification: Classification, slots: Links, sources: Links
+) -> list[dict[str, Any]]:
+    fields = []
+    for index, word in enumerate(classification.words):
+        own = {classification.slots[slot].id: link for slot, link in sorted(slots[index].items())}
+        # A slot that could not be tested must not read as one that the model ignores.
+        is_tested = all(link.followed is not None for link in own.values())
+        is_tested &= bool(own) or word.label == "template"
+        followed = tuple(slot for slot, link in own.items() if link.followed)
+        fields.append(
+            {
+                "slots": tuple(own),
+                "slot_strengths": {slot: link.strength for slot, link in own.items()},
+                "slots_followed": followed if is_tested else None,
+                "sources": tuple(
+                    Source(word=source, strength=link.strength)
+                    for source, link in sorted(sources[index].items())
+                    if source != index
+                ),
+            }
+        )
+    return fields
+
+
+def _unused_slots(classification: Classification, word_slots: Sequence[Sequence[str]]) -> list[str]:
+    used = {slot for own in word_slots for slot in own}
+    varied = (slot for slot in classification.slots if len(set(slot.values)) > 1)
+    return [slot.id for slot in varied if slot.id not in used]
 
 
 def _announce(study: Study, classification: Classification) -> None:
@@ -142,17 +162,17 @@ def _regroup(links: Links, word_of: Sequence[int], target_of: Sequence[int]) -> 
     """The links of the saved words, some of which join several decided ones."""
     grouped: Links = [{} for _ in range(word_of[-1] + 1)]
     for word, own in zip(word_of, links, strict=True):
-        for target, strength in own.items():
-            earlier = grouped[word].get(target_of[target], 0.0)
-            grouped[word][target_of[target]] = max(strength, earlier)
+        for target, link in own.items():
+            # The matching test reads a word where it first differs, so the first part's stands.
+            first = grouped[word].get(target_of[target], link)
+            strength = max(link.strength, first.strength)
+            grouped[word][target_of[target]] = first._replace(strength=strength)
     return grouped
 
 
 def _false_arithmetic(study: Study, classification: Classification) -> list[int]:
     spans = word_spans(study.setup.outline.words)
-    ends = [
-        spans[equation.result][1] for equation in study.setup.outline.equations if not equation.true
-    ]
+    ends = [spans[result][1] for result in false_results(study.setup.outline)]
     if (
         ends
         and ends[-1] == len(study.setup.text)

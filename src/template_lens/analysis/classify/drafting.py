@@ -1,0 +1,159 @@
+"""Guessing the coming words' fills, so that many words are read in one pass.
+
+Nothing here changes a result: it sets how far a draft goes, and what it guesses.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from template_lens.analysis.classify.method import Choice, Method
+from template_lens.analysis.reading.measurements import Measurements
+from template_lens.analysis.reading.needs import Inquiry, Needs, joined
+from template_lens.analysis.reading.rows import Row
+from template_lens.text.carrying.decision import Decision
+
+_TOKENS_PER_WORD = 1.3
+_TOKENS_THAT_DOUBLE_A_PASS = 1000
+# Where a pass costs as much as this many tokens, drafts are as long as a pass.
+_COSTLY_PASS = 200
+# The rate of surprises starts as if this many had been seen in this many words.
+_ASSUMED_SURPRISES, _ASSUMED_WORDS = 0.2, 100
+# The cache is cleared of discarded drafts once they hold this share of the words before them.
+_MOST_DISCARDED = 0.25
+
+# What will be saved of a word, given its index, its decision and the rows that end with it.
+Watch = Callable[[int, Decision, Sequence[Row]], Needs]
+
+
+def extend(rows: Sequence[Row], decision: Decision) -> list[Row]:
+    return [row.then(fill) for row, fill in zip(rows, decision.fills, strict=True)]
+
+
+class Drafter:
+    def __init__(
+        self,
+        method: Method,
+        measurements: Measurements,
+        watch: Watch = lambda index, decision, rows: Needs(),
+        *,
+        words: int | None = None,
+        window: int | None = None,
+        forget: Callable[[Sequence[Row]], None] = lambda rows: None,
+    ) -> None:
+        """Drafts the first `words` words, at most `window` at a time.
+
+        `forget` drops from the reader's cache what does not lead to some rows.
+        """
+        self.words = words or len(method.words)
+        self._method, self._measurements, self._watch = method, measurements, watch
+        self._window, self._forget = window, forget
+        self._odds = _Odds()
+        # How each word was decided in the last draft that held it, which is the best guess.
+        self._earlier: dict[int, Decision] = {}
+        self._discarded = 0
+
+    def decide_ahead(
+        self, rows: Sequence[Row], decided: Sequence[Decision]
+    ) -> list[tuple[Decision, Decision]]:
+        """For each of the next words: its guess, and its decision if all earlier guesses hold."""
+        if self._discarded > _MOST_DISCARDED * len(decided):
+            self._forget(rows)
+            self._discarded = 0
+        # The last word may have changed since it was drafted.
+        watched = [self._watch(len(decided) - 1, decided[-1], rows)] if decided else []
+        draft = self._draft(rows, decided, watched)
+        together = self._measurements.together(choice.decide for choice, _, _ in draft)
+        found = self._measurements.run(_along_with(joined(watched), together))
+        self._earlier.update(enumerate(found, len(decided)))
+        for kept, ((_, guess, risk), decision) in enumerate(zip(draft, found, strict=True)):
+            self._odds.note(risk, surprised=decision.fills != guess.fills)
+            if decision != guess:
+                self._discarded += len(draft) - kept
+                break
+        return [(guess, decision) for (_, guess, _), decision in zip(draft, found, strict=True)]
+
+    def _draft(
+        self, rows: Sequence[Row], decided: Sequence[Decision], watched: list[Needs]
+    ) -> list[tuple[Choice, Decision, float]]:
+        """Each drafted word's choice, guess and risk. Adds to `watched` what is saved of it."""
+        decisions, draft, risk = list(decided), [], 0.0
+        most = min(self.words - len(decided), self._longest(len(rows)))
+        while len(decisions) - len(decided) < most:
+            choice = self._method.choice(rows, decisions)
+            guess, own_risk = _guess(choice, self._earlier.get(len(decisions)))
+            draft.append((choice, guess, own_risk))
+            rows = extend(rows, guess)
+            watched.append(self._watch(len(decisions), guess, rows))
+            decisions.append(guess)
+            risk += own_risk * self._odds.foresight + self._odds.unforeseen_rate
+            if self._is_long_enough(rows, len(draft), most, risk):
+                break
+        return draft
+
+    def _longest(self, variants: int) -> int:
+        return self._window or self._measurements.most_columns(variants)
+
+    def _is_long_enough(self, rows: Sequence[Row], drafted: int, most: int, risk: float) -> bool:
+        """Whether the words that a surprise would waste cost more than another pass."""
+        schedule, per_word = self._measurements.reader.schedule, _TOKENS_PER_WORD * len(rows)
+        if schedule.pass_cost >= _COSTLY_PASS:
+            return drafted * per_word >= schedule.pass_tokens
+        # A pass reads the keys of everything before it, so it costs more deep in a long text.
+        depth = 1 + rows[0].place.end.depth / _TOKENS_THAT_DOUBLE_A_PASS
+        words_per_pass = schedule.pass_cost * depth / per_word
+        # Going on saves a pass only if it reaches the end, or as far again.
+        usual = words_per_pass / math.sqrt(self._odds.unforeseen_rate)
+        further = min(most - drafted, max(drafted, usual))
+        return min(risk, 1) * further > words_per_pass * (1 + (risk < 0.5))
+
+
+def _along_with(needs: Needs, inquiry: Inquiry[list[Decision]]) -> Inquiry[list[Decision]]:
+    """The inquiry, with these needs added to its first read."""
+    try:
+        first = next(inquiry)
+    except StopIteration as stop:
+        yield needs
+        found: list[Decision] = stop.value
+        return found
+    yield joined([needs, first])
+    return (yield from inquiry)
+
+
+def _guess(choice: Choice, earlier: Decision | None) -> tuple[Decision, float]:
+    """A word's likeliest decision, and the foreseeable chance that it will be another."""
+    likeliest, *others = choice.proposals
+    if earlier is not None:
+        if earlier.origin is not None and earlier.tree is None:
+            return earlier, 0.0
+        for proposal in choice.proposals:
+            if proposal.decision.tree == earlier.tree:
+                return proposal.decision, 0.0
+    margin = likeliest.prior - others[0].prior if others else math.inf
+    return likeliest.decision, 1 / (1 + math.exp(min(margin + 1.0, 50)))
+
+
+@dataclass
+class _Odds:
+    """How often the guesses have been wrong so far."""
+
+    words: float = _ASSUMED_WORDS
+    unforeseen: float = _ASSUMED_SURPRISES
+    foreseen: float = 1.0
+    foretold: float = 1.0
+
+    def note(self, risk: float, *, surprised: bool) -> None:
+        share = min(4 * risk, 1)
+        self.words += 1
+        self.foretold += risk
+        self.foreseen += surprised * share
+        self.unforeseen += surprised * (1 - share)
+
+    @property
+    def unforeseen_rate(self) -> float:
+        return self.unforeseen / self.words
+
+    @property
+    def foresight(self) -> float:
+        """What a guess's own risk must be multiplied by to match what happened."""
+        return self.foreseen / self.foretold

@@ -1,0 +1,112 @@
+"""The matching test: do the model's probabilities pair each variant with its own fill?
+
+L[i][j] is the log-probability, in variant i, of variant j's fill. If the model ignores the slots,
+the diagonal is like any other pairing. So p is the share of pairings that sum to at least as much.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import permutations
+from typing import NamedTuple
+
+import torch
+
+from template_lens.analysis.reading.measurements import Measurements
+from template_lens.analysis.reading.needs import Needs, Step
+from template_lens.analysis.reading.rows import Place
+from template_lens.models.reader import Node
+
+LEVEL = 0.01
+# Sums this close to the diagonal's, in nats, are ties.
+_ROUNDING = 1e-4
+_MOST_ENUMERATED = 8
+_SAMPLED_PAIRINGS = 19_999
+
+
+class Match(NamedTuple):
+    p: float
+    lead: float  # the diagonal's mean less the whole matrix's, in nats
+
+    @property
+    def followed(self) -> bool:
+        return self.p < LEVEL
+
+
+def parting_steps(
+    places: Sequence[Place], further: Sequence[Node], stop_ids: Iterable[int]
+) -> list[Step] | None:
+    """Each distinct variant's step at the first token where a word's fills are not all alike.
+
+    `further` is the end of the next word, which parts 14 from 140. A variant that is there twice
+    counts once, since it is no second trial. None if no outcome could pass the test.
+    """
+    stop = min(stop_ids, default=None)
+    paths = [_steps(place.start, end, stop) for place, end in zip(places, further, strict=True)]
+    for steps in zip(*paths, strict=False):
+        if len({token for _, token in steps}) > 1:
+            distinct = list(dict.fromkeys(steps))
+            return distinct if _least_p(distinct) < LEVEL else None
+    return None
+
+
+def _steps(start: Node, end: Node, stop: int | None) -> list[Step]:
+    steps = [] if stop is None else [(end, stop)]
+    while end.parent is not None and end.depth > start.depth:
+        steps.append((end.parent, end.token))
+        end = end.parent
+    return steps[::-1]
+
+
+def _least_p(steps: Sequence[Step]) -> float:
+    """Swapping variants that share a token changes no sum."""
+    ties = Counter(token for _, token in steps).values()
+    return math.prod(map(math.factorial, ties)) / math.factorial(len(steps))
+
+
+def needs_of_match(steps: Sequence[Step] | None) -> Needs:
+    tokens = {token for _, token in steps or ()}
+    return Needs(steps=[(node, token) for node, _ in steps or () for token in tokens])
+
+
+def match(measurements: Measurements, steps: Sequence[Step]) -> Match:
+    log_prob = measurements.log_prob
+    return matching_test([[log_prob(node, token) for _, token in steps] for node, _ in steps])
+
+
+def matching_test(log_probs: Sequence[Sequence[float]]) -> Match:
+    matrix = torch.tensor(log_probs, dtype=torch.float64, device="cpu")
+    gains = matrix - matrix.diagonal()[:, None]
+    sums = _sums(gains)
+    return Match(int((sums >= -_ROUNDING).sum()) / sums.numel(), -float(gains.mean()) + 0.0)
+
+
+def _sums(gains: torch.Tensor) -> torch.Tensor:
+    """The sum of each pairing, the diagonal among them."""
+    cells, size = gains.flatten(), len(gains)
+    if size > _MOST_ENUMERATED:
+        return cells[_sampled(size)].sum(-1)
+    # Each half of the rows is summed apart, which is a hundredth of the work.
+    upper, lower = (cells[half].sum(-1) for half in _halves(size))
+    return upper[:, :, None] + lower[:, None, :]
+
+
+@cache
+def _halves(size: int) -> tuple[torch.Tensor, torch.Tensor]:
+    """For each way to share the fills between the halves: the cells of each half's pairings."""
+    half, fills = size // 2, range(size)
+    shares = [own for own in permutations(fills, half) if list(own) == sorted(own)]
+    upper = [list(permutations(own)) for own in shares]
+    lower = [list(permutations(sorted(set(fills) - set(own)))) for own in shares]
+    starts = torch.arange(size, device="cpu") * size
+    return starts.new_tensor(upper) + starts[:half], starts.new_tensor(lower) + starts[half:]
+
+
+@cache
+def _sampled(size: int) -> torch.Tensor:
+    rows = torch.arange(size, device="cpu")
+    draws = torch.rand(
+        _SAMPLED_PAIRINGS, size, generator=torch.Generator().manual_seed(0), device="cpu"
+    )
+    return torch.cat([rows[None], draws.argsort(-1)]) + rows * size

@@ -1,0 +1,133 @@
+"""One read of the model, reduced on its device to the few numbers that are needed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import torch
+
+from template_lens.analysis.reading.fillers import FillerMode
+from template_lens.analysis.reading.needs import Column, Needs, Step
+from template_lens.analysis.reading.scores import Spread
+from template_lens.errors import TemplateLensError
+from template_lens.models.reader import Chunk, Node, Reader
+from template_lens.results.settings import Score
+
+TOP_TOKENS = 20
+# A token that the model rules out would make every sum infinite.
+LOWEST_LOG_PROB = -100.0
+
+
+class Numbers(NamedTuple):
+    """What meets `Needs`, field by field."""
+
+    scores: dict[Column, float]
+    steps: dict[Step, float]
+    greedy: dict[Node, int]
+    tops: dict[Node, tuple[int, ...]]
+
+
+def read_numbers(reader: Reader, needs: Needs, filler: FillerMode, score: Score) -> Numbers:
+    """Meet needs that have no repeats. No chunk is kept, and the numbers reach the host at once."""
+    picks, columns = _Picks(needs), _Columns(needs.scores, score)
+
+    def scored_chunks() -> Iterator[Chunk]:
+        for nodes, log_probs in reader.read([*columns.of, *picks.nodes]):
+            picks.take(nodes, log_probs)
+            if filler.name == "skip":
+                rows = [row for row, node in enumerate(nodes) if node in columns.of]
+                nodes, log_probs = [nodes[row] for row in rows], log_probs[rows]
+            yield nodes, log_probs
+
+    for chunk in filler.apply(reader, scored_chunks()):
+        columns.take(*chunk)
+    # Token ids are exact in float32.
+    parts = [*columns.scores(), *picks.log_probs, *picks.greedy_tokens, *picks.top_tokens]
+    on_host = torch.cat([part.float().flatten() for part in (*parts, *picks.spot_checks)]).cpu()
+    if on_host.isnan().any():
+        raise TemplateLensError(
+            "The model's logits are not numbers. If it is in float16, use float32 or bfloat16.",
+            reason="no logits",
+        )
+    values = iter(on_host.tolist())
+    return Numbers(
+        {column: next(values) for column in needs.scores},
+        {step: max(next(values), LOWEST_LOG_PROB) for step in picks.steps},
+        {node: int(next(values)) for node in picks.greedy},
+        {node: tuple(map(int, islice(values, picks.width))) for node in picks.tops},
+    )
+
+
+class _Picks:
+    """Takes single log-probabilities and likeliest tokens from chunks, in the order they come."""
+
+    def __init__(self, needs: Needs) -> None:
+        self._tokens: defaultdict[Node, list[int]] = defaultdict(list)
+        for node, token in needs.steps:
+            self._tokens[node].append(token)
+        self._wants_greedy, self._wants_tops = set(needs.greedy), set(needs.tops)
+        self.nodes = [*self._tokens, *needs.greedy, *needs.tops]
+        self.width = 0
+        self.steps: list[Step] = []
+        self.greedy: list[Node] = []
+        self.tops: list[Node] = []
+        self.log_probs: list[torch.Tensor] = []
+        self.greedy_tokens: list[torch.Tensor] = []
+        self.top_tokens: list[torch.Tensor] = []
+        # One logit that is not a number makes all its row's log-probabilities so.
+        self.spot_checks: list[torch.Tensor] = []
+
+    def take(self, nodes: list[Node], log_probs: torch.Tensor) -> None:
+        cells = [(row, t) for row, node in enumerate(nodes) for t in self._tokens.get(node, ())]
+        greedy = [row for row, node in enumerate(nodes) if node in self._wants_greedy]
+        tops = [row for row, node in enumerate(nodes) if node in self._wants_tops]
+        self.steps += [(nodes[row], token) for row, token in cells]
+        self.greedy += [nodes[row] for row in greedy]
+        self.tops += [nodes[row] for row in tops]
+        self.width = min(TOP_TOKENS, log_probs.shape[-1])
+        rows, tokens, greedy_rows, top_rows = _on_device(
+            [[row for row, _ in cells], [token for _, token in cells], greedy, tops], log_probs
+        )
+        self.spot_checks.append(log_probs[:, 0].sum())
+        self.log_probs.append(log_probs[rows, tokens])
+        self.greedy_tokens.append(log_probs.index_select(0, greedy_rows).argmax(-1))
+        self.top_tokens.append(log_probs.index_select(0, top_rows).topk(self.width).indices)
+
+
+class _Columns:
+    """Adds each row of a chunk to the columns that are read there."""
+
+    def __init__(self, columns: Sequence[Column], score: Score) -> None:
+        self._spread, self._score = Spread(len(columns), [score]), score
+        self.of: dict[Node, list[int]] = {}
+        for index, column in enumerate(columns):
+            for node in column:
+                self.of.setdefault(node, []).append(index)
+
+    def take(self, nodes: list[Node], log_probs: torch.Tensor) -> None:
+        # A column takes one row in each turn. Even lists hold rows, and odd ones their columns.
+        turns: list[list[int]] = []
+        taken = Counter[int]()
+        for row, node in enumerate(nodes):
+            for column in self.of.get(node, ()):
+                if len(turns) == 2 * taken[column]:
+                    turns += [[], []]
+                turns[2 * taken[column]].append(row)
+                turns[2 * taken[column] + 1].append(column)
+                taken[column] += 1
+        indices = _on_device(turns, log_probs)
+        for rows, columns in zip(indices[::2], indices[1::2], strict=True):
+            self._spread.add(log_probs.index_select(0, rows), columns)
+
+    def scores(self) -> list[torch.Tensor]:
+        return [self._spread.score(self._score)] if self.of else []
+
+
+def _on_device(lists: Sequence[Sequence[int]], like: torch.Tensor) -> Sequence[torch.Tensor]:
+    """Lists of indices, sent in one transfer that does not wait for the device."""
+    flat = torch.tensor([index for own in lists for index in own], dtype=torch.long)
+    parts: Sequence[torch.Tensor] = torch.split(
+        flat.to(like.device, non_blocking=like.is_cuda), [len(own) for own in lists]
+    )
+    return parts
