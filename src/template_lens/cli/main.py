@@ -20,6 +20,7 @@ from template_lens.cli.probe import probe
 from template_lens.cli.reproduce import reproduce
 from template_lens.cli.run import run
 from template_lens.cli.show import show
+from template_lens.cli.stress import stress
 from template_lens.cli.trace import trace
 from template_lens.cli.vary import vary
 from template_lens.errors import TemplateLensError
@@ -35,7 +36,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["--help", "-h"]},
 )
 
-for _command in (vary, classify, trace, show, probe, reproduce, run, compare, export):
+for _command in (vary, classify, trace, stress, show, probe, reproduce, run, compare, export):
     app.command()(spread_groups(_command))
 app.add_typer(theory.app, name="theory")
 

@@ -48,6 +48,8 @@ class Stress(AnswerResult):
     model: ModelInfo
     # The final value of the answer itself.
     value: str | None
+    # The word at which the answer first states it.
+    reached: int | None
     trials: tuple[Trial, ...]
     # The tests with nothing changed. One holds if its outcome is `original`.
     controls: tuple[Trial, ...]
@@ -72,10 +74,23 @@ FINDINGS: dict[str, tuple[Test, Outcome]] = {
 
 
 def tells(result: Stress, trial: Trial) -> bool:
-    """Whether a trial counts: its control held, and a variant or a step has an expected value."""
+    """Whether a trial counts.
+
+    A variant and a step need an expected value, and a step and a cut a control that held. A cut
+    must also fall before the answer has stated its value, which could otherwise be copied.
+    """
     if trial.test == "cut":
-        return all(own.outcome == "original" for own in result.controls if own.test == "cut")
+        return is_early(result, trial) and control_held(result, "cut")
     return trial.expected is not None and trial.control is not False
+
+
+def is_early(result: Stress, cut: Trial) -> bool:
+    return cut.word is None or cut.word < (result.reached or 0)
+
+
+def control_held(result: Stress, test: Test) -> bool:
+    """Whether every control of this test gave the original's value."""
+    return all(own.outcome == "original" for own in result.controls if own.test == test)
 
 
 def outcomes(result: Stress, test: Test) -> Counter[Outcome]:

@@ -14,6 +14,7 @@ from template_lens.results.answers import Answers
 from template_lens.results.files import StrPath, check_output, to_json, write_atomically
 from template_lens.results.kinds import Classification, Result, Trace, Variation
 from template_lens.results.probe import Probe
+from template_lens.results.stress import Stress
 from template_lens.views.answers import views as answers
 from template_lens.views.classification import views as classification
 from template_lens.views.common.figures import FIGURE_EXTENSIONS, save_figure
@@ -21,6 +22,7 @@ from template_lens.views.common.spreadsheet import write_csv
 from template_lens.views.common.terminal import has_colour, open_console, print_view
 from template_lens.views.common.variants import variant_sections
 from template_lens.views.probe import views as probe
+from template_lens.views.stress import views as stress
 from template_lens.views.trace import views as trace
 
 if TYPE_CHECKING:
@@ -92,6 +94,8 @@ def _views(result: Result) -> _Bound:
             return _bind(trace, result)
         case Probe():
             return _bind(probe, result)
+        case Stress():
+            return _bind(stress, result)
         case Answers():
             return _bind(answers, result)
     raise TemplateLensError(f'A result of the kind "{result.kind}" has no views.')

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from template_lens.analysis.reading.contexts import context_of
 from template_lens.models.markup import Context
@@ -53,19 +53,22 @@ def write_from(
 ) -> tuple[list[Answer], Usage]:
     """What the model writes after each start, in one batch, and what that took."""
     started = time.perf_counter()
-    contexts, openings, limits, seeds = ([start[at] for start in starts] for at in range(4))
-    options = {"temperature": temperature, "seeds": seeds, "openings": openings}
+    contexts = [start.context for start in starts]
+    options: dict[str, Any] = {
+        "max_new_tokens": [start.max_new_tokens for start in starts],
+        "temperature": temperature,
+        "seeds": [start.seed for start in starts],
+        "openings": [start.opening for start in starts],
+    }
     if isinstance(model, ServedModel):
-        served = model.write(contexts, max_new_tokens=limits, **options)
+        served = model.write(contexts, **options)
         answers = [Answer(own.text, "model", own.cut_off) for own in served]
         passes, tokens = 0, sum(own.tokens for own in served)
     else:
         from template_lens.models.generation import write_answers
 
         readers: list[Reader] = []
-        written = write_answers(
-            _noting(model, readers), contexts, max_new_tokens=max(limits), **options
-        )
+        written = write_answers(_noting(model, readers), contexts, **options)
         answers = [Answer(own.text, "model", own.cut_off) for own in written]
         passes = sum(reader.forward_passes for reader in readers)
         tokens = sum(reader.tokens for reader in readers)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from template_lens.errors import TemplateLensError
 from template_lens.models.markup import Context
 from template_lens.models.served.replies import ChatCompletion, Completion
+from template_lens.text.answer import Answer
 
 if TYPE_CHECKING:
     from template_lens.models.tokenizer import Tokenizer
@@ -41,6 +42,7 @@ class ServerMarkup:
         system: str | None = None,
         chat: bool | None = None,
         chat_options: Mapping[str, Any] | None = None,
+        answer: Answer | None = None,
     ) -> Context:
         if chat is False:
             raise TemplateLensError(

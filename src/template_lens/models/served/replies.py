@@ -4,6 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from template_lens.text.thinking import with_thinking
+
 
 class _Listed(BaseModel):
     id: str
@@ -43,10 +45,7 @@ class _Turn(_Choice):
         reasoning = self.message.reasoning_content or self.message.reasoning or ""
         if isinstance(content, list):
             reasoning += "".join(_text_of(part.get("thinking")) for part in content)
-        if not reasoning.strip() or reply.lstrip().startswith("<think>"):
-            return reply
-        closing = "" if self.cut_off and not reply.strip() else "\n</think>\n\n"
-        return f"<think>\n{reasoning.strip()}{closing}{reply.lstrip()}"
+        return with_thinking(reasoning, reply)
 
 
 class _Usage(BaseModel):
