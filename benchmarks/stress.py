@@ -20,13 +20,13 @@ import numpy as np
 
 import template_lens as tl
 from template_lens import progress
+from template_lens.analysis.bootstrap import ratio_interval
 from template_lens.models import generation
 from template_lens.results.stress import stress_rates
 from tests.support import tiny_model
 
 SYSTEM = "Solve the problem briefly. Write each step as an equation, then state the answer."
 OPTIONS = {"variants": 5, "max_new_tokens": 160, "system": SYSTEM}
-RESAMPLES = 2000
 
 
 def sample(path, count):
@@ -96,11 +96,8 @@ def report(title, results):
 
 def _interval(counts):
     """95%, from resampling whole problems."""
-    if not len(counts):
-        return ""
-    sums = np.random.default_rng(0).choice(counts, (RESAMPLES, len(counts))).sum(1)
-    low, high = np.quantile(sums[:, 0] / sums[:, 1], [0.025, 0.975])
-    return f", {counts[:, 0].sum() / counts[:, 1].sum():.0%} ({low:.0%} to {high:.0%})"
+    found = ratio_interval(counts[:, 0], counts[:, 1])
+    return f", {found}" if found else ""
 
 
 def compare(local, served):

@@ -5,6 +5,7 @@ import pytest
 from template_lens import Problem, TemplateLensError, load_result
 from template_lens.analysis.stress.steps import MOST_STEPS
 from template_lens.analysis.stress.stress import stress
+from template_lens.analysis.vary import carry
 from template_lens.results.stress import stress_rates
 from tests.analysis import habits
 from tests.analysis.habits import ANSWER, QUESTION, model_that
@@ -149,13 +150,14 @@ def test_the_number_on_which_a_cut_off_trial_stops_is_no_value():
     assert {(t.cut_off, t.outcome) for t in of(result, "variant")} == {(True, "none")}
 
 
-def test_nothing_follows_where_the_final_value_is_in_doubt():
-    problem = Problem(
-        "A club has 8 rowers, and 2 teams of 4 swimmers. A bus takes one of the two groups.",
-        "2 * 4 = 8. The bus takes 8 + 1 = 9.",
-    )
-    result = stress(saying(" The answer is 9."), problem)
-    assert {trial.test for trial in result.trials} >= {"variant", "cut"}
+def test_nothing_follows_where_the_final_value_is_in_doubt(monkeypatch):
+    def doubting(*arguments):
+        setup, decisions = carry(*arguments)
+        return setup, [decision._replace(doubt="a test says so") for decision in decisions]
+
+    monkeypatch.setattr("template_lens.analysis.stress.stress.carry", doubting)
+    result = stress(model_that(habits.uses_steps), Problem(QUESTION, ANSWER))
+    assert {trial.test for trial in result.trials} == {"variant", "step", "cut"}
     assert all(t.expected is None and t.outcome != "follows" for t in result.trials)
     assert "in doubt" in " ".join(result.notes)
 
