@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from template_lens.analysis.check.check import check
     from template_lens.analysis.classify.classify import classify
     from template_lens.analysis.probe.probe import probe
+    from template_lens.analysis.stress.stress import stress
     from template_lens.analysis.trace.trace import trace
     from template_lens.analysis.vary import vary
     from template_lens.errors import TemplateLensError
@@ -34,6 +35,7 @@ _HOMES = {
     "load_run": "runs.saved",
     "probe": "analysis.probe.probe",
     "run": "runs.running",
+    "stress": "analysis.stress.stress",
     "trace": "analysis.trace.trace",
     "vary": "analysis.vary",
 }
@@ -50,6 +52,7 @@ __all__ = [
     "load_run",
     "probe",
     "run",
+    "stress",
     "trace",
     "vary",
 ]
