@@ -70,7 +70,7 @@ CLAIMS = (
         "A clearer split goes with better reasoning.",
         "A two-step problem with two-digit numbers, as plain text. The AUC of jsd on its stencil, "
         "against the share of its questions that the model answers by itself, greedily, after "
-        f"{EXEMPLARS} exemplars.",
+        f"{EXEMPLARS} exemplars and the answer's first two words.",
         _TREND,
         ("sums", "sums-scores", "sums-answers", "sums-random"),
         judges.goes_with_accuracy,

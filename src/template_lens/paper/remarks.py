@@ -30,6 +30,8 @@ from template_lens.text.stencils.stencil import Stencil, draw
 
 # The stencil's own answer takes at most about 50 tokens.
 _TASK_TOKENS = 56
+# A chat model may take "Answer:" for the end of the user's turn, and write nothing.
+_TASK_OPENING = " At first"
 _SAMPLED_TOKENS = 40
 _EMBEDDINGS = 2_000
 
@@ -42,7 +44,8 @@ def attempt_sums(model: Model, plan: Plan) -> Attempts:
         model.tokenizer.context(drawn.prompt(at), prefix=stencil.prefix, chat=False)
         for at in range(plan.variants)
     ]
-    answers = write_answers(model, contexts, max_new_tokens=_TASK_TOKENS)
+    openings = [_TASK_OPENING] * len(contexts)
+    answers = write_answers(model, contexts, max_new_tokens=_TASK_TOKENS, openings=openings)
     solutions = [drawn.answer(at).split()[-1].rstrip(".") for at in range(plan.variants)]
     return Attempts(
         attempts=tuple(
