@@ -2,10 +2,7 @@ import pytest
 import torch
 
 import template_lens as tl
-from template_lens.analysis.classify.classify import classify_answer
 from template_lens.analysis.classify.recording import rescore
-from template_lens.results.settings import Settings
-from template_lens.text.answer import Answer
 from tests.analysis.solvers import ANSWER, PROMPT, SLOTS, adder, content, reciter, writer
 from tests.analysis.test_scores import by_definition
 from tests.support import blind_model, plain_log_probs, scripted_model, tiny_model
@@ -176,23 +173,6 @@ def test_saved_scores_equal_a_plain_forward_pass(filler, score, method):
     for index, word in enumerate(result.words):
         probs = torch.stack([read_plainly(model, result, variant, index) for variant in range(3)])
         assert word.score == pytest.approx(by_definition(probs, score), abs=1e-4)
-
-
-@pytest.mark.parametrize("tokenizer", ["byte", "sentencepiece"])
-@pytest.mark.parametrize(("method", "threshold"), [("guided", 0.0), ("paper", 0.001)])
-def test_the_fast_path_equals_the_plain_word_by_word_loop(tokenizer, method, threshold):
-    model = tiny_model(tokenizer=tokenizer)
-    settings = Settings.of(variants=3, method=method, threshold=threshold)
-    answer = Answer(STORY.answer, "user")
-    fast = classify_answer(model, STORY, answer, settings)
-    slow = classify_answer(model.plain(), STORY, answer, settings, window=1)
-    assert content(fast)
-    assert [(w.label, w.fills) for w in fast.words] == [(w.label, w.fills) for w in slow.words]
-    assert [w.score for w in fast.words] == pytest.approx([w.score for w in slow.words], abs=1e-4)
-
-
-def test_an_answer_with_no_surprise_takes_one_pass():
-    assert tl.classify(adder(), PROBLEM).usage.forward_passes == 1
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ class Spread:
             case "variance":
                 return variances
             case "cv":
-                return variances.sqrt() / torch.linalg.vector_norm(means, dim=-1)
+                return (variances / means.square().sum(-1)).sqrt()
             case _:
                 assert_never(name)
 

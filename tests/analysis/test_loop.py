@@ -1,0 +1,98 @@
+"""Drafts and schedules change the speed, and never the result."""
+
+from dataclasses import replace
+
+import pytest
+
+import template_lens as tl
+from template_lens.analysis.classify.algorithm_1 import algorithm_1
+from template_lens.analysis.classify.classify import classify_answer
+from template_lens.models.schedule import CPU, GPU
+from template_lens.results.settings import Settings
+from template_lens.text.answer import Answer
+from tests.analysis.solvers import ANSWER, PROMPT, SLOTS, adder, content, writer
+from tests.analysis.test_classify import CAPITALS, STORY, TIES
+from tests.support import tiny_model
+
+PROBLEM = tl.Problem(PROMPT, ANSWER, SLOTS)
+SCHEDULES = [CPU, GPU, replace(GPU, held_values=5000, chunk_values=2000, pass_tokens=64)]
+NUMBERS = {"score", "p", "lead"}
+
+
+def assert_same(fast, slow):
+    for one, other in zip(fast.words, slow.words, strict=True):
+        assert one.model_dump(exclude=NUMBERS) == other.model_dump(exclude=NUMBERS)
+        assert (one.score, one.lead) == pytest.approx((other.score, other.lead), abs=1e-4)
+        assert one.p == pytest.approx(other.p, abs=0.01)
+
+
+@pytest.mark.parametrize("tokenizer", ["byte", "sentencepiece"])
+@pytest.mark.parametrize(
+    ("problem", "options"),
+    [
+        (STORY, {"variants": 3, "method": "paper", "threshold": 0.001}),
+        (STORY, {"variants": 3, "threshold": 0.0, "filler": "skip"}),
+        (TIES, {"variants": 6, "threshold": 0.0}),
+    ],
+)
+def test_every_schedule_equals_the_plain_word_by_word_loop(tokenizer, problem, options):
+    model, settings = tiny_model(tokenizer=tokenizer), Settings.of(**options)
+    answer = Answer(problem.answer, "user")
+    slow = classify_answer(model.plain(), problem, answer, settings, window=1)
+    assert content(slow)
+    for schedule in SCHEDULES:
+        assert_same(classify_answer(model.on_schedule(schedule), problem, answer, settings), slow)
+
+
+def assert_equals_algorithm_1(model, problem, threshold):
+    options = {"method": "paper", "word_rule": "paper", "filler": "none", "chat": False}
+    result = tl.classify(
+        model.on_schedule(GPU), problem, variants=3, threshold=threshold, **options
+    )
+    assert 0 < result.template_share < 1
+    contexts = [model.tokenizer.context(variant.prompt, chat=False) for variant in result.variants]
+    literal = algorithm_1(model, contexts, [word.text for word in result.words], threshold)
+    for word, (variance, fills) in zip(result.words, literal, strict=True):
+        assert word.label == ("content" if variance > threshold else "template")
+        assert list(word.fills) == fills
+        assert word.score == pytest.approx(variance, abs=1e-4)
+
+
+def test_the_papers_method_is_algorithm_1():
+    problem = tl.Problem("Ann has 14 pens and wins 23.", " So Ann has 14 + 23 = 37 pens now")
+    scores = [word.score for word in tl.classify(tiny_model(), problem, score="variance").words]
+    assert_equals_algorithm_1(tiny_model(), problem, sorted(scores)[-3])
+
+
+@pytest.mark.real_model
+def test_the_papers_method_is_algorithm_1_on_a_real_model(smollm):
+    problem = tl.Problem("Q: Say Ann is 14.\nA:", " Ann is 14.", dict.fromkeys(["Ann", "14"]))
+    assert_equals_algorithm_1(smollm, problem, 0.2)
+
+
+@pytest.mark.parametrize("schedule", [CPU, GPU])
+def test_an_answer_with_no_surprise_and_no_miss_takes_one_pass(schedule):
+    assert tl.classify(adder().on_schedule(schedule), PROBLEM).usage.forward_passes == 1
+
+
+def test_missed_words_share_their_passes():
+    def passes(count):
+        model = writer(r"Say (\d+)\.", [" 1", " and"] * count).on_schedule(GPU)
+        result = tl.classify(model, tl.Problem("Say 125.", " 125 and" * count))
+        assert sum(word.misses == ("wrong",) * 8 for word in result.words) == count
+        return result.usage.forward_passes
+
+    assert passes(1) == passes(20) == 2
+
+
+def test_recalled_words_share_their_passes():
+    def passes(count):
+        words = [lambda q, w: CAPITALS[q[1]], " and", lambda q, w: CAPITALS[q[1]].lower(), " or"]
+        model = writer(r"Visit (\w+)\.", words * count).on_schedule(GPU)
+        slots = {"France": [*CAPITALS][1:]}
+        problem = tl.Problem("Visit France.", " Paris and paris or" * count, slots)
+        result = tl.classify(model, problem, variants=4)
+        assert content(result) == ["Paris", "paris"] * count
+        return result.usage.forward_passes
+
+    assert passes(2) == passes(20) <= 4
