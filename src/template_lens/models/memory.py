@@ -110,10 +110,8 @@ def log_probabilities(
     """A reader's chunks of at most so many values, from a row of logits for each node."""
     size = max(1, values // logits.shape[-1])
     for start in range(0, len(nodes), size):
-        chunk = logits[start : start + size].log_softmax(-1, dtype=torch.float32)
-        if chunk[:, 0].isnan().any():
-            raise no_logits()
-        yield list(nodes[start : start + size]), chunk
+        part = slice(start, start + size)
+        yield list(nodes[part]), logits[part].log_softmax(-1, dtype=torch.float32)
 
 
 def no_logits() -> TemplateLensError:

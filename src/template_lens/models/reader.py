@@ -69,6 +69,7 @@ class Reader(ABC):
 
         They come in chunks of bounded size: some nodes, and a float32 tensor on the model's
         device with a row for each. After the root, which has no tokens, they are uniform.
+        To check them here would wait for the device, so whoever reads must look out for NaN.
         """
 
     def keep(self, nodes: Iterable[Node]) -> None:

@@ -8,13 +8,11 @@ import asyncio
 import logging
 import os
 import secrets
-import signal
 import time
 from collections.abc import Collection, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager, suppress
 from functools import partial
-from multiprocessing import resource_tracker
 from typing import Any
 
 from dask.system import CPU_COUNT
@@ -23,7 +21,9 @@ from distributed import Client, KilledWorker, LocalCluster
 from template_lens import progress
 from template_lens.errors import TemplateLensError
 from template_lens.models.request import ModelRequest
+from template_lens.models.schedule import schedule_for
 from template_lens.runs.executing import remote
+from template_lens.runs.executing.interrupts import interrupts_held
 from template_lens.runs.executing.job import (
     Done,
     Identity,
@@ -55,7 +55,7 @@ def local_cluster(request: ModelRequest, workers: int) -> Iterator["Cluster"]:
     asked = os.environ.get("OMP_NUM_THREADS", "")
     threads = max(1, (int(asked) if asked.isdigit() else CPU_COUNT) // workers)
     with _silenced():
-        with _interrupts_held():
+        with interrupts_held():
             cluster = LocalCluster(
                 n_workers=workers,
                 threads_per_worker=1,
@@ -130,12 +130,13 @@ class Cluster:
 
     def _work(self, job: Job, tasks: Iterator[Task]) -> Generator[Done, None, list[Task]]:
         """Yield what gets done, and return the tasks whose workers kept dying."""
-        identity, backlog = self.identify(), Backlog(tasks)
+        identity = self.identify()
+        backlog = Backlog(tasks, schedule_for(identity.info.device))
         running: dict[Future[Any], Step] = {}
         suspects: list[Task] = []
         while True:
-            room = _STEPS_PER_WORKER * max(1, self._workers)
-            while len(running) < room and (step := backlog.take()):
+            workers = max(1, self._workers)
+            while len(running) < _STEPS_PER_WORKER * workers and (step := backlog.take(workers)):
                 running[self._submit(remote.perform, identity, job, step)] = step
             if not running:
                 return suspects
@@ -218,18 +219,3 @@ def _silenced() -> Iterator[None]:
     finally:
         for logger, level in zip(loggers, levels, strict=True):
             logger.setLevel(level)
-
-
-@contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """Processes started here never see Ctrl-C, so this one alone handles it, and stops them."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    # Starting the tracker unblocks the signal, so it must not start inside the block.
-    resource_tracker.ensure_running()
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)

@@ -9,6 +9,7 @@ from template_lens.results.kinds import AnswerResult
 from template_lens.results.records import ModelInfo
 from template_lens.results.settings import Settings
 from template_lens.runs.storing.records import Analysis, Entry, Fault
+from template_lens.text.carrying.setup import Setup
 
 
 class RunStoppedError(TemplateLensError):
@@ -49,6 +50,8 @@ class Task:
     cut_off: bool = False
     # The reference run's result, whose variants are to be scored.
     frozen: AnswerResult | None = None
+    # The text's work, if it was done ahead.
+    setup: Setup | None = None
 
     @property
     def needs_answer(self) -> bool:
@@ -61,5 +64,5 @@ class Done(NamedTuple):
     outcome: str | Fault
 
 
-# What a worker does at once: write the answers of several problems, or analyse one.
+# What a worker does at once: write the answers of several problems, or analyse them.
 Step = list[Task]

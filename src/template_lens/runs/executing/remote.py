@@ -79,6 +79,7 @@ def load(setup: Setup, device: str | None) -> "Model":
     with progress.quiet():
         model = load_model(
             setup.location,
+            tokenizer=request.tokenizer,
             device=device,
             dtype=request.dtype,
             revision=request.revision,

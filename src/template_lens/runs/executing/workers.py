@@ -1,17 +1,24 @@
 """Who does a run's steps. This process does, unless the user asks for a cluster."""
 
+from __future__ import annotations
+
 from collections import deque
 from collections.abc import Iterator
+from itertools import groupby, islice
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+from template_lens.models.schedule import Schedule
+from template_lens.models.served.model import ServedModel
 from template_lens.runs.executing.job import Done, Identity, Job, Step, Task
+from template_lens.runs.executing.preparing import preparer
 
 if TYPE_CHECKING:
     from template_lens.models.model import Model
 
-# Writing is bound by reading the weights, so a batch of answers costs little more than one.
-ANSWERS_AT_ONCE = 16
+# A server does its own batching, so this only bounds what a stopped run loses.
+_SERVED_AT_ONCE = 32
 
 
 class Workers(Protocol):
@@ -23,7 +30,7 @@ class Workers(Protocol):
 
 
 class InProcess:
-    def __init__(self, model: "Model") -> None:
+    def __init__(self, model: Model | ServedModel) -> None:
         self.model = model
 
     def identify(self) -> Identity:
@@ -32,41 +39,46 @@ class InProcess:
         return identify(self.model)
 
     def work(self, job: Job, tasks: Iterator[Task]) -> Iterator[Done]:
-        from template_lens.runs.executing.steps import perform
+        from template_lens.runs.executing.steps import analyse_each, write_answers
 
-        backlog = Backlog(tasks)
-        while step := backlog.take():
-            yield from backlog.sort(perform(self.model, job, step))
+        model = self.model
+        rows = (
+            _SERVED_AT_ONCE if isinstance(model, ServedModel) else model.open_reader().schedule.rows
+        )
+        with preparer(job, model.info.device) as ahead:
+            for needs_answer, alike in groupby(tasks, attrgetter("needs_answer")):
+                if not needs_answer:
+                    yield from analyse_each(model, job, ahead.prepared(alike))
+                while step := list(islice(alike, rows)):
+                    returned = write_answers(model, job, step)
+                    yield from (done for done in returned if isinstance(done, Done))
+                    written = (task for task in returned if isinstance(task, Task))
+                    yield from analyse_each(model, job, ahead.prepared(written))
 
 
 class Backlog:
-    """The steps still to do. Answers that are written get analysed before more are written."""
+    """A cluster's steps. Answers that are written get analysed before more are written."""
 
-    def __init__(self, tasks: Iterator[Task]) -> None:
-        self._steps = _in_steps(tasks)
-        self._written: deque[Task] = deque()
+    def __init__(self, tasks: Iterator[Task], schedule: Schedule) -> None:
+        self._tasks, self._schedule = tasks, schedule
+        self._steps: deque[Step] = deque()
 
-    def take(self) -> Step | None:
-        return [self._written.popleft()] if self._written else next(self._steps, None)
+    def take(self, workers: int) -> Step | None:
+        if not self._steps and (first := next(self._tasks, None)):
+            size = self._schedule.rows if first.needs_answer else self._schedule.problems
+            tasks = [first, *islice(self._tasks, size * workers - 1)]
+            # Dealt out evenly, so that a small run keeps every worker busy too.
+            for _, group in groupby(tasks, attrgetter("needs_answer")):
+                alike = list(group)
+                self._steps += filter(None, (alike[hand::workers] for hand in range(workers)))
+        return self._steps.popleft() if self._steps else None
 
     def sort(self, returned: list[Task | Done]) -> list[Done]:
         """Keep the tasks that need another step, and give back those that are done."""
-        self._written.extend(task for task in returned if isinstance(task, Task))
+        written, size = [t for t in returned if isinstance(t, Task)], self._schedule.problems
+        starts = reversed(range(0, len(written), size))
+        self._steps.extendleft(written[start : start + size] for start in starts)
         return [done for done in returned if isinstance(done, Done)]
-
-
-def _in_steps(tasks: Iterator[Task]) -> Iterator[Step]:
-    unwritten: Step = []
-    for task in tasks:
-        if task.needs_answer:
-            unwritten.append(task)
-        else:
-            yield [task]
-        if len(unwritten) == ANSWERS_AT_ONCE:
-            yield unwritten
-            unwritten = []
-    if unwritten:
-        yield unwritten
 
 
 def locate(name: str) -> str:
