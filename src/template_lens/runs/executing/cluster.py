@@ -121,7 +121,7 @@ class Cluster:
             ) from None
         return self._identity
 
-    def work(self, job: Job, tasks: Iterator[Task]) -> Iterator[Done]:
+    def work(self, job: Job, tasks: Iterator[Task]) -> Generator[Done, None, None]:
         # Dask blames every step that a dying worker held, so each suspect gets a turn alone.
         suspects = yield from self._work(job, tasks)
         for task in suspects:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from itertools import groupby, islice
 from operator import attrgetter
 from pathlib import Path
@@ -25,7 +25,7 @@ class Workers(Protocol):
     def identify(self) -> Identity:
         """Load the model, and say which it is."""
 
-    def work(self, job: Job, tasks: Iterator[Task]) -> Iterator[Done]:
+    def work(self, job: Job, tasks: Iterator[Task]) -> Generator[Done, None, None]:
         """Each problem as soon as it is done, in any order. Tasks are taken only when needed."""
 
 
@@ -38,7 +38,7 @@ class InProcess:
 
         return identify(self.model)
 
-    def work(self, job: Job, tasks: Iterator[Task]) -> Iterator[Done]:
+    def work(self, job: Job, tasks: Iterator[Task]) -> Generator[Done, None, None]:
         from template_lens.runs.executing.steps import analyse_each, write_answers
 
         model = self.model
