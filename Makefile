@@ -4,7 +4,9 @@ TORCH ?= torch==2.13.0
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: demo test lint install
+FLOORS_VENV ?= .venv-floors
+
+.PHONY: demo test lint floors install
 
 demo: $(INSTALLED)
 	$(BIN)/template-lens classify --model HuggingFaceTB/SmolLM2-135M-Instruct --solution 37 \
@@ -18,6 +20,15 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The tests, with each dependency at the lowest version that pyproject.toml allows. A FLOORS_VENV
+# that already holds a torch keeps it, so that a CPU build can be put there first.
+floors:
+	test -x $(FLOORS_VENV)/bin/python || $(PYTHON) -m venv $(FLOORS_VENV)
+	$(FLOORS_VENV)/bin/python .ci/floors.py > $(FLOORS_VENV)/floors.txt
+	$(FLOORS_VENV)/bin/python -m pip install --requirement $(FLOORS_VENV)/floors.txt
+	$(FLOORS_VENV)/bin/python -m pip install --no-deps --editable .
+	$(FLOORS_VENV)/bin/python -m pytest $(PYTEST_ARGS)
 
 install: $(INSTALLED)
 

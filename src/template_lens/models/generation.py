@@ -12,6 +12,7 @@ from typing import NamedTuple
 import torch
 
 from template_lens import progress
+from template_lens.models.collector import rarely_collecting
 from template_lens.models.devices import host_tensor, send
 from template_lens.models.memory import no_logits, out_of_memory
 from template_lens.models.model import Model
@@ -54,6 +55,7 @@ class _Draft:
 _Row = tuple[_Draft, Node]
 
 
+@rarely_collecting()
 def write_answers(
     model: Model,
     contexts: Sequence[Context],
