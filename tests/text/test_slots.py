@@ -84,7 +84,7 @@ def test_a_prompt_without_slots_is_refused():
         ("The 3rd and twenty-first runs start at 3:30 or 5 pm on May 12.", []),
         ("Facts:\n1. It is red.\n2) It weighs 7.", ["7"]),
         ("Each one ate half, twice, of one of a dozen. One day it ended.", []),
-        ("He buys one pen and eats one quarter of it.", ["one"]),
+        ("He buys one pen and eats one quarter of it.", []),
         ("How much is needed to bake one loaf in one day?", []),
         ("Ann, Bo and Cy run. How far do all three go?", []),
         ("In Grade 5 the ratio is 2:3.", ["2", "3"]),

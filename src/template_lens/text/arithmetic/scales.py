@@ -2,19 +2,13 @@
 
 import re
 
+from template_lens.text import other_languages
 from template_lens.text.arithmetic.notation import CURRENCY_SIGNS
 from template_lens.text.english.number_words import CURRENCY_WORDS, MONEY_SCALES, SCALES
 
-_OTHER_LANGUAGES = {
-    "dutzend|douzaines?|docenas?|dozzin[ae]|dúzias?|dozijn": 12,
-    r"tausend|tsd|mila|duizend|тысяч[аи]?|тыс|tys|mil(?= (?:de |pesos|euros|dólares|reais))": 10**3,
-    "millionen|mio|mill[oó]n(?:es)?|milion[eiy]?|milionów|milh(?:ão|ões)|miljoen|mln|млн"
-    "|миллион(?:а|ов)?": 10**6,
-    "milliarden?|milliards?|mrd|miliard[oi]|miljard|млрд|миллиард(?:а|ов)?": 10**9,
-}
 _UNSPACED = {"[万萬만]": 10**4, "[亿億억]": 10**8}
 _SCALE_WORDS = [
-    *((rf"[ \u00a0-]?(?:{word})\b", n) for word, n in (SCALES | _OTHER_LANGUAGES).items()),
+    *((rf"[ \u00a0-]?(?:{word})\b", n) for word, n in (SCALES | other_languages.SCALES).items()),
     *((f" ?{sign}", n) for sign, n in _UNSPACED.items()),
     *((rf"(?:{letter})\b", n) for letter, n in MONEY_SCALES.items()),
 ]

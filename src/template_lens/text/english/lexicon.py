@@ -19,7 +19,7 @@ _DRAWN_NAMES = frozenset(map(str.lower, FEMALE_NAMES)), frozenset(map(str.lower,
 
 def gender(name: str) -> Gender | None:
     """The usual gender of a first name, or None if it is unknown or unisex."""
-    first = re.split("[ -]", _without_accents(name.lower()))[0]
+    first = re.split("[ -]", without_accents(name.lower()))[0]
     if first in word_lists.UNISEX_NAMES:
         return None
     for female, male in (_DRAWN_NAMES, _common_names(), _all_names()):
@@ -131,7 +131,7 @@ def is_ordinary_word(word: str) -> bool:
     )
 
 
-def _without_accents(word: str) -> str:
+def without_accents(word: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c))
 
 

@@ -43,14 +43,14 @@ def find_nouns(tokens: Tokens, numbers: Sequence[Number]) -> list[str]:
     if phrases:
         phrases += [(i + 1, False) for i, token in enumerate(tokens.all) if token.lower == "many"]
     words = {token.lower for token in tokens.all}
-    # In another language, a word that ends in "s" may be anything.
-    is_english = len(words & FUNCTION_WORDS) > 1
+    # In a few words of shorthand, one that ends in "s" may be anything.
+    is_prose = len(words & FUNCTION_WORDS) > 1
     nouns: dict[str, str] = {}
     for start, is_one in phrases:
         head = _only_one(tokens, start) if is_one else _head(tokens, start)
         if head is None or (stem := singular(head.lower())) in UNITS or stem in PARTITIVES:
             continue
-        if is_english or lexicon.is_noun(stem):
+        if is_prose or lexicon.is_noun(stem):
             nouns.setdefault(stem, head)
     fixed = _tied_by_meaning(nouns, words) | _tied_by_form(tokens)
     return [noun for stem, noun in nouns.items() if stem not in fixed]

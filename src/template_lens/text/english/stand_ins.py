@@ -116,8 +116,13 @@ def name_pools(slot: Slot, tokens: Tokens, rng: random.Random) -> Pools:
         of = "male"
     else:
         of = _gender_in_context(slot.text, mentions, tokens)
-    for pool in (FEMALE_NAMES if of == "female" else MALE_NAMES, lexicon.names(of)):
+    for pool in _first_names(of):
         yield (f"{name} {rng.choice(SURNAMES)}" for name in pool) if " " in slot.text else pool
+
+
+def _first_names(of: Gender) -> Pools:
+    yield FEMALE_NAMES if of == "female" else MALE_NAMES
+    yield lexicon.names(of)
 
 
 def _gender_in_context(name: str, mentions: list[int], tokens: Tokens) -> Gender:

@@ -84,6 +84,12 @@ PLACE_WORDS = _set(
 
 # A number after one of these is a label, not an amount.
 LABELS = _set("step grade chapter question problem exercise example figure section route")
+# So is one after these, unless it goes on to count something: "on day 2", "in Room 12".
+NUMBERED_THINGS = _set(
+    """day week room team player class level round lesson option part case line page floor gate bus
+    train flight highway platform apartment"""
+)
+ORDINALS = words("first second third fourth fifth sixth seventh eighth ninth tenth")
 
 # Changing one of these would change a constant of the arithmetic. Singular forms.
 UNITS = _set(

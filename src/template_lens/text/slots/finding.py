@@ -3,16 +3,24 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from itertools import chain
 
+from template_lens.text.arithmetic.notation import Notation
 from template_lens.text.arithmetic.numbers import Number, find_numbers
-from template_lens.text.english.amounts import is_amount, only_restates
+from template_lens.text.english.amounts import is_amount, is_same_amount, only_restates
+from template_lens.text.english.language import is_english
 from template_lens.text.english.names import find_names, is_mention
 from template_lens.text.english.nouns import find_nouns, is_used_as_a_verb
 from template_lens.text.english.quoted import is_about_words, listed, quoted
 from template_lens.text.english.spelling import singular
 from template_lens.text.english.word_lists import FUNCTION_WORDS
+from template_lens.text.slots.counts import listed_counts
+from template_lens.text.slots.foreign_names import find_foreign_names
 from template_lens.text.slots.kinds import Kind
 from template_lens.text.slots.matching import Span, Tokens, occurrences
+from template_lens.text.slots.shape import without_shape
 
 
 @dataclass(frozen=True)
@@ -24,26 +32,45 @@ class Found:
     spans: list[Span]
 
 
-def find_slots(prompt: str) -> list[Found]:
+@lru_cache(maxsize=16)
+def find_slots(prompt: str, notation: Notation) -> tuple[Found, ...]:
     """The candidates. Where two claim one place, the earlier in the list has it."""
-    tokens = Tokens(prompt)
-    amounts = [number for number in find_numbers(prompt) if is_amount(number, prompt)]
-    names = set(find_names(tokens))
-    words = list(_quoted_or_listed(prompt, has_numbers=bool(amounts)))
-    particulars = [
-        *_numbers(amounts, prompt),
+    tokens, english = Tokens(prompt), is_english(prompt)
+    numbers = find_numbers(prompt, notation._replace(english=english))
+    amounts = without_shape(numbers, prompt, english)
+    names = set(find_names(tokens) if english else find_foreign_names(tokens))
+    counted = find_nouns(tokens, _counting(amounts, prompt)) if english else []
+    particulars = (
+        *_numbers(amounts, names, prompt, english),
         *_names(names, tokens),
-        *_nouns(find_nouns(tokens, amounts), names, tokens),
-    ]
+        *_nouns(counted, names, tokens),
+    )
+    words = tuple(_quoted_or_listed(prompt, english, has_numbers=bool(amounts)))
     # A question about spelling treats "Bill" and "seven" as words like any other.
     return words + particulars if is_about_words(prompt) else particulars + words
 
 
-def _numbers(amounts: list[Number], prompt: str) -> Iterator[Found]:
-    groups = defaultdict(list)
+def _counting(numbers: list[Number], prompt: str) -> list[Number]:
+    """What "1" counts may change, though the 1 may not."""
+    return [number for number in numbers if number.text == "1" or is_amount(number, prompt)]
+
+
+def _numbers(numbers: list[Number], names: set[str], prompt: str, english: bool) -> Iterator[Found]:
+    amounts = [number for number in numbers if not english or is_amount(number, prompt)]
+    counts = listed_counts(amounts, names, prompt)
+    groups: defaultdict[Fraction, list[list[Number]]] = defaultdict(list)
     for number in amounts:
-        groups[number.text.lower()].append(number)
-    for group in groups.values():
+        if number in counts or any(is_same_amount(count, number, prompt) for count in counts):
+            continue
+        for group in groups[number.value]:
+            if group[0].text.lower() == number.text.lower() or is_same_amount(
+                group[0], number, prompt
+            ):
+                group.append(number)
+                break
+        else:
+            groups[number.value].append([number])
+    for group in chain.from_iterable(groups.values()):
         if not all(only_restates(number, prompt) for number in group):
             yield Found(group[0].text, "number", [(number.start, number.end) for number in group])
 
@@ -65,10 +92,16 @@ def _nouns(nouns: list[str], names: set[str], tokens: Tokens) -> Iterator[Found]
     return (Found(noun, "noun", mentions[singular(noun.lower())]) for noun in nouns)
 
 
-def _quoted_or_listed(prompt: str, has_numbers: bool) -> Iterator[Found]:
+def _quoted_or_listed(prompt: str, english: bool, has_numbers: bool) -> Iterator[Found]:
     about_words = is_about_words(prompt)
     groups = defaultdict(list)
-    for start, end in (*quoted(prompt, about_words), *listed(prompt, about_words, has_numbers)):
+    # In another language, a list in a story cannot be told from its grammar.
+    in_lists = (
+        listed(prompt, about_words, has_numbers or not english)
+        if english or not has_numbers
+        else ()
+    )
+    for start, end in (*quoted(prompt, about_words), *in_lists):
         groups[prompt[start:end]].append((start, end))
     for text, spans in groups.items():
         # A word that is only mentioned, as "last" may be, is not the instruction's own "last".

@@ -11,6 +11,7 @@ from functools import reduce
 from itertools import pairwise
 from typing import NamedTuple
 
+from template_lens.text import other_languages
 from template_lens.text.arithmetic.formula import Tree, names
 from template_lens.text.arithmetic.notation import Notation
 from template_lens.text.arithmetic.numbers import find_numbers, number_in
@@ -18,7 +19,7 @@ from template_lens.text.english import plausible
 from template_lens.text.slots.matching import Span
 
 REACH = 40
-_PERCENT = re.compile(r" ?\\?(?:%|per ?cent|prozent|por ?ciento|pour ?cent)", re.IGNORECASE)
+_PERCENT = re.compile(rf"\s?\\?(?:%|per ?cent|{'|'.join(other_languages.PERCENT)})", re.IGNORECASE)
 _SLIGHTLY = 1e-9
 _MOST_SHARES = 8
 _NEAREST = 6

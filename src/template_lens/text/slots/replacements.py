@@ -1,8 +1,11 @@
 """Replacements for names, nouns and other words that keep a prompt sensible."""
 
+import itertools
 import random
 import string
-from itertools import cycle, islice
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
 
 import regex
 
@@ -30,13 +33,11 @@ def draw_words(
     None is in `taken`, which is casefolded, or in the prompt. The answer may be appended to the
     prompt, so that its words are avoided and its pronouns count.
     """
-    tokens = Tokens(prompt)
-    used = {singular(word) for word in (*taken, *(token.lower for token in tokens.all))}
+    tokens, in_prompt = _read(prompt)
+    used = {*in_prompt, *map(singular, taken)}
     needs_an = stand_ins.needs_an(slot, prompt)
     drawn: list[str] = []
     for pool in _pools(slot, tokens, rng):
-        if len(drawn) >= count:
-            break
         fitting = [
             word
             for word in dict.fromkeys(pool)
@@ -45,12 +46,27 @@ def draw_words(
             and not _open_alike(word, slot.text)
             and needs_an in (None, takes_an(word))
         ]
-        chosen = rng.sample(fitting, min(len(fitting), count - len(drawn)))
+        chosen = _opening_unlike(fitting, rng)[: count - len(drawn)]
         used.update(singular(word.casefold()) for word in chosen)
         drawn += chosen
+        if len(drawn) >= count:
+            break
     if count and not drawn:
         drawn = _last_resort(slot, used, needs_an, count, rng)
-    return [in_case_of(slot.text, word) for word in islice(cycle(drawn), count)]
+    return [in_case_of(slot.text, word) for word in itertools.islice(itertools.cycle(drawn), count)]
+
+
+@lru_cache(maxsize=2)
+def _read(text: str) -> tuple[Tokens, frozenset[str]]:
+    tokens = Tokens(text)
+    return tokens, frozenset(map(singular, {token.lower for token in tokens.all}))
+
+
+def _opening_unlike(words: list[str], rng: random.Random) -> list[str]:
+    """Shuffled so that no first letter comes again before every other has come."""
+    rng.shuffle(words)
+    turns: defaultdict[str, Iterator[int]] = defaultdict(itertools.count)
+    return sorted(words, key=lambda word: next(turns[word[0].casefold()]))
 
 
 def _last_resort(

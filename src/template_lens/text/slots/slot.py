@@ -5,7 +5,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from template_lens.errors import TemplateLensError
-from template_lens.text.arithmetic.numbers import parse_number
+from template_lens.text.arithmetic.notation import Notation, notation_of
+from template_lens.text.arithmetic.numbers import (
+    SIGNS,
+    Number,
+    find_numbers,
+    parse_number,
+    spell_like,
+)
 from template_lens.text.english.spelling import respell
 from template_lens.text.english.word_kinds import kind_of_word
 from template_lens.text.problem import Problem
@@ -15,7 +22,7 @@ from template_lens.text.slots.matching import Claims, occurrences
 from template_lens.text.slots.matching import Span as Span
 
 _NUMBERED = re.compile(r"(.+)#(\d{1,9})", re.DOTALL)
-_SIGNED_AMOUNT = re.compile(r"[$€£¥]?(.+?)%?")
+_SIGNED_AMOUNT = re.compile(rf"(?:[{SIGNS}]\s?)?(.+?)(?:\s?[{SIGNS}])?")
 
 
 @dataclass(frozen=True)
@@ -34,10 +41,11 @@ class Slot:
 
 def resolve_slots(problem: Problem, kinds: Collection[Kind] | None = None) -> list[Slot]:
     """The problem's slots, in the order of the prompt. `kinds` chooses among found ones."""
+    notation = notation_of(problem.prompt, problem.answer or "")
     if problem.slots is None:
-        slots = _of_kinds(_found_slots(problem.prompt), kinds)
+        slots = _of_kinds(_found_slots(problem.prompt, notation), kinds)
     else:
-        slots = _named_slots(problem)
+        slots = _named_slots(problem, notation)
     return sorted(slots, key=lambda slot: min(slot.spans + slot.respelled))
 
 
@@ -47,7 +55,7 @@ def fill_prompt(prompt: str, slots: Sequence[Slot], values: Sequence[str]) -> st
     for slot, value in zip(slots, values, strict=True):
         edits += [(span, value) for span in slot.spans]
         for start, end in slot.respelled:
-            edits.append(((start, end), respell(slot.text, prompt[start:end], value) or value))
+            edits.append(((start, end), _respelled(slot, prompt, prompt[start:end], value)))
     pieces, position = [], 0
     for (start, end), text in sorted(edits):
         pieces += [prompt[position:start], text]
@@ -55,9 +63,19 @@ def fill_prompt(prompt: str, slots: Sequence[Slot], values: Sequence[str]) -> st
     return "".join(pieces) + prompt[position:]
 
 
-def _found_slots(prompt: str) -> list[Slot]:
+def _respelled(slot: Slot, prompt: str, spelling: str, value: str) -> str:
+    if slot.kind != "number":
+        return respell(slot.text, spelling, value) or value
+    notation = notation_of(prompt)
+    number = parse_number(value, notation)
+    if number is None:
+        return value
+    return spelling if value == slot.text else spell_like(number, spelling, notation)
+
+
+def _found_slots(prompt: str, notation: Notation) -> list[Slot]:
     claims, slots = Claims(prompt), {}
-    for found in find_slots(prompt):
+    for found in find_slots(prompt, notation):
         if found.text in slots:
             continue
         spans = claims.take(found.spans)
@@ -98,10 +116,10 @@ def _id_of(text: str, spans: tuple[Span, ...], prompt: str) -> str:
     return text
 
 
-def _named_slots(problem: Problem) -> list[Slot]:
+def _named_slots(problem: Problem, notation: Notation) -> list[Slot]:
     prompt, named = problem.prompt, problem.slots or {}
-    places = {name: _locate(name, problem) for name in named}
-    kinds = {found.text: found.kind for found in reversed(find_slots(prompt))}
+    numbers = find_numbers(prompt, notation)
+    places = {name: _whole_numbers(*_locate(name, problem), numbers) for name in named}
 
     def precedence(name: str) -> tuple[int, int]:
         """The slot "New York" has its places before "York" does, and "4#2" before "4"."""
@@ -125,8 +143,8 @@ def _named_slots(problem: Problem) -> list[Slot]:
                 reason="bad slot",
             )
         if choices is None:
-            text, spans = _without_sign(text, spans)
-        slots.append(Slot(name, text, _kind_of(text, kinds.get(text)), spans, choices=choices))
+            text, spans = _without_sign(text, spans, notation)
+        slots.append(Slot(name, text, _kind_of(text, prompt, notation), spans, choices=choices))
     return slots
 
 
@@ -153,6 +171,16 @@ def _locate(name: str, problem: Problem) -> tuple[str, list[Span]]:
     return text, [spans[position - 1]]
 
 
+def _whole_numbers(text: str, spans: list[Span], numbers: list[Number]) -> tuple[str, list[Span]]:
+    """The slot "4" is not in "3/4" or "4 500", unless it stands nowhere else."""
+    whole = [
+        (start, end)
+        for start, end in spans
+        if not any(n.start <= start and end <= n.end and n.text != text for n in numbers)
+    ]
+    return text, whole or spans
+
+
 def _absent(text: str, problem: Problem) -> TemplateLensError:
     if text in problem.prompt:
         remedy = "It is only part of a longer word or number there; name the whole of it."
@@ -167,15 +195,19 @@ def _absent(text: str, problem: Problem) -> TemplateLensError:
     )
 
 
-def _without_sign(text: str, spans: tuple[Span, ...]) -> tuple[str, tuple[Span, ...]]:
+def _without_sign(
+    text: str, spans: tuple[Span, ...], notation: Notation
+) -> tuple[str, tuple[Span, ...]]:
     """Of "$5" or "20%", only the number is drawn anew."""
     amount = _SIGNED_AMOUNT.fullmatch(text)
-    if amount is None or parse_number(amount[1]) is None:
+    if amount is None or parse_number(amount[1], notation) is None:
         return text, spans
     return amount[1], tuple((at + amount.start(1), at + amount.end(1)) for at, _ in spans)
 
 
-def _kind_of(text: str, found_as: Kind | None) -> Kind:
-    if found_as is not None:
-        return found_as
-    return kind_of_word(text) if parse_number(text) is None else "number"
+def _kind_of(text: str, prompt: str, notation: Notation) -> Kind:
+    is_number = parse_number(text, notation) is not None
+    if is_number and not text[0].isalpha():
+        return "number"
+    found = next((found for found in find_slots(prompt, notation) if found.text == text), None)
+    return found.kind if found else "number" if is_number else kind_of_word(text)

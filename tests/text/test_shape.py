@@ -1,0 +1,128 @@
+"""The numbers that the finder leaves alone, and what it finds in other notations."""
+
+import pytest
+
+from template_lens.text.problem import Problem
+from template_lens.text.slots.slot import fill_prompt, resolve_slots
+
+
+def check(marked, kinds=("number",)):
+    """In `marked`, the slots stand in ⟨brackets⟩."""
+    prompt = marked.replace("⟨", "").replace("⟩", "")
+    slots = resolve_slots(Problem(prompt), kinds)
+    shown = prompt
+    for start, end in sorted(
+        (s for slot in slots for s in slot.spans + slot.respelled), reverse=True
+    ):
+        shown = f"{shown[:start]}⟨{shown[start:end]}⟩{shown[end:]}"
+    assert shown == marked
+    assert fill_prompt(prompt, slots, [slot.text for slot in slots]) == prompt
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Solve x^2 - ⟨5⟩x + ⟨6⟩ = 0.",
+        r"Solve $x^{3} + ⟨2⟩x^2 - ⟨4⟩^{2x+1} = 0$ for $a_1$ and $b_{12}$.",
+        r"What is $\sqrt[3]{⟨27⟩} + \log_2 ⟨8⟩ + ⟨9⟩^\frac{1}{2}$?",
+        "What is ⟨3⟩**4 + ⟨5⟩ ** 2 + ⟨7⟩^-1?",
+        "She has **⟨14⟩** pens and **⟨3⟩ cups**.",
+        "Light goes ⟨3⟩ x 10^8 metres each second. How far does it go in ⟨5⟩ seconds?",
+        r"Add ⟨2.5⟩ × 10⁻³, $⟨6⟩ \times 10^{23}$, ⟨4⟩e-7 and ⟨10⟩.",
+        "A circle has radius ⟨5⟩. Use π = 3.14, and round to 2 decimal places.",
+    ],
+)
+def test_exponents_indices_and_zero(marked):
+    check(marked)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Today is 12/24/1937. Uma walks ⟨4⟩ miles a day.",
+        "On 2024-03-15 Hana has ⟨14⟩ pens and buys ⟨6⟩.",
+        "On 15.03.2024, 3/7/2021 and 03/07/21 she ran ⟨5⟩ km.",
+        "On March 5, 2020, on 12 May and on Jan. 3 she sold ⟨8⟩ hats.",
+        "On 3/15 she ate ⟨1/4⟩ of a pie.",
+        "In 2015 the town had ⟨2000⟩ people, and it grew from 2016 to 2019.",
+        "In May ⟨12⟩ girls came.",
+        "Am 3. März 2021 um 14.30 Uhr kauft sie ⟨4⟩ Hefte.",
+        "El 5 de mayo de 2020 compró ⟨7⟩ libros.",
+        "2024年3月15日，他买了⟨6⟩本书。",
+        "She works from 9 to 5 pm, or 8:30 to 16:45, for $⟨12⟩ an hour.",
+        "The ratio of cats to dogs is ⟨10⟩:⟨45⟩.",
+        "What is ⟨100/5⟩ - ⟨10⟩-⟨3⟩-⟨2⟩?",
+        "On day 2, Team 4 in Room 12 had ⟨9⟩ COVID-19 tests. Each day ⟨5⟩ of them fail.",
+    ],
+)
+def test_dates_times_and_labels(marked):
+    check(marked)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Ann scores ⟨80⟩, ⟨90⟩ and ⟨70⟩ on her 3 tests. What is her average?",
+        "A prize of $⟨350⟩ is split between 2 friends, Mia and Joe.",
+        "He has four dogs. They weigh ⟨10⟩ kg, ⟨12⟩ kg, ⟨25⟩ kg, and ⟨31⟩ kg. Feed the 4 dogs.",
+        "She buys 3 things: a pen for $⟨2⟩, a book for $⟨5⟩ and a bag for $⟨9⟩.",
+        "The 3 teams (red, blue and green) have ⟨11⟩ players each.",
+        "Ann, Ben and Carl are 3 friends who share ⟨24⟩ sweets.",
+        "In 2 days, Monday and Tuesday, he reads ⟨30⟩ pages a day.",
+        "He ran on Monday, Tuesday and Friday. On each of 3 days he ran ⟨5⟩ km.",
+        "A rope has three parts. The first is ⟨4⟩ m, the second ⟨6⟩ m and the third ⟨9⟩ m.",
+        "Kim has 2 dogs. One eats ⟨3⟩ cups and the other eats ⟨5⟩.",
+        "Of 5 houses, the first four houses have ⟨3⟩ gnomes. What has the fifth house?",
+        "Lena hat in 3 Tests ⟨80⟩, ⟨90⟩ und ⟨70⟩ Punkte erreicht.",
+        "Un premio de ⟨350⟩ euros se reparte entre 2 amigos, Mia y Joe.",
+        "Tom and Mary buy ⟨2⟩ apples for $⟨3⟩.",
+        "He has ⟨3⟩ pens, ⟨4⟩ cups and ⟨2⟩ hats.",
+        "If she has ⟨2⟩ cats, how many paws and ears are there?",
+    ],
+)
+def test_the_count_of_what_is_listed(marked):
+    check(marked)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Amy eats one egg every day. How many eggs does she eat in ⟨12⟩ days?",
+        "He buys one pen, 1 cup and 1 more hat for $⟨1⟩ each, and ⟨3⟩ pears.",
+        "Sie kauft 1 Apfel und ⟨3⟩ Birnen.",
+        "He works ⟨5⟩ days a week. A month has 4 weeks, and there are 12 inches in a foot.",
+        "A spider has 8 legs. How many legs are on ⟨6⟩ spiders?",
+    ],
+)
+def test_one_before_a_singular_and_facts(marked):
+    check(marked)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "⟨Lena⟩ kauft ⟨4⟩ Hefte für je ⟨2,50⟩ € und zahlt mit ⟨1.000⟩ €. Was bekommt sie?",
+        "Frage: ⟨Roger⟩ hat ⟨5⟩ Dosen, Bälle und Autos. Die Rose kostet ⟨2⟩ Euro. Dann geht er.",
+        "⟨María⟩ tiene ⟨5⟩ pelotas. Ella compra ⟨2⟩ tubos más. ¿Cuántas pelotas tiene?",
+        "⟨Paul⟩ a ⟨5⟩ balles et ⟨12 500⟩ roses. Elle en donne ⟨2⟩ à ⟨Marie⟩.",
+        "Lenas Bruder gibt Lena ⟨3⟩ Äpfel und noch mehr.",
+        "⟨Hana⟩ has ⟨2 1/2⟩ cups, $⟨50⟩k and ⟨2⟩ million of them.",
+    ],
+)
+def test_other_languages_and_notations(marked):
+    check(marked, kinds=None)
+
+
+def test_two_spellings_of_one_amount_vary_together():
+    prompt = "He has 5 boxes. The five boxes hold five cups."
+    (slot,) = resolve_slots(Problem(prompt.replace("five cups", "cups")), ["number"])
+    filled = fill_prompt(prompt, [slot], ["8"])
+    assert filled == "He has 8 boxes. The eight boxes hold five cups."
+
+
+def test_a_named_number_is_not_part_of_another():
+    prompt = "Take 4 cups, 3/4 full, for 4 500 euros at 2,50 € each."
+    slots = resolve_slots(Problem(prompt, slots={"4": None, "2,50 €": None}))
+    assert fill_prompt(prompt, slots, ["7", "3,10"]) == prompt.replace("4 c", "7 c").replace(
+        "2,50", "3,10"
+    )
