@@ -20,7 +20,7 @@ _DETERMINER = r"(?i:\b(?:an?|each|every|per|the|one|next|that|this|last|first|hi
 _FIXED_AMOUNT = regex.compile(r"(?i)\b(?:half|halves)\b|^one$")
 _NO_AMOUNT_BEFORE = regex.compile(
     rf"""(?x)
-      (?<= (?i:\b(?:{"|".join(sorted(LABELS))}))[ ] )                       # a label
+      (?<= (?i:\b(?:{"|".join(sorted(LABELS))}))[ ] )  # a label
     | (?<= (?<!{_DETERMINER}) (?i:\b(?:{"|".join(sorted(NUMBERED_THINGS))}))[ ] )
       \d+\b(?![/%])(?:{_NO_PLURAL}|(?<=\p{{Lu}}\w+[ ]\d+))
     | (?<= \b(?:{MONTH_NAME})[ ] ) \d\d?\b{_NO_PLURAL}     # a date

@@ -10,7 +10,8 @@ _NOT_NAMES = other_languages.NOT_NAMES | set(other_languages.MONTHS)
 
 def find_foreign_names(tokens: Tokens) -> list[str]:
     texts = {token.text for token in tokens.all}
-    found, refused = {}, set()
+    found: dict[str, None] = {}
+    refused = set()
     for index, token in enumerate(tokens.all):
         if token.is_capitalised and _is_first_name(token.lower):
             before = tokens[index - 1]

@@ -129,7 +129,7 @@ class Steps:
         return found
 
 
-def _range_like(operation: Operator, value: float) -> tuple[float, float]:
+def _range_like(operation: str, value: float) -> tuple[float, float]:
     """A result keeps its sign, and a share stays a share."""
     if abs(value) < 1e-12:
         return -1e-9, 1e-9 if operation == "mod" else _LARGEST
