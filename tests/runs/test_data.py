@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from template_lens.errors import TemplateLensError
-from template_lens.runs.data import rows, values
+from template_lens.runs.data import rows, solutions
 from template_lens.runs.data.layout import Columns
 from template_lens.runs.data.problems import open_data
 
@@ -387,7 +387,7 @@ def test_any_text_is_read_or_refused(tmp_path_factory, text, extension):
     [("1,200.50", "1200.5"), ("1.2E+03", "1200"), ("−５", "-5"), (".5", "0.5"), ("100", "100")],
 )
 def test_a_solution_has_one_spelling(text, plain):
-    assert values.as_solution(text, decimal_comma=False) == plain
+    assert solutions.as_solution(text, decimal_comma=False) == plain
 
 
 def test_parquet(tmp_path):

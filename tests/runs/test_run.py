@@ -2,12 +2,14 @@ import errno
 import json
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from template_lens import classify, load_model, load_result
-from template_lens.runs.executing import steps, workers
+from template_lens.models import schedule
+from template_lens.runs.executing import steps
 from template_lens.runs.storing.folder import open_run
 from template_lens.runs.storing.writer import claim
 from template_lens.text.problem import Problem
@@ -108,7 +110,7 @@ def test_written_answers_are_the_same_alone_and_in_a_batch(go, out, tmp_path, mo
     rows = [*sums(3), {"question": "Hana has 3 pens. " + "So it goes. " * 900}]
     flags = ["--analysis", "answers", "--max-new-tokens", 6, "--temperature", 1]
     assert go(rows, *flags) == 0
-    monkeypatch.setattr(workers, "ANSWERS_AT_ONCE", 1)
+    monkeypatch.setattr(schedule, "CPU", replace(schedule.CPU, rows=1))
     assert go(rows, *flags, output=tmp_path / "alone") == 0
     batched, alone = (
         [outcome.result for outcome in open_run(folder).outcomes()][:3]
@@ -248,7 +250,7 @@ def test_bad_flags_leave_no_folder(go, out, capsys, flags, message):
 
 
 def test_a_folder_of_format_1_opens_whole(tmp_path):
-    from template_lens.runs.reporting.summary import write_summary
+    from template_lens.runs.reporting.summary import save_summary
 
     folder = open_run(shutil.copytree(SAMPLE, tmp_path / "run"))
     outcomes = list(folder.outcomes())
@@ -256,7 +258,7 @@ def test_a_folder_of_format_1_opens_whole(tmp_path):
     assert [outcome.entry.solution for outcome in outcomes if outcome.result] == ["37", "12"]
     assert outcomes[0].result.answer == outcomes[0].entry.answer
     assert reasons(folder.path) == [(3, "no slot"), (4, "broken line")]
-    write_summary(folder)
+    save_summary(folder)
     assert (folder.path / "report.html").exists()
 
 

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 import sys
 import tomllib
 from collections import Counter
@@ -13,6 +14,7 @@ from template_lens import progress
 from template_lens.errors import TemplateLensError
 from template_lens.printable import one_line
 from template_lens.results.files import decode, read_text
+from template_lens.runs.data.escapes import lost_backslash
 from template_lens.text.problem import Problem
 
 _KEYS = tuple(field.name for field in fields(Problem))
@@ -45,6 +47,8 @@ def _parse(text: str, extension: str) -> Any:
         remedy = "Correct it there"
         if str(error).startswith("Extra data"):
             remedy = "Give one problem, or use `template-lens run` for many"
+        if re.search(r"escape|hex value", str(error), re.IGNORECASE):
+            remedy = "Double each backslash, as in \\\\sqrt, or use single quotes in TOML"
         language = "JSON" if is_json else "TOML"
         raise _malformed(f"It is not valid {language} ({error}). {remedy}.") from None
 
@@ -80,6 +84,9 @@ def _problem(data: Any, name: str) -> Problem:
     if "slots" in given:
         given["slots"] = _slots(given["slots"])
     problem = Problem(**given)
+    for key, text in given.items():
+        if isinstance(text, str) and (note := lost_backslash(text)):
+            progress.note(f"{name}: in {key!r}, {note}")
     if others:
         progress.note(f"{name}: these keys are ignored: {one_line(', '.join(others), 200)}")
     return problem

@@ -38,7 +38,8 @@ Output = Annotated[
 AnalysisFlag = Annotated[
     Analysis | None,
     typer.Option(
-        help="vary needs no model. answers only writes and grades answers.", show_default="classify"
+        help="vary needs no model. stress and answers also take a served one.",
+        show_default="classify",
     ),
 ]
 AnswersFlag = Annotated[

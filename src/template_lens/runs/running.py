@@ -76,7 +76,7 @@ def run(
     folder = _folder(output)
     with progress.quiet(quiet):
         try:
-            starter = starter_for(model, analysis, workers, scheduler)
+            starter = starter_for(model, analysis or "classify", workers, scheduler)
             plan = _plan(data, reference, columns, config, split, asked)
             finished = execute(plan, starter, folder)
         except KeyboardInterrupt:
@@ -85,7 +85,10 @@ def run(
         except RunStoppedError as error:
             raise RunStoppedError(f"{error}\n{_how_to_resume(folder)}", error.reason) from None
         _report(folder, finished.summary.finished, finished.to_retry)
-    return Run(RunFolder(folder), finished.summary)
+        made = Run(RunFolder(folder), finished.summary)
+        if progress.in_notebook() and not progress.is_quiet():
+            made.show()
+    return made
 
 
 def _check_choices(**choices: tuple[object, Any]) -> None:

@@ -32,6 +32,8 @@ class Run:
         # A notebook may change its working directory while it holds the run.
         self._folder = open_run(folder.path.absolute())
         self._summary = summary
+        # The notebook's cell in which the summary was last drawn, and the handle of that output.
+        self._drawn: tuple[int, Any] | None = None
 
     @property
     def path(self) -> Path:
@@ -48,30 +50,49 @@ class Run:
         return RunSummary(**dict(self._summary or summarise(self._folder)[0]))
 
     def to_frame(self) -> "pandas.DataFrame":
-        """The rows of every result's `to_frame`, after their problem's name, id and grade."""
+        """The rows of every result's `to_frame`, after the columns of their problem."""
         rows = (
-            {"problem": entry.name, "id": entry.id, "solved": result.solved, **row}
+            {
+                "problem": entry.name,
+                "id": entry.id,
+                "epoch": entry.epoch,
+                "solved": result.solved,
+                **row,
+            }
             for entry, result in self._folder.finished()
             for row in frames.rows_of(result)
         )
-        return frames.frame(rows, first=("problem", "id", "solved"))
+        return frames.frame(rows, first=("problem", "id", "epoch", "solved"))
 
     def show(self) -> None:
         """Draw the summary in the terminal, or in the notebook."""
         if progress.in_notebook():
             from IPython.display import display
 
-            display(self.summary)
+            self._withdraw()
+            self._drawn = _cell_number(), display(self.summary, display_id=True)
         else:
             open_console().print(views.terminal(self.summary))
 
     def _repr_html_(self) -> str:
+        self._withdraw()
         return self.summary._repr_html_()
+
+    def _withdraw(self) -> None:
+        """`run` draws the summary, and so would a cell that ends on its value. Once is enough."""
+        if self._drawn is not None and self._drawn[0] == _cell_number():
+            self._drawn[1].update({"text/html": ""}, raw=True)
 
     def __repr__(self) -> str:
         made = self._folder.manifest
         problems = counted(made.data.problems, "problem")
         return f"<Run of {made.analysis} on {problems}, in {str(self.path)!r}>"
+
+
+def _cell_number() -> int:
+    from IPython import get_ipython
+
+    return int(get_ipython().execution_count)
 
 
 class RunSummary(Summary):

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from template_lens.errors import TemplateLensError
+from template_lens.runs.data.replies import Reply, read_message
 from template_lens.runs.data.values import checked
 
 _ROLES = {
@@ -24,15 +24,18 @@ class Exchange(NamedTuple):
 
 
 def last_exchange(messages: list[dict[str, Any]], column: str) -> Exchange:
-    turns = [(_role(turn), text) for turn in messages if (text := _text(turn, column))]
-    system = "\n\n".join(text for role, text in turns if role == "system")
-    turns = [(role, text) for role, text in turns if role != "system"]
-    asked = max((at for at, (role, _) in enumerate(turns) if role == "user"), default=-1)
-    replies = [text for role, text in turns[asked + 1 :] if role == "assistant"]
-    earlier = "\n\n".join(f"{role.capitalize()}: {text}" for role, text in turns[: max(asked, 0)])
+    read = ((_role(turn), read_message(turn, column)) for turn in messages)
+    turns = [(role, said, text) for role, said in read if (text := checked(said.whole, column))]
+    system = "\n\n".join(text for role, _, text in turns if role == "system")
+    turns = [turn for turn in turns if turn[0] != "system"]
+    asked = max((at for at, turn in enumerate(turns) if turn[0] == "user"), default=-1)
+    replies = [said for role, said, _ in turns[asked + 1 :] if role == "assistant"]
+    earlier = "\n\n".join(
+        f"{role.capitalize()}: {text}" for role, _, text in turns[: max(asked, 0)]
+    )
     return Exchange(
-        question=turns[asked][1] if asked >= 0 else None,
-        reply="\n\n".join(replies) or None,
+        question=turns[asked][2] if asked >= 0 else None,
+        reply=_joined(replies, column) or None,
         system=system or None,
         prefix=f"{checked(earlier, column)}\n\n" if earlier else "",
     )
@@ -47,17 +50,9 @@ def _role(turn: dict[str, Any]) -> str:
     return _ROLES.get(role, role)
 
 
-def _text(turn: dict[str, Any], column: str) -> str:
-    content = turn.get("content") or turn.get("value") or ""
-    parts = content if isinstance(content, list) else [content]
-    texts = [part.get("text") if isinstance(part, dict) else part for part in parts]
-    if not all(isinstance(text, str) for text in texts):
-        raise TemplateLensError(
-            f"A message in {column} holds something other than text, such as an image. Keep only "
-            "the text.",
-            "not text",
-        )
-    text = "\n".join(map(str, texts))
-    if isinstance(thought := turn.get("reasoning_content"), str) and thought.strip():
-        text = f"<think>\n{thought.strip()}\n</think>\n\n{text}"
-    return checked(text, column)
+def _joined(replies: list[Reply], column: str) -> str:
+    """Several turns of the model, as around a tool call, are one answer with one thinking block."""
+    texts = (checked(reply.text, column) for reply in replies)
+    thoughts = (reply.thinking for reply in replies)
+    whole = Reply("\n\n".join(filter(None, texts)), "\n\n".join(filter(None, thoughts))).whole
+    return checked(whole, column)

@@ -15,16 +15,24 @@ QUESTION_NAMES = (
 CHAT_NAMES = ("messages", "conversations", "conversation", "chat")
 # What a question cannot be read without, as in SVAMP.
 PASSAGE_NAMES = ("body", "passage", "context")
-ANSWER_NAMES = (
+OPTION_NAMES = ("choices", "options", "endings", "answerchoices")
+# What a model wrote, as opposed to what the data set's authors did.
+REPLY_NAMES = (
     "response", "completion", "generation", "modelanswer", "modeloutput", "prediction",
-    "reasoning", "rationale", "chainofthought", "cot", "output", "answer", "answers", "solution",
-    "solutions", "explanation", "target", "targets",
+    "responses", "completions", "generations",
+)  # fmt: skip
+THINKING_NAMES = ("reasoningcontent", "thinking", "reasoning", "reasoningtrace", "thoughts")
+ANSWER_NAMES = (
+    *REPLY_NAMES, "reasoning", "rationale", "chainofthought", "cot", "output", "answer", "answers",
+    "solution", "solutions", "explanation", "target", "targets", "outputs", *THINKING_NAMES,
 )  # fmt: skip
 SOLUTION_NAMES = (
     "solution", "solutions", "lsolutions", "finalanswer", "finalans", "groundtruth", "gold",
     "goldanswer", "expectedanswer", "correctanswer", "target", "targets", "answer", "answers",
-    "result", "label", "output",
+    "result", "label", "output", "answerkey",
 )  # fmt: skip
+# A worked answer under one of these names is right, so its box holds the solution.
+GOLD_NAMES = frozenset(SOLUTION_NAMES) - {"output", "result"}
 ID_NAMES = (
     "id", "docid", "iindex", "uid", "uniqueid", "problemid", "questionid", "taskid", "qid", "idx",
     "index",
@@ -68,6 +76,18 @@ def unpacked(cell: Any) -> Any:
         with suppress(ValueError, RecursionError):
             return json.loads(cell)
     return cell
+
+
+def chat_in(cell: Any) -> list[dict[str, Any]] | None:
+    """The cell's conversation. lm-evaluation-harness keeps one as JSON text in a list of one."""
+    turns = unpacked(cell)
+    if isinstance(turns, list) and len(turns) == 1 and isinstance(turns[0], str):
+        turns = unpacked(turns[0])
+    return turns if is_chat(turns) else None
+
+
+def last_name(path: str) -> str:
+    return plain_name(path.rpartition(".")[2])
 
 
 def is_chat(value: object) -> TypeGuard[list[dict[str, Any]]]:

@@ -17,12 +17,19 @@ from template_lens.runs.storing.records import Fault
 _DECODER = json.JSONDecoder(strict=False)
 # What may stand between values: white space, commas, comment lines and code fences.
 _GAP = re.compile(r"(?:[\s,]++|//[^\n]*+|```\w*+)*+")
+# What is left of a number, a constant or an escape at which a text breaks off.
+_LAST_WORD = re.compile(r"[-+.\w\\]{0,12}\s*")
 
 
 def json_rows(file: TextFile) -> Iterator[Row]:
     if not _has_a_value_a_line(file):
         return _Document(file).rows()
     return (Row(number, _parse_line(line)) for number, line in _value_lines(file))
+
+
+def only_object(file: TextFile) -> dict[str, Any] | None:
+    """The file's content, if that is one object."""
+    return None if _has_a_value_a_line(file) else _Document(file).only_object()
 
 
 def _value_lines(file: TextFile) -> Iterator[tuple[int, str]]:
@@ -49,7 +56,8 @@ def _parse_line(line: str) -> dict[str, Any] | Fault:
     except RecursionError:
         return rows.TOO_DEEP
     except ValueError as error:
-        return broken(f"The line is not valid JSON: {_explain(error)}. Mend or remove it.")
+        cause = _explain(error) + (", as if it was cut off" if _ends_too_soon(error) else "")
+        return broken(f"The line is not valid JSON: {cause}. Mend or remove it.")
 
 
 def _fields(value: object) -> dict[str, Any] | Fault:
@@ -68,6 +76,13 @@ def _explain(error: ValueError) -> str:
     if isinstance(error, json.JSONDecodeError):
         return f"{error.msg.removesuffix(' at').lower()} at column {error.colno}"
     return "a number has too many digits"
+
+
+def _ends_too_soon(error: ValueError) -> bool:
+    if not isinstance(error, json.JSONDecodeError):
+        return False
+    is_in_text = error.msg.startswith("Unterminated string")
+    return is_in_text or bool(_LAST_WORD.fullmatch(error.doc, error.pos))
 
 
 class _Document:
@@ -92,6 +107,13 @@ class _Document:
                 value, end = self._value(at)
                 yield from self._object(value, at, end)
             at = self._skip(end)
+
+    def only_object(self) -> dict[str, Any] | None:
+        at = self._skip(0)
+        if not self.text.startswith("{", at):
+            return None
+        value, end = self._value(at)
+        return value if self._skip(end) == len(self.text) else None
 
     def _list(self, start: int) -> Generator[Row, None, int]:
         at = self._skip(start + 1)
@@ -144,6 +166,11 @@ class _Document:
             ) from None
         except ValueError as error:
             line = getattr(error, "lineno", None) or self._line_at(at)
+            if _ends_too_soon(error):
+                raise TemplateLensError(
+                    f"{self.path} is cut off: its JSON breaks off at line {line}, so it is not "
+                    "valid JSON. Copy it again, or wait until it has been written."
+                ) from None
             raise TemplateLensError(
                 f"{self.path}, line {line}, is not valid JSON: {_explain(error)}. Mend it, or "
                 "save the file as JSON Lines, where a broken line spoils only its own problem."

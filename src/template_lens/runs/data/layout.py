@@ -4,27 +4,22 @@ A name alone does not settle it. `answer` is reasoning in GSM8K and a bare numbe
 `solution` is the reverse in MATH, so the guess also looks at what each column holds.
 """
 
-import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 from template_lens.errors import TemplateLensError
-from template_lens.runs.data import columns, values
-from template_lens.runs.data.chat import ends_with_reply
-from template_lens.runs.data.columns import is_chat, look_up, plain_name, unpacked
+from template_lens.runs.data import choices, columns, harness, solutions
+from template_lens.runs.data.columns import last_name, plain_name
 from template_lens.runs.data.rows import Source
-from template_lens.runs.storing.records import Fault
+from template_lens.runs.data.sampling import ColumnSample
 
-_SAMPLE_ROWS = 1000
-_HARNESS_ANSWER = "resps.0.0"
-_HARNESS_PROMPTS = ("arguments.gen_args_0.arg_0", "arguments.0.0")
-_API_ANSWERS = ("choices.0.message.content", "response.choices.0.message.content")
-# Numbers such as 7,5 and 0,125 can only have a decimal comma; 1,250 may have either kind.
-_DECIMAL_COMMA = re.compile(r"-?(0,\d+|[\d. ]+,(\d\d?|\d{4,})|\d+[. ]\d{3},\d+)")
-_EITHER_WAY = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
+# An evaluation's log. The value that its model ended on is a claim, never the solution.
+Log = Literal["harness", "inspect"]
+
+# Where a row is itself an API's response.
+_API_REPLIES = ("choices", "candidates", "message")
 
 
 @dataclass(frozen=True)
@@ -40,11 +35,13 @@ class Columns:
 @dataclass(frozen=True)
 class Layout:
     columns: Columns
-    # The columns of `columns.OTHER_NAMES` that the data has.
+    # The columns of `columns.OTHER_NAMES` that the data has, and that of the thinking.
     others: Mapping[str, str] = field(default_factory=dict)
-    # An lm-evaluation-harness log, which repeats each problem for each filter.
-    harness: bool = False
+    log: Log | None = None
     decimal_comma: bool = False
+    mostly_numbers: bool = False
+    # Where the solutions are indices of options, the index of the first.
+    first_option: int | None = None
     notes: tuple[str, ...] = ()
 
     def paths(self) -> dict[str, str]:
@@ -52,67 +49,20 @@ class Layout:
         return {part: path for part, path in named.items() if path} | dict(self.others)
 
 
-class _Sample:
-    """How often each path holds each kind of cell, in the first rows.
-
-    A "value" is a bare result, "prose" is longer text, and "worked" is prose with a `####` line.
-    """
-
-    def __init__(self, source: Source, extra_paths: Sequence[str]) -> None:
-        self.kinds: dict[str, Counter[str]] = {}
-        self.numbers: dict[str, set[str]] = {}
-        self.first_fault: str | None = None
-        for line, fields in islice(source.rows(), _SAMPLE_ROWS):
-            if isinstance(fields, Fault):
-                self.first_fault = self.first_fault or f"Line {line}: {fields.message}"
-                continue
-            extra = {path: look_up(fields, path) for path in extra_paths}
-            found = {path: cell for path, cell in extra.items() if cell is not None}
-            for path, cell in (dict(_cells(fields)) | found).items():
-                self.kinds.setdefault(path, Counter())[_kind(cell)] += 1
-                if source.semicolons and isinstance(cell, str) and len(cell) < 40:
-                    self.numbers.setdefault(path, set()).add(values.plain_digits(cell.strip()))
-
-    def find(
-        self, names: Sequence[str], fits: Callable[[str], object], depth: int = 1
-    ) -> str | None:
-        """The first name's path that fits, with top-level columns before nested ones."""
-        paths = (
-            path
-            for level in range(depth + 1)
-            for name in names
-            for path in self.kinds
-            if path.count(".") == level and plain_name(path.rpartition(".")[2]) == name
-        )
-        return next(filter(fits, paths), None)
-
-    def count(self, path: str, *kinds: str) -> int:
-        return sum(self.kinds.get(path, Counter())[kind] for kind in kinds)
-
-    def has_text(self, path: str) -> bool:
-        return self.count(path, "value", "prose", "worked") > 0
-
-    def has_reasoning(self, path: str) -> bool:
-        reasoned = self.count(path, "prose", "worked", "chat with reply")
-        return reasoned >= max(1, self.count(path, "value"))
-
-    def has_solutions(self, path: str) -> bool:
-        return self.count(path, "value", "worked") > self.count(path, "prose")
-
-
 def find_layout(source: Source, named: Columns) -> Layout:
     given = [path for path in (*named.question, named.answer, named.solution, named.id) if path]
-    sample = _Sample(source, [*given, _HARNESS_ANSWER, *_HARNESS_PROMPTS, *_API_ANSWERS])
+    sample = ColumnSample(source, [*given, harness.REPLIES, *harness.PROMPTS])
     if not sample.kinds:
         cause = sample.first_fault or "Give data with at least one row."
         raise TemplateLensError(f"{source.name} holds no problem that can be read. {cause}")
     for path in given:
         if path not in sample.kinds:
             raise _no_column(source, sample, f"nothing in a column {path!r}", "Check the path.")
-    harness = "resps" in sample.kinds and "doc" in sample.kinds
+    is_harness = "resps" in sample.kinds and "doc" in sample.kinds
+    log: Log | None = "inspect" if source.inspect else "harness" if is_harness else None
     question = named.question or _guess_question(source, sample)
-    answer = named.answer or _guess_answer(sample, question, harness)
-    solution = named.solution or _guess_solution(sample, {answer, *question})
+    answer = named.answer or _guess_answer(sample, question, log)
+    solution = named.solution or _guess_solution(sample, {answer, *question}, log)
     chosen = Columns(
         question, answer, solution, named.id or sample.find(columns.ID_NAMES, sample.has_text, 0)
     )
@@ -121,94 +71,86 @@ def find_layout(source: Source, named: Columns) -> Layout:
         for part, names in columns.OTHER_NAMES.items()
         if (found := sample.find(names, lambda path: path not in given, 0))
     }
-    decimal_comma, notes = _decimal_mark(sample.numbers.get(solution or "", set()))
-    return Layout(chosen, others, harness, decimal_comma, notes)
+    if answer and (thinking := _thinking_beside(sample, answer)) and thinking not in given:
+        others["thinking"] = thinking
+    short = sample.short[solution or ""]
+    texts = [solutions.plain_digits(str(cell).strip()) for cell, _ in short]
+    decimal_comma, notes = solutions.decimal_mark(texts, source.semicolons)
+    first_option = None if log else _first_option(short)
+    if first_option is not None:
+        notes += (f"Reading each solution as the index of an option, from {first_option}.",)
+    if is_harness:
+        notes += ("This is an lm-evaluation-harness log: each reply is read once.",)
+    mostly_numbers = 2 * sum(map(solutions.is_number, texts)) >= len(texts) > 0
+    return Layout(chosen, others, log, decimal_comma, mostly_numbers, first_option, notes)
 
 
-def _guess_question(source: Source, sample: _Sample) -> tuple[str, ...]:
-    def is_chat_column(path: str) -> bool:
-        return sample.count(path, "chat", "chat with reply") > 0
-
+def _guess_question(source: Source, sample: ColumnSample) -> tuple[str, ...]:
     def fits(path: str) -> bool:
-        return sample.has_text(path) or is_chat_column(path)
+        return sample.has_text(path) or sample.has_chat(path)
 
     # A log's `text` or `prompt` is often its `messages` with some model's chat markup.
     question = (
-        sample.find(columns.CHAT_NAMES, is_chat_column)
+        sample.find(columns.CHAT_NAMES, sample.has_chat)
         or sample.find(columns.QUESTION_NAMES, fits)
-        or next(filter(sample.has_text, _HARNESS_PROMPTS), None)
+        or next(filter(fits, harness.PROMPTS), None)
     )
     if question is None:
         remedy = "Name the questions' column with --question-column."
         if empty := sample.find(columns.QUESTION_NAMES, bool):
             raise _no_column(source, sample, f"no text in its column {empty!r}", remedy)
         raise _no_column(source, sample, "no questions under a usual name", remedy)
-    if is_chat_column(question):
+    if sample.has_chat(question):
         return (question,)
-
-    def beside(names: Sequence[str]) -> str | None:
-        parent = question.rpartition(".")[0]
-        return sample.find(
-            names, lambda path: path.rpartition(".")[0] == parent and sample.has_text(path)
-        )
-
+    passage = sample.beside(question, columns.PASSAGE_NAMES, sample.has_text)
     is_instruction = plain_name(question).endswith("instruction")
-    parts = beside(columns.PASSAGE_NAMES), question, beside(["input"]) if is_instruction else None
-    return tuple(filter(None, parts))
+    after = sample.beside(question, ["input"], sample.has_text) if is_instruction else None
+    return tuple(filter(None, (passage, question, after)))
 
 
-def _guess_answer(sample: _Sample, question: Sequence[str], harness: bool) -> str | None:
-    if harness:
-        # A multiple-choice task logs likelihoods there, and no answer.
-        is_written = sample.has_text(_HARNESS_ANSWER) and not sample.count(_HARNESS_ANSWER, "other")
-        return _HARNESS_ANSWER if is_written else None
+def _guess_answer(sample: ColumnSample, question: Sequence[str], log: Log | None) -> str | None:
+    if log == "harness":
+        # A task that scores choices logs likelihoods there, and no answer.
+        return None if sample.count(harness.REPLIES, "other") else harness.REPLIES
+    if log == "inspect":
+        return "messages"
     if sample.count(question[0], "chat with reply"):
         return question[0]
-    return next(filter(sample.has_text, _API_ANSWERS), None) or sample.find(
-        columns.ANSWER_NAMES, sample.has_reasoning
+
+    def fits(path: str) -> bool:
+        # After its thinking, a model's reply may be a bare value.
+        follows_thinking = last_name(path) in columns.REPLY_NAMES and _thinking_beside(sample, path)
+        return bool(follows_thinking) or sample.has_reasoning(path)
+
+    return sample.find(_API_REPLIES, lambda path: sample.count(path, "response"), 0) or sample.find(
+        columns.ANSWER_NAMES, fits
     )
 
 
-def _guess_solution(sample: _Sample, taken: set[str | None]) -> str | None:
+def _thinking_beside(sample: ColumnSample, answer: str) -> str | None:
+    if last_name(answer) in (*columns.GOLD_NAMES, *columns.THINKING_NAMES, *columns.CHAT_NAMES):
+        return None
+    return sample.beside(answer, columns.THINKING_NAMES, sample.has_reasoning)
+
+
+def _guess_solution(sample: ColumnSample, taken: set[str | None], log: Log | None) -> str | None:
+    names = ["target"] if log == "inspect" else columns.SOLUTION_NAMES
+    gold = [name for name in names if name in columns.GOLD_NAMES]
     return sample.find(
-        columns.SOLUTION_NAMES, lambda path: path not in taken and sample.has_solutions(path)
-    )
+        names, lambda path: path not in taken and sample.has_solutions(path)
+    ) or sample.find(gold, lambda path: path not in taken and sample.has_boxes(path))
 
 
-def _decimal_mark(numbers: set[str]) -> tuple[bool, tuple[str, ...]]:
-    if telling := min(filter(_DECIMAL_COMMA.fullmatch, numbers), default=None):
-        return True, (f"Reading the solutions with a decimal comma, because one is {telling}.",)
-    if unsure := min(filter(_EITHER_WAY.fullmatch, numbers), default=None):
-        return False, (
-            f"The solution {unsure} is ambiguous in a table with semicolons, and is read as "
-            f"{values.as_solution(unsure, False)}. If that is wrong, write the solutions with a "
-            "decimal point and no thousands mark.",
-        )
-    return False, ()
+def _first_option(short: Sequence[tuple[Any, list[str]]]) -> int | None:
+    """Solutions are indices where all fit, unless they are texts that the options hold."""
+    if all(isinstance(cell, str) and cell.strip() in options for cell, options in short):
+        return None
+    for first in (0, 1):
+        if all(choices.by_index(str(cell), options, first) for cell, options in short):
+            return first
+    return None
 
 
-def _cells(fields: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    for name, cell in fields.items():
-        yield name, cell
-        if isinstance(cell, dict):
-            yield from ((f"{name}.{key}", member) for key, member in cell.items())
-
-
-def _kind(cell: object) -> str:
-    if is_chat(turns := unpacked(cell)):
-        return "chat with reply" if ends_with_reply(turns) else "chat"
-    try:
-        text = values.as_text(cell, "")
-    except TemplateLensError:
-        return "prose" if isinstance(cell, str) else "other"
-    if text is None:
-        return "empty"
-    reasoning, final = values.split_final_line(text)
-    if final is not None:
-        return "worked" if reasoning else "value"
-    return "value" if values.is_final_value(text) else "prose"
-
-
-def _no_column(source: Source, sample: _Sample, lacks: str, remedy: str) -> TemplateLensError:
+def _no_column(source: Source, sample: ColumnSample, lacks: str, remedy: str) -> TemplateLensError:
     found = ", ".join(repr(path[:60]) for path in islice(sample.kinds, 30))
     return TemplateLensError(f"{source.name} has {lacks}. Its columns are {found}. {remedy}")

@@ -1,26 +1,23 @@
 """A data set, as a stream of named problems."""
 
-import hashlib
 import json
 import os
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import starmap
 from typing import Any
 
+from template_lens import progress
 from template_lens.errors import TemplateLensError
-from template_lens.runs.data import values
-from template_lens.runs.data.chat import Exchange, last_exchange
-from template_lens.runs.data.columns import SOLUTION_NAMES, is_chat, look_up, plain_name, unpacked
+from template_lens.printable import counted
+from template_lens.runs.data.entries import entries_of, name_of
 from template_lens.runs.data.layout import Columns, Layout, find_layout
 from template_lens.runs.data.rows import Row, Source
 from template_lens.runs.data.sources import open_source
 from template_lens.runs.storing.records import Entry, Fault
 from template_lens.text.problem import Problem
-
-Fields = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -38,23 +35,44 @@ class DataSet:
     def notes(self) -> list[str]:
         """What was guessed, for the user to check."""
         paths = ", ".join(f"{part} from {path!r}" for part, path in self.layout.paths().items())
-        notes = [*self.source.notes, f"Reading {paths}.", *self.layout.notes]
-        if self.layout.harness:
-            notes.append("This is an lm-evaluation-harness log: each problem is read once.")
-        return notes
+        return [*self.source.notes, f"Reading {paths}.", *self.layout.notes]
 
     def entries(self) -> Iterator[Entry]:
         return _numbered_copies(self._entries())
 
     def _entries(self) -> Iterator[Entry]:
         first_filter: dict[str, str] = {}
+        remarks = _Remarks()
         for row in self.source.rows():
-            entry = _entry(row, self.layout)
-            if self.layout.harness and not isinstance(row.fields, Fault):
+            entries = entries_of(row, self.layout, partial(remarks.add, row.line))
+            # The harness logs each problem again for each of its filters.
+            if self.layout.log == "harness" and not isinstance(row.fields, Fault):
                 used = str(row.fields.get("filter"))
-                if first_filter.setdefault(entry.name, used) != used:
+                if first_filter.setdefault(entries[0].name, used) != used:
                     continue
-            yield entry
+            yield from entries
+        remarks.close()
+
+
+class _Remarks:
+    """Says the first remark of each kind, and in the end how many more rows had one."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, int] = {}
+        self._rows: Counter[str] = Counter()
+
+    def add(self, line: int, kind: str, remark: str) -> None:
+        self._rows[kind] += 1
+        if kind not in self._first:
+            self._first[kind] = line
+            progress.note(f"Line {line}: {remark}")
+
+    def close(self) -> None:
+        for kind, line in self._first.items():
+            if more := self._rows[kind] - 1:
+                progress.note(
+                    f"The note on line {line} also holds for {counted(more, 'later row')}."
+                )
 
 
 @dataclass(frozen=True)
@@ -72,7 +90,7 @@ class GivenProblems:
 
     def entries(self) -> Iterator[Entry]:
         return _numbered_copies(
-            Entry(name=_name(None, problem.prompt), line=line, **vars(problem))
+            Entry(name=name_of(None, problem.prompt), line=line, **vars(problem))
             for line, problem in enumerate(self.problems, 1)
         )
 
@@ -124,102 +142,3 @@ def _numbered_copies(entries: Iterable[Entry]) -> Iterator[Entry]:
         seen[entry.name] += 1
         count = seen[entry.name]
         yield entry.model_copy(update={"name": f"{entry.name}-{count}"}) if count > 1 else entry
-
-
-def _name(problem_id: str | None, question: str) -> str:
-    """Letters and digits that a person can recognise, and a digest that keeps problems apart."""
-    words = re.findall("[a-z0-9]+", (problem_id or question)[:32].lower())
-    digest = hashlib.sha256(json.dumps([problem_id, question]).encode()).hexdigest()
-    return "-".join([*(words or ["problem"]), digest[:10]])
-
-
-def _entry(row: Row, layout: Layout) -> Entry:
-    if isinstance(row.fields, Fault):
-        return Entry(name=_name(None, ""), line=row.line, fault=row.fields)
-    problem_id = None
-    try:
-        problem_id = _id(row.fields, layout.columns.id)
-        parts = _parts(row.fields, layout)
-    except TemplateLensError as error:
-        parts = {"prompt": "", "fault": Fault(reason=error.reason, message=str(error))}
-    return Entry(name=_name(problem_id, parts["prompt"]), id=problem_id, line=row.line, **parts)
-
-
-def _parts(fields: Fields, layout: Layout) -> dict[str, Any]:
-    asked = _question(fields, layout.columns.question)
-    if not asked.question:
-        raise TemplateLensError(
-            f"The row has nothing in {layout.paths()['question']!r}. Give it a question, or "
-            "remove it.",
-            "no question",
-        )
-    answer, solution = _answer_and_solution(fields, layout)
-    return {
-        "prompt": asked.question,
-        "prefix": _prefix(fields, layout.others.get("prefix")) + asked.prefix,
-        "system": asked.system or _text(fields, layout.others.get("system")),
-        "slots": _slots(fields, layout.others.get("slots")),
-        "answer": answer,
-        "solution": values.as_solution(solution, layout.decimal_comma),
-        "parent": _id(fields, layout.others.get("parent")),
-    }
-
-
-def _question(fields: Fields, paths: tuple[str, ...]) -> Exchange:
-    if is_chat(turns := unpacked(look_up(fields, paths[0]))):
-        return last_exchange(turns, paths[0])
-    return Exchange(" ".join(filter(None, (_text(fields, path) for path in paths))))
-
-
-def _answer_and_solution(fields: Fields, layout: Layout) -> tuple[str | None, str | None]:
-    path, solution_path = layout.columns.answer, layout.columns.solution
-    solution = _text(fields, solution_path)
-    solution = solution and (values.split_final_line(solution)[1] or solution)
-    if path is None:
-        return None, solution
-    turns = unpacked(look_up(fields, path))
-    written = last_exchange(turns, path).reply if is_chat(turns) else _text(fields, path)
-    answer = values.without_notes(written or "")
-    is_gold = plain_name(path.rpartition(".")[2]) in SOLUTION_NAMES
-    if layout.harness and not is_gold:
-        # The value that a logged model ended on is its claim, never the solution.
-        return answer or None, solution
-    reasoning, final = values.split_final_line(answer)
-    if is_gold and final is None and values.is_final_value(answer):
-        reasoning, final = "", answer
-    return reasoning or None, solution if solution_path and not is_gold else solution or final
-
-
-def _text(fields: Fields, path: str | None) -> str | None:
-    return values.as_text(look_up(fields, path), path) if path else None
-
-
-def _id(fields: Fields, path: str | None) -> str | None:
-    return values.as_id(look_up(fields, path), path) if path else None
-
-
-def _prefix(fields: Fields, path: str | None) -> str:
-    """A prefix keeps the white space at its end, which parts it from the prompt."""
-    text = _text(fields, path)
-    if path is None or text is None:
-        return ""
-    cell = str(look_up(fields, path))
-    return text + cell[len(cell.rstrip()) :]
-
-
-def _slots(fields: Fields, path: str | None) -> dict[str, tuple[str, ...] | None] | None:
-    cell = unpacked(look_up(fields, path)) if path else None
-    if path is None or not cell:
-        return None
-    if isinstance(cell, list) and all(isinstance(text, str | int | float) for text in cell):
-        cell = dict.fromkeys(map(str, cell))
-    if not isinstance(cell, dict) or not all(isinstance(v, list | None) for v in cell.values()):
-        raise TemplateLensError(
-            f'{path} should look like {{"Mary": ["Susan", "Priya"], "6": null}}. Mend it, or '
-            "remove it to have the slots found.",
-            "bad slots",
-        )
-    return {
-        values.checked(text, path): choices and tuple(values.checked(str(c), path) for c in choices)
-        for text, choices in cell.items()
-    }

@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from template_lens.errors import TemplateLensError
 from template_lens.runs.storing.records import Fault
 
 MAX_ROW_CHARACTERS = 16_000_000
 MAX_TEXT_CHARACTERS = 1_000_000
 MAX_DOCUMENT_CHARACTERS = 500_000_000
 MAX_DEPTH = 64
+FREELY_UNPACKED_BYTES = 64_000_000
+MAX_UNPACKING_RATIO = 200
 
 TOO_LARGE = Fault(
     reason="row too large",
@@ -35,6 +39,18 @@ class Source:
     # A table with semicolons may come from a spreadsheet that writes 7.5 as 7,5.
     semicolons: bool = False
     notes: tuple[str, ...] = ()
+    # Its rows are the samples of one of Inspect's logs.
+    inspect: bool = False
+
+
+def check_unpacked(path: Path, unpacked: int, packed: int) -> None:
+    """Refuse an archive that grows far more than any text does."""
+    if unpacked > max(FREELY_UNPACKED_BYTES, MAX_UNPACKING_RATIO * packed):
+        raise TemplateLensError(
+            f"{path} unpacks to a huge size: {unpacked / 1e6:,.0f} MB or more from "
+            f"{packed / 1e6:,.2f} MB, which is over {MAX_UNPACKING_RATIO} times as much. Check "
+            "where it came from. If it is sound, save it as plain JSON."
+        )
 
 
 def broken(message: str) -> Fault:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from template_lens.errors import TemplateLensError
+from template_lens.runs.data import inspect_logs
 from template_lens.runs.data.arrow_rows import hub_source, parquet_rows
 from template_lens.runs.data.columns import CHAT_NAMES, QUESTION_NAMES, plain_name
-from template_lens.runs.data.json_rows import json_rows
+from template_lens.runs.data.json_rows import json_rows, only_object
 from template_lens.runs.data.rows import Row, Source
 from template_lens.runs.data.table_rows import Header, find_header, no_header, table_rows
 from template_lens.runs.data.text_file import TextFile
@@ -17,7 +18,7 @@ _JSON = (".jsonl", ".ndjson", ".json")
 _TABLE = (".csv", ".tsv", ".tab")
 _PARQUET = (".parquet", ".pq")
 _TEXT = (".txt", ".text", "")
-_OTHER_FILES = (".xlsx", ".xls", ".ods", ".yaml", ".yml", ".toml", ".xml", ".zip")
+_OTHER_FILES = (".xlsx", ".xls", ".ods", ".yaml", ".yml", ".toml", ".xml", ".zip", ".eval")
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 
 
@@ -37,6 +38,8 @@ def open_source(
         return _file_source(path, question_columns)
     if is_folder and (path / MANIFEST).exists():
         raise TemplateLensError(f"{data} is a run folder. To reuse its variants, use --reference.")
+    if is_folder and (log := max(path.glob("*.eval"), default=None)):
+        raise TemplateLensError(f"{data} is a folder of logs. Give one of them, such as {log}.")
     if is_folder or (not exists and _is_hub_name(data)):
         return hub_source(str(path) if is_folder else data, config, split)
     if exists or data == "-":
@@ -57,12 +60,14 @@ def _file_source(path: Path, question_columns: Sequence[str]) -> Source:
     extension = _extension(path)
     if extension in _PARQUET:
         return Source(path.name, lambda: parquet_rows(path))
+    if extension == ".eval":
+        return inspect_logs.archive_source(path)
     file = TextFile(path)
     notes: tuple[str, ...] = ()
     if file.encoding == "cp1252":
         notes += (f"Reading {path.name} as Windows-1252.",)
     if extension in _JSON or _looks_like_json(file):
-        return Source(path.name, lambda: json_rows(file), notes=notes)
+        return _json_source(file, notes)
     header = _header(file, question_columns)
     if header:
         if header.line > _first_line(file):
@@ -80,6 +85,18 @@ def _file_source(path: Path, question_columns: Sequence[str]) -> Source:
         lambda: (Row(number, {"question": line}) for number, line in file.filled_lines()),
         notes=notes,
     )
+
+
+def _json_source(file: TextFile, notes: tuple[str, ...]) -> Source:
+    whole = only_object(file) or {}
+    if inspect_logs.is_log(whole):
+        return inspect_logs.document_source(file.path, whole)
+    if {"results", "configs"} <= whole.keys():
+        raise TemplateLensError(
+            f"{file.path} holds the scores of lm-evaluation-harness, and no answers. Give the "
+            "samples_*.jsonl file that its --log-samples writes."
+        )
+    return Source(file.path.name, lambda: json_rows(file), notes=notes)
 
 
 def _looks_like_json(file: TextFile) -> bool:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from template_lens.errors import TemplateLensError
-from template_lens.runs.data.rows import MAX_ROW_CHARACTERS
+from template_lens.runs.data.rows import MAX_ROW_CHARACTERS, check_unpacked
 
 _CHUNK = 1 << 20
 _MARKS = {
@@ -34,6 +34,7 @@ _CODE_FENCE = re.compile(r"```\w*\s*")
 class TextFile:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._check_size()
         self.encoding = self._find_encoding()
 
     def lines(self) -> Iterator[tuple[int, str]]:
@@ -68,9 +69,20 @@ class TextFile:
             with self.path.open("rb") as stream:
                 packed = stream.peek(2).startswith(b"\x1f\x8b")
                 yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if packed else stream
-        except (OSError, EOFError, zlib.error) as error:
+        except EOFError:
+            raise TemplateLensError(
+                f"Cannot read {self.path}: it is cut off. Copy or download it again."
+            ) from None
+        except (OSError, zlib.error) as error:
             cause = getattr(error, "strerror", None) or error
             raise TemplateLensError(f"Cannot read {self.path}: {cause}. Check the file.") from None
+
+    def _check_size(self) -> None:
+        with self._bytes() as stream:
+            if isinstance(stream, gzip.GzipFile):
+                packed = self.path.stat().st_size
+                while stream.read(_CHUNK):
+                    check_unpacked(self.path, stream.tell(), packed)
 
     def _find_encoding(self) -> str:
         with self._bytes() as stream:

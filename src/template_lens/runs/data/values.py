@@ -3,7 +3,6 @@
 import math
 import re
 import unicodedata
-from decimal import Decimal
 
 import regex
 
@@ -16,14 +15,11 @@ _FINAL_LINE = re.compile(r"(?<!#)####[ \t]*([^\n#]{1,80})\Z")
 _ANSWER_IS = re.compile(r"(the )?(final )?answer( is\b:?|:)\s*", re.IGNORECASE)
 _EQUATION = re.compile(r"[\d)%]\s*[-+*/×x÷−]\s*[$(.\d]")
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|(?<![\\\p{L}])(?:\p{L}{2,}|I )")
-_NO_VALUE = re.compile(r"nan|[-+]?inf(inity)?|n/a|null|#[a-z/0]+[!?]?|", re.IGNORECASE)
-_NUMBER = re.compile(r"[-+]?(\d{1,3}([, ]\d{3})+|\d+)?(\.\d+)?([eE][-+]?\d{1,2})?")
-_COMMA_NUMBER = re.compile(r"[-+]?(\d{1,3}([. ]\d{3})+|\d+)(,\d+)?")
 
 
 def as_text(cell: object, column: str) -> str | None:
     """The cell's text, or None if it is empty."""
-    cell = _unwrapped(cell)
+    cell = unwrapped(cell)
     if cell is None or (isinstance(cell, float) and math.isnan(cell)):
         return None
     if isinstance(cell, bytes):
@@ -75,7 +71,7 @@ def is_final_value(text: str) -> bool:
     """Whether a text is a bare result, such as "18", "$3.50", "7 apples" or "Paris"."""
     if len(text) > 120 or "\n" in text or ("=" in text and _EQUATION.search(text)):
         return False
-    text = _bare(text)
+    text = without_lead_in(text)
     words = _WORD.findall(text)
     if len(words) < 2 or not text.startswith(words[0]):
         return len(words) <= 3
@@ -83,33 +79,13 @@ def is_final_value(text: str) -> bool:
     return len(words) <= 3 and not is_sentence
 
 
-def as_solution(text: str | None, decimal_comma: bool) -> str | None:
-    """A final value, with a number in its one plain spelling: 1,200.0 is 1200."""
-    text = _bare(text or "")
-    if _NO_VALUE.fullmatch(text):
-        return None
-    number = plain_digits(text)
-    if decimal_comma and _COMMA_NUMBER.fullmatch(number):
-        number = number.replace(".", "").replace(",", ".")
-    # Leading zeros mean a code, such as a string of bits.
-    if not _NUMBER.fullmatch(number) or not re.match(r"[-+]?(?!0\d)\.?\d", number):
-        return text
-    plain = format(Decimal(re.sub("[, ]", "", number)), "f")
-    return plain.rstrip("0").rstrip(".") if "." in plain else plain
-
-
-def plain_digits(text: str) -> str:
-    """Full-width digits, no-break spaces and the minus sign, as ASCII."""
-    plain = re.sub(r"[\s\uff0b-\uff19]", lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
-    return plain.replace("−", "-")
-
-
-def _bare(text: str) -> str:
+def without_lead_in(text: str) -> str:
+    """The value in "The answer is 18."."""
     match = _ANSWER_IS.match(text)
     return text[match.end() :].removesuffix(".") if match else text
 
 
-def _unwrapped(cell: object) -> object:
+def unwrapped(cell: object) -> object:
     """SingleEq keeps its one solution in a list."""
     while isinstance(cell, list | dict) and len(cell) <= 1:
         cell = next(iter(cell.values() if isinstance(cell, dict) else cell), None)

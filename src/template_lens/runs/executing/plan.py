@@ -11,7 +11,7 @@ from template_lens.results.settings import Settings
 from template_lens.runs.data.problems import DataSet, GivenProblems
 from template_lens.runs.executing.job import Job
 from template_lens.runs.storing.folder import RunFolder
-from template_lens.runs.storing.records import Analysis, AnswerSource, Entry
+from template_lens.runs.storing.records import Analysis, AnswerSource, Entry, Manifest
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,12 @@ def plan_for_data(
         progress.note(note)
     if analysis == "answers":
         answers = answers or "generate"
-    return Plan(job, data.entries, data.name, data.columns(), answers, limit)
+
+    def entries() -> Iterator[Entry]:
+        # A problem's seed comes from its question, so its epochs would get one and the same answer.
+        return (entry for entry in data.entries() if answers != "generate" or entry.epoch == 1)
+
+    return Plan(job, entries, data.name, data.columns(), answers, limit)
 
 
 def plan_for_reference(
@@ -59,24 +64,29 @@ def plan_for_reference(
             f"{reference.path} holds only answers, so it has no variants to reuse. Give a run "
             "that was made with --analysis vary, classify or trace."
         )
-    # Chat markup belongs to the model: a base model has none to share with its instruct version.
-    own = {name: options.pop(name, None) for name in ("chat", "chat_options")}
-    if own["chat"] is None and made.settings.get("chat") is False:
-        own["chat"] = False
-    kept = Settings.among(made.settings).model_dump()
-    if made.model is None:
-        # No model has read these words yet, so how one reads them is still open.
-        kept = {name: kept[name] for name in (*TEXT_SETTINGS, "method")}
-        own |= {name: options.pop(name) for name in options.keys() - kept.keys()}
-    checked = Settings.of(**options).model_dump(include=set(options))
-    asked = {name: checked[name] for name, value in options.items() if value is not None}
+    job_analysis: Analysis = "stress" if analysis == "stress" else "classify"
+    names = _frozen_settings(made, job_analysis)
+    kept = Settings.among(made.settings).model_dump(include=names)
+    given = {name: value for name, value in options.items() if value is not None}
+    asked = Settings.of(**given).model_dump(include=names & given.keys())
     _refuse_changes(
-        {"analysis": "classify", "answers": made.answers, **kept},
+        {"analysis": job_analysis, "answers": made.answers, **kept},
         {"analysis": analysis, "answers": answers, **asked},
     )
-    job = Job("classify", Settings.of(**kept | own))
+    no_chat = {"chat": False} if made.settings.get("chat") is False else {}
+    job = Job(job_analysis, Settings.of(**no_chat | given | kept))
     data = made.data
     return Plan(job, reference.entries, data.source, data.columns, made.answers, limit, reference)
+
+
+def _frozen_settings(reference: Manifest, analysis: Analysis) -> set[str]:
+    """The settings that shaped what this run shares with its reference."""
+    if reference.model is None:
+        return {*TEXT_SETTINGS, "method"}
+    if (reference.analysis == "stress") != (analysis == "stress"):
+        return {*TEXT_SETTINGS, "method", "system"}
+    # Chat markup belongs to the model: a base model has none to share with its instruct version.
+    return Settings.model_fields.keys() - {"chat", "chat_options"}
 
 
 def _text_options(options: Mapping[str, Any], answers: AnswerSource | None) -> dict[str, Any]:

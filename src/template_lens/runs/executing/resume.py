@@ -1,16 +1,17 @@
 """Whether a run may continue what a folder holds."""
 
 from collections.abc import Iterable, Iterator
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 from typing import Any
 
+from template_lens import progress
 from template_lens.errors import TemplateLensError
-from template_lens.printable import one_line
+from template_lens.printable import counted, one_line
 from template_lens.runs.executing.job import Identity
 from template_lens.runs.executing.plan import Plan, flag
 from template_lens.runs.executing.workers import locate
 from template_lens.runs.storing.folder import RunFolder
-from template_lens.runs.storing.records import AnswerSource, Entry, Manifest, ReferenceInfo
+from template_lens.runs.storing.records import READING, AnswerSource, Entry, Manifest, ReferenceInfo
 
 _PARTS = {
     "prompt": "question",
@@ -36,7 +37,7 @@ def check_request(
     settings = plan.job.settings.model_dump(mode="json")
     reference = plan.reference and plan.reference.manifest
     made_name = made.model and made.model.name
-    same_place = locate(made_name or "") == locate(model_name or "")
+    same_place = model_name is None or locate(made_name or "") == locate(model_name)
     pairs = [
         ("the model", made_name, made_name if same_place else model_name),
         ("--analysis", made.analysis, plan.job.analysis),
@@ -49,11 +50,46 @@ def check_request(
 
 def check_model(folder: RunFolder, identity: Identity) -> None:
     """Refuse other weights under the same name."""
-    made, info = folder.manifest, identity.info
-    if made.model and (made.weights != identity.weights or made.model.dtype != info.dtype):
-        causes = [("--dtype", made.model.dtype, info.dtype)]
-        causes += [("--revision", made.model.revision or "", info.revision or "")]
-        _refuse(folder, [*_changed(causes)] or [f"the weights of the model {info.name} differ"])
+    made, info = folder.manifest.model, identity.info
+    if made is None or (folder.manifest.weights, made.dtype) == (identity.weights, info.dtype):
+        return
+    if "served" in (made.dtype, info.dtype):
+        before, now = (
+            f"{m.name} (served)" if m.dtype == "served" else m.name for m in (made, info)
+        )
+        _refuse(folder, [*_changed([("the model", before, now)])] or ["--tokenizer differs"])
+    causes = [("--dtype", made.dtype, info.dtype)]
+    causes += [("--revision", made.revision or "", info.revision or "")]
+    _refuse(folder, [*_changed(causes)] or [f"the weights of the model {info.name} differ"])
+
+
+def keeps_first_reading(folder: RunFolder, plan: Plan) -> bool:
+    """Whether an earlier release read these same rows otherwise. Its run then goes on as begun."""
+    if folder.manifest.data.reading == READING or plan.reference is not None:
+        return False
+    rows = groupby(plan.entries(), lambda entry: entry.line)
+    differing = []
+    for before in folder.entries():
+        now = next((list(row) for line, row in rows if line >= before.line), [])
+        if before.fault is not None:
+            continue
+        if not now or not _is_same_row(before, now[0]):
+            return False
+        if len(now) > 1 or _changed_part(before, now[0]):
+            differing.append(before.line)
+    if differing:
+        progress.warn(
+            f"{folder.path} was begun by an earlier version, and {counted(len(differing), 'row')} "
+            f"of {plan.source} would now be read otherwise, from line {differing[0]}. It goes on "
+            "with its problems as they were. For the new reading, choose another --output."
+        )
+    return bool(differing)
+
+
+def _is_same_row(before: Entry, now: Entry) -> bool:
+    """Corrections add to a text, such as options or thinking, and take nothing from it."""
+    answer = now.answer or ""
+    return before.id == now.id and before.prompt in now.prompt and (before.answer or "") in answer
 
 
 def _changed(pairs: Iterable[tuple[str, Any, Any]]) -> Iterator[str]:

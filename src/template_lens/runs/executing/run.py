@@ -8,8 +8,8 @@
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, nullcontext
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from template_lens.errors import TemplateLensError
 from template_lens.printable import counted, one_line
 from template_lens.results.kinds import AnswerResult
 from template_lens.results.summary import Summary
+from template_lens.results.thinking import answer_in
 from template_lens.runs.executing import resume
 from template_lens.runs.executing.job import Done, Identity, Job, Task
 from template_lens.runs.executing.plan import Plan
@@ -27,6 +28,7 @@ from template_lens.runs.executing.text_only import vary_each
 from template_lens.runs.reporting.summary import save_summary
 from template_lens.runs.storing.folder import RunFolder
 from template_lens.runs.storing.records import (
+    READING,
     AnswerSource,
     DataInfo,
     Entry,
@@ -44,7 +46,7 @@ _NO_ANSWER = Fault(
     "write every answer with --answers generate.",
 )
 
-Work = Callable[[Job, Iterator[Task]], Iterator[Done]]
+Work = Callable[[Job, Iterator[Task]], Generator[Done, None, None]]
 
 
 class Finished(NamedTuple):
@@ -58,6 +60,12 @@ def execute(plan: Plan, model: Starter | None, output: Path) -> Finished:
         raise TemplateLensError(f"{output} is the reference run. Choose another --output.")
     with claim(output) as writer:
         data, answers = _read_problems(plan, writer)
+        if writer.resuming and resume.keeps_first_reading(writer.folder, plan):
+            writer.stage(writer.folder.entries())
+            data, answers = (
+                writer.folder.manifest.data,
+                plan.answers or writer.folder.manifest.answers,
+            )
         if writer.resuming:
             resume.check_request(
                 writer.folder, plan, model and model.name, answers, writer.staged()
@@ -91,6 +99,7 @@ def _read_problems(plan: Plan, writer: Writer) -> tuple[DataInfo, AnswerSource]:
         columns=plan.columns,
         problems=answered.total(),
         limit=plan.limit if was_cut else inherited,
+        reading=plan.reference.manifest.data.reading if plan.reference else READING,
     )
     return data, plan.answers or ("given" if answered[True] else "generate")
 
@@ -129,8 +138,10 @@ def _do_problems(plan: Plan, writer: Writer, work: Work) -> None:
             if isinstance(done.outcome, Fault) and (failed := failed + 1) <= _FAILURES_SHOWN:
                 progress.note(f"Line {done.entry.line}: {one_line(done.outcome.message, 300)}")
 
-        for done in work(plan.job, _tasks(plan, folder, record)):
-            record(done)
+        # Closed at once on Ctrl-C, so that a notebook keeps no helper and no cache on its GPU.
+        with closing(work(plan.job, _tasks(plan, folder, record))) as outcomes:
+            for done in outcomes:
+                record(done)
 
 
 def _pending(folder: RunFolder) -> Iterator[Entry]:
@@ -144,21 +155,28 @@ def _pending(folder: RunFolder) -> Iterator[Entry]:
 def _tasks(plan: Plan, folder: RunFolder, record: Callable[[Done], None]) -> Iterator[Task]:
     """The problems to work on. One that cannot start is recorded on the way."""
     for entry in _pending(folder):
-        task = entry.fault or _task(entry, plan.reference, folder.manifest.answers)
+        task = entry.fault or _task(entry, plan, folder.manifest.answers)
         if isinstance(task, Fault):
             record(Done(entry, task))
         else:
             yield task
 
 
-def _task(entry: Entry, reference: RunFolder | None, answers: AnswerSource) -> Task | Fault:
+def _task(entry: Entry, plan: Plan, answers: AnswerSource) -> Task | Fault:
+    reference = plan.reference
     if reference is None and answers == "generate":
         return Task(entry)
     if reference is None:
-        return _NO_ANSWER if entry.answer is None else Task(entry, entry.answer)
+        if entry.answer is None:
+            return _NO_ANSWER
+        return Task(entry, entry.answer, cut_off=entry.cut_off)
     outcome = reference.outcome(entry)
     if isinstance(outcome.result, AnswerResult):
-        return Task(entry, frozen=outcome.result)
+        if plan.job.analysis != "stress":
+            return Task(entry, frozen=outcome.result)
+        # The same answer and the same seed give the same trials.
+        answer = answer_in(outcome.result)
+        return Task(entry, answer.text, cut_off=answer.cut_off)
     cause = outcome.failure.message if outcome.failure else "Finish that run, and resume this one."
     return Fault(
         reason="not in the reference",

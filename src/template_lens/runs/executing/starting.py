@@ -3,14 +3,16 @@
 import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import asdict
 from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
 from template_lens import progress
 from template_lens.errors import TemplateLensError
-from template_lens.models.request import ModelRequest
+from template_lens.models.request import ModelRequest, refuse_served
+from template_lens.models.served.model import ServedModel
+from template_lens.runs.executing.analyses import WRITING_ANALYSES
+from template_lens.runs.executing.served import Served
 from template_lens.runs.executing.workers import InProcess, Workers
 from template_lens.runs.storing.records import Analysis
 
@@ -21,12 +23,13 @@ if TYPE_CHECKING:
 class Starter(NamedTuple):
     """A model that is not loaded until the data and the folder have been checked."""
 
-    name: str
+    # None for a served model, whose name the server may still have to give.
+    name: str | None
     start: Callable[[], AbstractContextManager[Workers]]
 
 
 def starter_for(
-    model: object, analysis: Analysis | None, workers: int | None, scheduler: str | None
+    model: object, analysis: Analysis, workers: int | None, scheduler: str | None
 ) -> Starter | None:
     """None for an analysis that needs no model."""
     in_process = workers is None and scheduler is None
@@ -36,24 +39,28 @@ def starter_for(
         return None
     if isinstance(model, str | os.PathLike):
         model = ModelRequest(os.fspath(model))
+    if analysis not in WRITING_ANALYSES:
+        refuse_served(model, f"--analysis {analysis}")
+    if isinstance(model, ServedModel) or (isinstance(model, ModelRequest) and model.is_served):
+        if not in_process:
+            progress.note("A server does this model's work, so no workers are started.")
+        return Starter(None, partial(_here, model))
     if not isinstance(model, ModelRequest):
         return _loaded(model, analysis, in_process)
     if in_process:
-        return Starter(model.name, lambda: nullcontext(InProcess(open_model(model))))
+        return Starter(model.name, partial(_here, model))
     return _on_cluster(model, workers, scheduler)
 
 
-def open_model(request: ModelRequest) -> "Model":
-    from template_lens.models.loading import load_model
-
-    options = asdict(request)
-    return load_model(options.pop("name"), **options)
+def _here(model: "ModelRequest | Model | ServedModel") -> AbstractContextManager[Workers]:
+    opened = model.open() if isinstance(model, ModelRequest) else model
+    return nullcontext(Served(opened) if isinstance(opened, ServedModel) else InProcess(opened))
 
 
-def _loaded(model: object, analysis: Analysis | None, in_process: bool) -> Starter:
+def _loaded(model: object, analysis: Analysis, in_process: bool) -> Starter:
     if model is None:
         raise TemplateLensError(
-            f"{analysis or 'classify'} needs a model. Pass what load_model(...) returns, or use "
+            f"{analysis} needs a model. Pass what load_model(...) returns, or use "
             'analysis="vary", which needs none.'
         )
     from template_lens.models.model import Model
@@ -67,7 +74,7 @@ def _loaded(model: object, analysis: Analysis | None, in_process: bool) -> Start
             "Each worker loads the model itself, so a loaded one cannot be used. Pass its name or "
             "its folder."
         )
-    return Starter(model.info.name, lambda: nullcontext(InProcess(model)))
+    return Starter(model.info.name, partial(_here, model))
 
 
 def _on_cluster(request: ModelRequest, workers: int | None, scheduler: str | None) -> Starter:

@@ -1,15 +1,18 @@
 """What a run folder holds beside its results."""
 
+import hashlib
 from typing import Any, Literal, Self
 
 from pydantic import Field
 
 from template_lens.results.kinds import FORMAT
 from template_lens.results.records import ModelInfo, Record
-from template_lens.text.problem import Problem
 
-Analysis = Literal["classify", "trace", "vary", "answers"]
+Analysis = Literal["classify", "trace", "vary", "stress", "answers"]
 AnswerSource = Literal["given", "generate"]
+
+# Raised whenever a release reads the same file as other problems than the last one did.
+READING = 2
 
 
 class Fault(Record):
@@ -39,13 +42,20 @@ class Entry(Record):
     answer: str | None = None
     # The right final value.
     solution: str | None = None
+    # Which of a log's answers to this problem it is, from 1: an epoch, a repeat or a choice.
+    epoch: int = 1
+    # The log says that the answer reached its limit of tokens.
+    cut_off: bool = False
     # For an exported variant, the id of the problem that it varies.
     parent: str | None = None
     # Set where the row could not be read.
     fault: Fault | None = None
 
-    def problem(self, answer: str | None) -> Problem:
-        return Problem(self.prompt, answer, self.slots, self.prefix, self.solution)
+
+def problem_seed(run_seed: int, entry: Entry) -> int:
+    """It depends on no other problem, nor on this one's place."""
+    digest = hashlib.sha256(f"{run_seed} {entry.prompt}".encode()).digest()
+    return int.from_bytes(digest[:4]) >> 1
 
 
 class Failure(Record):
@@ -73,6 +83,8 @@ class DataInfo(Record):
     problems: int
     # The `--limit` that left problems out, if it did.
     limit: int | None = None
+    # The `READING` by which the data became the folder's problems.
+    reading: int = 1
 
 
 class ReferenceInfo(Record):

@@ -1,0 +1,69 @@
+"""Multiple choice: the options that belong in a question, and the one that an index means."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import takewhile
+from string import ascii_uppercase
+from typing import Any
+
+from template_lens.runs.data.columns import OPTION_NAMES, look_up, unpacked
+
+
+def options_of(fields: Any) -> dict[str, str]:
+    """A row's options by their labels: a list, ARC's lists of texts and labels, or a mapping."""
+    for name in OPTION_NAMES:
+        if options := _labelled(unpacked(look_up(fields, name))):
+            return options
+    letters = takewhile(fields.get, ascii_uppercase) if isinstance(fields, Mapping) else ()
+    return _labelled([fields[letter] for letter in letters], fewest=4)
+
+
+def with_options(question: str, options: Mapping[str, str]) -> str:
+    is_listed = listed_in(question) and all(text in question for text in options.values())
+    if is_listed or not options:
+        return question
+    return "\n".join([question, *(f"{label}. {text}" for label, text in options.items())])
+
+
+def listed_in(text: str, options: Sequence[str] = ()) -> int:
+    """Where the line of a text's last option ends: that of "A. ... B. ...", or of these. Or 0."""
+    ends = _ends(text, (rf"(?<![^\s(]){letter}[.):]\s" for letter in ascii_uppercase))
+    if len(ends) < 2:
+        ends = _ends(text, map(re.escape, options))
+        if len(ends) < max(2, len(options)):
+            return 0
+    return ends[-1] + len(text[ends[-1] :].partition("\n")[0])
+
+
+def by_index(solution: str, options: Sequence[str], first: int = 0) -> str | None:
+    index = int(solution) - first if re.fullmatch(r"[0-9]{1,3}", solution) else -1
+    return options[index] if 0 <= index < len(options) else None
+
+
+def _ends(text: str, patterns: Iterable[str]) -> list[int]:
+    """Where each pattern ends, for as long as they follow one another."""
+    ends: list[int] = []
+    for pattern in patterns:
+        if not (found := re.compile(pattern).search(text, ends[-1] if ends else 0)):
+            break
+        ends.append(found.end())
+    return ends
+
+
+def _labelled(cell: object, fewest: int = 2) -> dict[str, str]:
+    labels: Any = ascii_uppercase
+    if isinstance(cell, Mapping) and isinstance(cell.get("text"), list):
+        labels, cell = cell.get("label") or labels, cell["text"]
+    elif isinstance(cell, Mapping) and all(len(str(label)) == 1 for label in cell):
+        labels, cell = list(cell), list(cell.values())
+    if not isinstance(cell, list) or not isinstance(labels, Sequence):
+        return {}
+    if not fewest <= len(cell) <= len(labels) or any(
+        type(o) not in (str, int, float) for o in cell
+    ):
+        return {}
+    # AQuA writes each option with its label: "A)21".
+    return {
+        str(label): re.sub(rf"\A\(?{re.escape(str(label))}\s?\)\s*", "", str(option).strip())
+        for label, option in zip(labels, cell, strict=False)
+    }
