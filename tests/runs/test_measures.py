@@ -86,6 +86,7 @@ def stressed(number, *outcomes):
     trial = {"test": "variant", "prompt": "", "opening": "", "written": "", "value": "1"}
     trials = [trial | {"expected": "1", "outcome": outcome} for outcome in outcomes]
     more = {"kind": "stress", "model": model(), "value": "1", "trials": trials, "controls": []}
+    more["reached"] = 4
     return Stress.model_validate(fields | more)
 
 
@@ -106,3 +107,13 @@ def test_given_answers_are_graded_apart_from_the_models_own(tmp_path):
     assert summary.measures["solved"].value == 0.5
     assert "final_answer" not in summary.measures
     assert [(row.solved, row.right) for row in rows] == [(True, None), (False, None)]
+
+
+def test_the_epochs_of_a_problem_are_resampled_together(tmp_path):
+    problems = [
+        (added(number), {"solution": "37", "epoch": epoch})
+        for number in (14, 15)
+        for epoch in range(1, 11)
+    ]
+    solved = summarise(run_folder(tmp_path, problems))[0].measures["solved"]
+    assert (solved.value, solved.interval, solved.problems, solved.count) == (0.5, (0, 1), 2, 20)

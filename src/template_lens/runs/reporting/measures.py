@@ -6,7 +6,7 @@ problems is the case where each whole is 1.
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, get_args
 
@@ -37,8 +37,16 @@ class Ratio(NamedTuple):
 class Series:
     parts: "array[float]" = field(default_factory=lambda: array("d"))
     wholes: "array[float]" = field(default_factory=lambda: array("d"))
+    _places: dict[Hashable, int] = field(default_factory=dict)
 
-    def add(self, part: float, whole: float = 1) -> None:
+    def add(self, part: float, whole: float = 1, problem: Hashable | None = None) -> None:
+        """Pairs that name one `problem` are summed, so that the bootstrap draws them together."""
+        if problem in self._places:
+            self.parts[self._places[problem]] += part
+            self.wholes[self._places[problem]] += whole
+            return
+        if problem is not None:
+            self._places[problem] = len(self.parts)
         self.parts.append(part)
         self.wholes.append(whole)
 
@@ -69,16 +77,16 @@ class Collector:
     def __init__(self) -> None:
         self._series: defaultdict[str, Series] = defaultdict(Series)
         # An original and its exported variants are one problem to the bootstrap.
-        self._originals: list[tuple[str | None, bool]] = []
+        self._originals: list[tuple[str | None, bool, Hashable | None]] = []
         self._variants: defaultdict[str, list[bool]] = defaultdict(list)
 
-    def add(self, ratios: Mapping[str, Ratio]) -> None:
+    def add(self, ratios: Mapping[str, Ratio], entry: Entry | None = None) -> None:
         for key, ratio in ratios.items():
-            self._series[key].add(*ratio)
+            self._series[key].add(*ratio, repeated_problem(entry))
 
     def add_grade(self, entry: Entry, right: bool) -> None:
         if entry.parent is None:
-            self._originals.append((entry.id, right))
+            self._originals.append((entry.id, right, repeated_problem(entry)))
         else:
             self._variants[entry.parent].append(right)
 
@@ -94,9 +102,9 @@ class Collector:
     def _graded(self) -> dict[str, Series]:
         found: defaultdict[str, Series] = defaultdict(Series)
         unpaired = dict(self._variants)
-        for name, right in self._originals:
+        for name, right, problem in self._originals:
             variants = unpaired.pop(name, []) if name is not None else []
-            found["final_answer"].add(right + sum(variants), 1 + len(variants))
+            found["final_answer"].add(right + sum(variants), 1 + len(variants), problem)
             if variants:
                 share = sum(variants) / len(variants)
                 found["originals"].add(right)
@@ -105,6 +113,11 @@ class Collector:
         for variants in unpaired.values():
             found["final_answer"].add(sum(variants), len(variants))
         return found
+
+
+def repeated_problem(entry: Entry | None) -> Hashable | None:
+    """What the epochs of one logged problem share. They are not independent of each other."""
+    return None if entry is None or entry.epoch is None else hash((entry.id, entry.prompt))
 
 
 def measure_labels(result: Finished) -> dict[str, Ratio]:

@@ -30,6 +30,7 @@ from template_lens.runs.reporting.measures import (
     measure_labels,
     measure_stress,
     measure_verdicts,
+    repeated_problem,
     why_not_graded,
 )
 from template_lens.runs.reporting.site import write_site
@@ -80,7 +81,7 @@ class Summariser:
         entry, result, failure = outcome.entry, outcome.result, outcome.failure
         row = ProblemRow(entry.name, entry.id, entry.line, one_line(entry.prompt, _LONGEST_CELL))
         if result is not None:
-            row = self._add_grade(self._add_words(row, result), entry, result)
+            row = self._add_grade(self._add_words(row, entry, result), entry, result)
         elif failure is not None:
             row = row._replace(reason=failure.reason, message=failure.message)
         else:
@@ -112,17 +113,18 @@ class Summariser:
             chains=self._chains.grouping(),
         )
 
-    def _add_words(self, row: ProblemRow, result: Finished) -> ProblemRow:
+    def _add_words(self, row: ProblemRow, entry: Entry, result: Finished) -> ProblemRow:
         labels = measure_labels(result)
-        self._collector.add(labels)
+        checked = _measure_words(result)
+        self._collector.add(labels | checked, entry)
         words = int(labels.get("words", Ratio(0)).part)
         row = row._replace(words=words, cut_off=result.cut_off)
         if not isinstance(result, AnswerResult):
             return row
         row = self._add_verdicts(self._add_doubts(row, result), result)
-        checked = measure_accuracy(result, result.words)
-        self._collector.add(checked)
-        self._bands[bisect_left(_BANDS, words)].add(result.template_share)
+        self._bands[bisect_left(_BANDS, words)].add(
+            result.template_share, 1, repeated_problem(entry)
+        )
         self._templates.add(" ".join(result.template.split()), row.name)
         if (chain := last_shape(result)) is not None:
             self._chains.add(chain, row.name)
@@ -144,7 +146,6 @@ class Summariser:
         )
 
     def _add_trials(self, row: ProblemRow, result: Stress) -> ProblemRow:
-        self._collector.add(measure_stress(result))
         rates = stress_rates(result)
         return row._replace(
             consistent=rates["consistent"].hits,
@@ -157,7 +158,6 @@ class Summariser:
         found = findings.vouching(result.words)
         if found is None:
             return row
-        self._collector.add(measure_doubts(result))
         self._doubts = (self._doubts or Counter()) + found.doubts
         return row._replace(in_doubt=found.doubts.total())
 
@@ -165,7 +165,6 @@ class Summariser:
         counts = findings.verdicts(result.words)
         if not counts:
             return row
-        self._collector.add(measure_verdicts(result.words))
         kinds = Counter(miss.kind for miss in findings.misses(result.words))
         return row._replace(
             followed=counts["followed"],
@@ -186,13 +185,20 @@ class Summariser:
         if not reason:
             self._collector.add_grade(entry, right)
         elif result.answer_by != "model":
-            self._collector.add({"solved": Ratio(right)})
+            self._collector.add({"solved": Ratio(right)}, entry)
         return row._replace(
             final=final and one_line(final, _LONGEST_CELL),
             solution=one_line(entry.solution, _LONGEST_CELL),
             right=None if reason else right,
             solved=right,
         )
+
+
+def _measure_words(result: Finished) -> dict[str, Ratio]:
+    if not isinstance(result, AnswerResult):
+        return {}
+    of_model = measure_accuracy(result, result.words) | measure_verdicts(result.words)
+    return of_model | measure_doubts(result) | measure_stress(result)
 
 
 def _band(index: int, shares: Series) -> LengthBand:
