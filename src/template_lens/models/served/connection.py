@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import ssl
 import threading
 import time
@@ -27,7 +28,7 @@ _DEFAULT_TIMEOUT = 300.0
 _CONNECT_TIMEOUT = 10.0
 _BUSY = (408, 409, 429)
 _BAD_REQUEST = (400, 413, 422)
-_ABOUT_LENGTH = ("context", "too long", "too large", "maximum length", "exceed")
+_ABOUT_LENGTH = re.compile(r"context|too (?:long|large)|maximum (?:model )?len", re.IGNORECASE)
 
 
 class ServerError(TemplateLensError):
@@ -113,11 +114,7 @@ class Connection:
             )
         if status == 429:
             return self._fault(f"is limiting the rate of requests (HTTP 429){said}. Try later.")
-        if (
-            status in _BAD_REQUEST
-            and not error.param
-            and any(map(said.lower().count, _ABOUT_LENGTH))
-        ):
+        if status in _BAD_REQUEST and _ABOUT_LENGTH.search(said):
             return self._fault(
                 f"finds the text too long{said}. Shorten it, or lower max_new_tokens.", "too long"
             )
