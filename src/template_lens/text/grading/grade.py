@@ -1,32 +1,29 @@
-"""An answer's final value, and whether it is the solution."""
+"""An answer's final value, and whether it is the solution. Where unsure, it is not."""
 
+import ast
 import json
 import re
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from template_lens.text.arithmetic.numbers import Number, decimal_places, find_numbers, matches
+from template_lens.text.arithmetic.notation import ENGLISH, Notation, notation_of
+from template_lens.text.english import conclusions as wording
+from template_lens.text.grading import phrases
+from template_lens.text.grading.comparing import is_solution, result_of
+from template_lens.text.grading.expressions import find_expressions
+from template_lens.text.grading.finding import Finder
+from template_lens.text.grading.plain import Span, plain_of
+from template_lens.text.grading.values import MAX_LENGTH, read_value
+from template_lens.text.grading.values import Value as Value
+from template_lens.text.grading.values import same_number as same_number
 from template_lens.text.thinking import thinking_length
 
-# A base model goes on to invent the next problem.
-_NEXT_PROBLEM = re.compile(r"\n\s*(?:Question|Q|Problem):")
-_MARKED = re.compile(
-    r"(?m)^####(?![#]|[ \t]*(?:Step|\d+\.[ \t]))[ \t]*(.+)"
-    r"|\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}"
-    r"|(?i:\banswer\b[^.\n:=]{0,30}?(?:\bis\b:?|:))[\s*]*(?=((?:[^.\n]|\.(?=\d)){1,200}))"
-)
-_EQUALS = re.compile(r"=|\bequals\b|\bequal to\b")
-# "Answer: Hana has 14 marbles and ..." opens the reasoning, and states no value.
-_OPENS_WITH_PROSE = re.compile(r"\W*[^\W\d]+\s+[^\W\d]")
-_LATEX_FRACTION = re.compile(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}")
-_SENTENCE_END = re.compile(r"[.!?]\s|\n")
-_MINUS_BEFORE = re.compile(r"(?:^|[\s=(:{$*])[-−][$€£¥]?$")
-_NUMERIC_SOLUTION = re.compile(r"[-−$€£¥\s]*#\s*%?(?:\s+[^\W\d]+){0,3}\.?")
-
-
-class Value(NamedTuple):
-    text: str
-    number: Fraction | None
+_UNIT_WORDS = re.compile(r"(?:[ /-]?[^\W\d_]+(?:\^?\{?[23²³]\}?)?\.?){0,4}")
+_TEXTS = re.compile(r"\[\s*[\"'].*[\"']\s*\]", re.DOTALL)
+_TWO_NUMBERS = re.compile(r"-?[1-9]\d*,\d\d?")
+# Leading zeros mean a code, but a contest writes 33 as 033.
+_CODE = re.compile(r"0[01]+|0\d{3,}")
 
 
 class Grade(NamedTuple):
@@ -46,146 +43,149 @@ class Final(NamedTuple):
     marked: bool
 
 
-def final_value(answer: str, prompt: str = "", context: str = "") -> Final | None:
-    start = thinking_length(answer, context or prompt)
-    reply = _NEXT_PROBLEM.split(answer[start:])[0]
-    found = final_number(reply, prompt)
-    if found is None:
-        return None
-    digits = found.text.strip("-%")
-    start += max(reply.rfind(digits), 0)
-    return Final(found.text, start, start + len(digits), found.number, bool(_marked(reply)))
-
-
-def same_value(value: str, solution: str) -> bool:
-    return grade(f"#### {value}", solution).right
-
-
-def either(solutions: list[str]) -> str:
-    return solutions[0] if len(set(solutions)) == 1 else json.dumps(solutions, ensure_ascii=False)
-
-
 def is_solved(answer: str, solution: str | None, prompt: str, context: str = "") -> bool | None:
     """Whether the reply, after any thinking, reaches the solution. None without a solution."""
-    if solution is None:
-        return None
-    return grade(answer, solution, prompt, context).right
+    return None if solution is None else grade(answer, solution, prompt, context).right
 
 
 def grade(answer: str, solution: str, prompt: str = "", context: str = "") -> Grade:
-    reply = answer[thinking_length(answer, context or prompt) :]
-    if solution.startswith('["'):
-        return max((grade(reply, one) for one in json.loads(solution)), key=lambda g: g.right)
-    reply = _NEXT_PROBLEM.split(reply.strip())[0]
-    wanted = read_solution(solution)
-    if wanted.number is None:
-        return _grade_text(reply, wanted.text)
-    final = final_number(reply, prompt)
-    if final is None:
-        return Grade(None, False)
-    shares = [final]
-    if final.text.endswith("%") and final.number is not None:
-        shares.append(Value("", final.number / 100))
-    return Grade(final.text, any(same_number(value, wanted) for value in shares))
+    """`context` is the text that the answer follows, which may open its thinking."""
+    reply = _Reply(answer, prompt, context)
+    grades = [reply.against(one) for one in alternatives(solution)]
+    return next((own for own in grades if own.right), grades[0])
+
+
+def final_value(answer: str, prompt: str = "", context: str = "") -> Final | None:
+    """The number or expression that the reply gives, or a short text that it names its answer."""
+    return _Reply(answer, prompt, context).final()
+
+
+def same_value(value: str, solution: str) -> bool:
+    return grade(f"<answer>{value}</answer>", solution).right
+
+
+def either(solutions: Sequence[str]) -> str:
+    """One solution that any of these reaches."""
+    distinct = list(dict.fromkeys(solutions))
+    return distinct[0] if len(distinct) == 1 else json.dumps(distinct, ensure_ascii=False)
+
+
+def alternatives(solution: str) -> list[str]:
+    """The texts of a list such as ["Paris", "paris"], or else the one solution."""
+    for read in (json.loads, ast.literal_eval) if _TEXTS.fullmatch(solution.strip()) else ():
+        try:
+            texts = read(solution.strip())
+        except (ValueError, SyntaxError, RecursionError, MemoryError):
+            continue
+        if isinstance(texts, list) and all(isinstance(text, str) for text in texts):
+            return texts
+    return [solution]
 
 
 def read_solution(solution: str) -> Value:
-    """A data set's solution: a number, perhaps with its sign and unit, or else a text."""
-    text = _without_latex(solution.strip())
-    numbers = _numbers(text)
-    if len(numbers) == 1:
-        (number,) = numbers
-        if _NUMERIC_SOLUTION.fullmatch(f"{text[: number.start]}#{text[number.end :]}"):
-            return _value(number, text)
-    if re.fullmatch(r"-?\d(?:\.\d{1,20})?[eE][-+]?\d{1,2}", text):
-        return Value("", Fraction(text))
-    return Value(text, None)
+    """A data set's solution: a number, perhaps with its sign and unit, or else its text."""
+    return _as_mathematics(solution) or Value(_plain_text(solution), None)
 
 
-def same_number(one: Value, other: Value) -> bool:
-    """Equal, or one is the other rounded to two places or more: 0.67 for 2/3, but not 0.7."""
-    if one.number is None or other.number is None:
-        return False
-    if abs(one.number - other.number) <= max(Fraction(1), abs(other.number)) / 10**12:
-        return True
-    return any(
-        decimal_places(text := short.text.rstrip("%")) >= 2 and matches(exact, text, rounded)
-        for short, rounded, exact in (
-            (one, one.number, other.number),
-            (other, other.number, one.number),
-        )
-    )
+def _plain_text(solution: str) -> str:
+    # A solution has no numbering, bullets or exclamations, and a box keeps them so.
+    plain = plain_of(f"\\boxed{{{solution.strip()}}}", ENGLISH)
+    return plain.text.strip().removesuffix(".")
 
 
-def final_number(reply: str, prompt: str = "") -> Value | None:
-    """The number that is marked as the answer, or else the one that the reply ends on."""
-    for marked in reversed(_marked(reply)):
-        text = _EQUALS.split(_without_latex(marked))[-1]
-        numbers = _numbers(text)
-        if numbers and not _OPENS_WITH_PROSE.match(text[: numbers[0].start]):
-            return _value(numbers[0], text)
-    given = {number.value for number in find_numbers(prompt)}
-    for sentence in reversed(_SENTENCE_END.split(_without_latex(reply))):
-        text = _EQUALS.split(sentence)[-1]
-        # A closing remark may speak of "this one" or "the two dogs".
-        numbers = [
-            n for n in _numbers(text) if not n.text[0].isalpha() or n.value not in {1, *given}
-        ]
-        if numbers:
-            # In "she has 37 marbles after winning 23", the 23 only repeats the question.
-            new = [number for number in numbers if number.value not in given]
-            return _value(numbers[0] if text != sentence else (new or numbers)[-1], text)
-    return None
+def _as_mathematics(solution: str) -> Value | None:
+    text = _plain_text(solution)
+    found = find_expressions(text, Span(0, len(text)))
+    if not found or found[0].start or _CODE.fullmatch(text):
+        return None
+    expression, after = text[: found[-1].end], text[found[-1].end :]
+    if len(found) == 2 and _UNIT_WORDS.fullmatch(text, found[0].end):
+        expression, after = text[: found[0].end], text[found[0].end :]
+    return read_value(expression, after) if _UNIT_WORDS.fullmatch(after) else None
 
 
-def _grade_text(reply: str, solution: str) -> Grade:
-    wanted = _terms(solution)
-    if marked := _marked(reply):
-        final = _without_latex(marked[-1]).strip()
-        found = _terms(final)
-        # "yes, he is" gives "yes", but "x + 1" does not give "x".
-        goes_on = len(found) > len(wanted) and found[len(wanted)].isalpha()
-        right = found == wanted or (goes_on and found[: len(wanted)] == wanted)
-        if right or len(found) <= len(wanted) + 2:
-            return Grade(final, right)
-    sentences = [text.strip() for text in _SENTENCE_END.split(reply) if _terms(text)]
-    if not sentences:
-        return Grade(None, False)
-    if wanted in (["yes"], ["no"]) and _terms(sentences[0])[0] in ("yes", "no"):
-        return Grade(sentences[0], _terms(sentences[0])[:1] == wanted)
-    return Grade(sentences[-1], _terms(sentences[-1])[-len(wanted) :] == wanted)
+class _Reply:
+    def __init__(self, answer: str, prompt: str, context: str) -> None:
+        self._start = thinking_length(answer, context or prompt)
+        self._text, self._prompt = answer[self._start :], prompt
+        # Without a prompt, the language is unknown, and "1,250" must not turn on a guess.
+        self._notation: Notation = notation_of(prompt, self._text[-4000:]) if prompt else ENGLISH
+        self._plain = plain_of(self._text, self._notation)
+        self._finder = Finder(self._plain, prompt, self._notation)
 
-
-def _terms(text: str) -> list[str]:
-    """The words and signs, without letter case, quotes, emphasis and punctuation."""
-    return re.findall(r"\w+|[-+/^=<>]", text.casefold())
-
-
-def _marked(reply: str) -> list[str]:
-    return [match[match.lastindex or 0] for match in _MARKED.finditer(reply)]
-
-
-def _without_latex(text: str) -> str:
-    text = _LATEX_FRACTION.sub(r"\1/\2", re.sub(r"(?<=\d)(?=\\[dt]?frac)", " ", text))
-    return text.replace("{,}", ",").replace("\\$", "$").replace("\\%", "%")
-
-
-def _numbers(text: str) -> list[Number]:
-    """The numbers of a text, where a mixed number such as "2 1/2" is one."""
-    numbers: list[Number] = []
-    for number in find_numbers(text):
-        whole = numbers[-1] if numbers else None
-        is_part = "/" in number.text and number.value < 1
-        if whole and is_part and whole.text.isdigit() and text[whole.end : number.start].isspace():
-            spelled = text[whole.start : number.end]
-            numbers[-1] = Number(whole.start, number.end, spelled, whole.value + number.value)
+    def final(self) -> Final | None:
+        found = self._finder.of_value()
+        if found is None:
+            return None
+        span = found.value or found.statement
+        text = self._plain.of(span)
+        if found.value is not None:
+            result = result_of(text, self._prompt)
+            span = Span(span.end - len(result), span.end)
+        elif found.marked and len(text.split()) <= 3 and not re.search(r"\d", text):
+            start = span.start + len(text) - len(text.lstrip("\"'“‘("))
+            span = Span(start, span.start + len(text.rstrip("\"'”’)")))
         else:
-            numbers.append(number)
-    return numbers
+            return None
+        if span.start >= span.end:
+            return None
+        value = read_value(self._plain.of(span), "", self._notation)
+        start, end = self._plain.in_reply(span)
+        return Final(value.text, self._start + start, self._start + end, value.number, found.marked)
 
+    def against(self, solution: str) -> Grade:
+        options = phrases.options_in(self._prompt)
+        letter = phrases.letter_of(_plain_text(solution))
+        if (letter or options) and (chosen := self._choice()):
+            if letter or chosen not in options:
+                return Grade(chosen, chosen == letter)
+            return Grade(chosen, same_value(options[chosen], solution))
+        if letter:
+            # A reply may give the choice's text instead.
+            statement = next((text for text, _ in self._statements()), "")
+            if letter not in options or phrases.names_choices(statement):
+                return Grade(statement or None, False)
+            solution = options[letter]
+        if wanted := _as_mathematics(solution):
+            return self._against_value(wanted)
+        return self._against_phrase(_plain_text(solution))
 
-def _value(number: Number, text: str) -> Value:
-    percent = "%" * text[number.end :].lstrip().startswith("%")
-    if _MINUS_BEFORE.search(text[max(0, number.start - 3) : number.start]):
-        return Value(f"-{number.text}{percent}", -number.value)
-    return Value(number.text + percent, number.value)
+    def _statements(self) -> list[tuple[str, bool]]:
+        return [
+            (self._plain.of(found.statement)[:MAX_LENGTH], found.marked)
+            for found in self._finder.of_text()
+        ]
+
+    def _choice(self) -> str | None:
+        lists_choices = bool(phrases.options_in(self._plain.text))
+        for statement, marked in self._statements():
+            if not marked and lists_choices and phrases.letter_of(statement[:2]):
+                return None
+            if phrases.names_choices(statement) or marked:
+                return phrases.choice_in(statement, marked=marked)
+        return None
+
+    def _against_value(self, wanted: Value) -> Grade:
+        found = self._finder.of_value()
+        if found is None or found.value is None:
+            return Grade(None, False)
+        text = self._plain.of(found.value)
+        if "=" not in wanted.text:
+            text = result_of(text, self._prompt)
+        after = self._plain.text[found.value.end : found.value.end + 20]
+        value = read_value(text, after, self._notation)
+        is_boxed = found.statement in self._plain.boxes
+        if is_boxed and self._notation.decimal == "." and _TWO_NUMBERS.fullmatch(text):
+            value = Value(text, None)
+        return Grade(value.text or None, is_solution(value, wanted, self._prompt, self._notation))
+
+    def _against_phrase(self, phrase: str) -> Grade:
+        statements = [text for text, _ in self._statements()]
+        opposite = wording.OPPOSITES.get(phrase.lower())
+        # Only a yes or a no is sure not to be replaced by what follows it.
+        for statement in statements if opposite else statements[:1]:
+            if phrases.states(statement, phrase):
+                return Grade(statement, True)
+            if opposite and phrases.states(statement, opposite):
+                return Grade(statement, False)
+        return Grade(statements[0] or None if statements else None, False)
