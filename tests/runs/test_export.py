@@ -2,9 +2,10 @@ import json
 
 import pytest
 
-from template_lens.runs.reporting import solutions
+from template_lens.runs.reporting import unchecked
 from template_lens.runs.reporting.chains import last_shape
-from template_lens.runs.reporting.solutions import Unchecked, solver_for
+from template_lens.runs.reporting.solutions import solver_for
+from template_lens.runs.reporting.unchecked import Unchecked
 from tests.runs.made_up_runs import added, command, labelled, run_folder, written
 
 THREE = [["4", "6"], ["3", "9"], ["20", "70"]]
@@ -24,19 +25,19 @@ def test_a_constant_that_the_wording_implies_is_allowed():
 @pytest.mark.parametrize(
     ("prompt", "slots", "answer", "solution", "reason"),
     [
-        ("{} and {}", THREE[:2], "[s0 + s1]", None, solutions.NO_SOLUTION),
-        ("{} and {}", THREE[:2], "[s0 + s1]", "12", solutions.NO_CHAIN),
-        ("{} and {}", THREE[:2], "[!4] + [s1] = [@0 + @1]", "7", solutions.NO_CHAIN),
-        ("{} and {} and {}", THREE, "[s0 + s1]", "7", solutions.UNUSED_NUMBER),
-        ("{} and {}", THREE[:2], "[?s0] + [s1] = [@0 + @1]", "7", solutions.TWO_ORIGINS),
+        ("{} and {}", THREE[:2], "[s0 + s1]", None, unchecked.NO_SOLUTION),
+        ("{} and {}", THREE[:2], "[s0 + s1]", "12", unchecked.NO_CHAIN),
+        ("{} and {}", THREE[:2], "[!4] + [s1] = [@0 + @1]", "7", unchecked.NO_CHAIN),
+        ("{} and {} and {}", THREE, "[s0 + s1]", "7", unchecked.UNUSED_NUMBER),
+        ("{} and {}", THREE[:2], "[?s0] + [s1] = [@0 + @1]", "7", unchecked.TWO_ORIGINS),
         # Both 2s were taken for the slot, though one is "twice".
-        ("{} friends twice a week", [["2", "5"]], "[s0 * s0]", "4", solutions.TWO_ORIGINS),
-        ("{} days, then the 5th: {}", THREE[:2], "[s0 * s1]", "12", solutions.TWO_ORIGINS),
-        ("{}% off {}", [["50", "20"], ["8", "5"]], "[s0 * s1 / 100]", "4", solutions.TWO_ORIGINS),
+        ("{} friends twice a week", [["2", "5"]], "[s0 * s0]", "4", unchecked.TWO_ORIGINS),
+        ("{} days, then the 5th: {}", THREE[:2], "[s0 * s1]", "12", unchecked.TWO_ORIGINS),
+        ("{}% off {}", [["50", "20"], ["8", "5"]], "[s0 * s1 / 100]", "4", unchecked.TWO_ORIGINS),
         # The model did not follow the second 4, or the 7, so they pass for constants.
-        ("{} and {}", THREE[:2], "[s0 + s1 + 4]", "11", solutions.TWO_ORIGINS),
-        ("{} and {}", THREE[:2], "[s0 + s1], [s0 * s1 + 7]", "19", solutions.TWO_ORIGINS),
-        ("{}, then half", [["48", "60"]], "[s0] + 24 = [@0 + 24]", "72", solutions.UNEXPLAINED),
+        ("{} and {}", THREE[:2], "[s0 + s1 + 4]", "11", unchecked.TWO_ORIGINS),
+        ("{} and {}", THREE[:2], "[s0 + s1], [s0 * s1 + 7]", "19", unchecked.TWO_ORIGINS),
+        ("{}, then half", [["48", "60"]], "[s0] + 24 = [@0 + 24]", "72", unchecked.UNEXPLAINED),
     ],
 )
 def test_unchecked_problems(prompt, slots, answer, solution, reason):
@@ -56,7 +57,7 @@ def test_unchecked_problems(prompt, slots, answer, solution, reason):
 def test_a_variant_whose_steps_stop_making_sense_is_left_out(formula, slots, solution):
     solver = solver_for(labelled("{} and {}", slots, f"[{formula}]"), solution)
     assert solver.of(0).solution == solution
-    with pytest.raises(Unchecked, match=solutions.NOT_SENSIBLE):
+    with pytest.raises(Unchecked, match=unchecked.NOT_SENSIBLE):
         solver.of(1)
 
 
@@ -64,7 +65,7 @@ def test_shares_may_not_add_up_to_more_than_the_whole():
     slots = [["0.6", "0.3", "0.9"], ["0.2", "0.4", "0.7"]]
     solver = solver_for(labelled("{} and {}: what fraction of it?", slots, "[s0 + s1]"), "0.8")
     assert solver.of(1).solution == "0.7"
-    with pytest.raises(Unchecked, match=solutions.OVER_THE_WHOLE):
+    with pytest.raises(Unchecked, match=unchecked.OVER_THE_WHOLE):
         solver.of(2)
 
 
@@ -101,7 +102,7 @@ def test_export_refuses_what_it_cannot_do(tmp_path, capsys):
     run_folder(tmp_path / "a", [(added(14), {})])
     run_folder(tmp_path / "b", [(written("Why?", "So."), {})], analysis="answers")
     assert command("export", tmp_path / "a", "-o", tmp_path / "v.jsonl") == 1
-    assert solutions.NO_SOLUTION in capsys.readouterr().err
+    assert unchecked.NO_SOLUTION in capsys.readouterr().err
     assert not (tmp_path / "v.jsonl").exists()
     assert command("export", tmp_path / "a", "-o", tmp_path / "a" / "problems.jsonl") == 2
     assert command("export", tmp_path / "b") == 2

@@ -64,3 +64,9 @@ def _report(counts: "ExportCounts") -> Iterator[str]:
     )
     for reason, count in counts.variants_left_out.most_common():
         yield f"{count:8,} left out: {reason}"
+    if counts.problems_without_doubts:
+        yield (
+            f"Doubts were not checked for {counted(counts.problems_without_doubts, 'problem')}, "
+            "which an earlier version saved, so some solutions may be wrong. Run the data again "
+            "with --analysis vary to check them."
+        )

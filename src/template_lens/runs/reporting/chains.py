@@ -1,11 +1,13 @@
 """The chain of an answer: the operations that lead from the slots to one of its results."""
 
 import string
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
 from template_lens.results.kinds import AnswerResult
-from template_lens.text.arithmetic.formula import Tree, names, parse, render, substitute
+from template_lens.text.arithmetic.formula import Operation, Tree, names, parse, render, substitute
+from template_lens.text.arithmetic.notation import ENGLISH, Notation, notation_of
 from template_lens.text.arithmetic.numbers import number_in
 
 # A step that is used twice is written out twice, so a chain can double with each step.
@@ -20,12 +22,36 @@ class Chain:
     words: frozenset[int]
 
 
+def doubts_checked(result: AnswerResult) -> bool:
+    return bool(result.words) and result.words[0].has("doubt")
+
+
+def notation_in(result: AnswerResult) -> Notation:
+    """A result that was saved without doubts read every number as English."""
+    return notation_of(result.prompt, result.answer) if doubts_checked(result) else ENGLISH
+
+
+def slot_values(result: AnswerResult, variant: int) -> dict[str, Fraction]:
+    """The values of the slots that are numbers, by their names in formulas."""
+    notation = notation_in(result)
+    values = [number_in(slot.values[variant], notation) for slot in result.slots]
+    return {f"s{index}": value for index, value in enumerate(values) if value is not None}
+
+
+def steps_of(tree: Tree) -> Iterator[Operation]:
+    if isinstance(tree, tuple):
+        for part in tree[1:]:
+            yield from steps_of(part)
+        yield tree
+
+
 def chains_of(result: AnswerResult) -> dict[int, Chain]:
     """The chain of each word that is a constant number or has one. The model's fills have none."""
     chains: dict[int, Chain] = {}
+    notation = notation_in(result)
     for index, word in enumerate(result.words):
         if word.label == "template":
-            if (value := number_in(word.text)) is not None:
+            if (value := number_in(word.text, notation)) is not None:
                 chains[index] = Chain(value, frozenset({index}))
         elif word.formula and (chain := _expand(word.formula, index, chains, len(result.slots))):
             chains[index] = chain

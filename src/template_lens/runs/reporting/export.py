@@ -9,12 +9,11 @@ from typing import Any
 from template_lens import progress
 from template_lens.errors import TemplateLensError
 from template_lens.results.kinds import FORMAT, AnswerResult
-from template_lens.runs.reporting.solutions import Solved, Unchecked, solver_for
+from template_lens.runs.reporting.chains import doubts_checked
+from template_lens.runs.reporting.solutions import Solved, solver_for
+from template_lens.runs.reporting.unchecked import DAMAGED, NOT_RUN, REPEATED, Unchecked
 from template_lens.runs.storing.folder import Outcome, RunFolder
 from template_lens.runs.storing.records import Entry
-
-REPEATED = "the variant repeats another"
-NOT_RUN = "the problem has no result"
 
 
 @dataclass
@@ -23,16 +22,17 @@ class ExportCounts:
 
     problems: int = 0
     problems_exported: int = 0
+    problems_without_doubts: int = 0  # of those exported, the ones whose doubts were not checked
     variants_exported: int = 0
     variants_left_out: Counter[str] = field(default_factory=Counter)
 
 
 def export_lines(folder: RunFolder, counts: ExportCounts) -> Iterator[str]:
     """The lines of the data set: each original, then its variants. `counts` fills as they go."""
-    if folder.manifest.analysis == "answers":
+    if (analysis := folder.manifest.analysis) in ("answers", "stress"):
         raise TemplateLensError(
-            f"{folder.path} was run with --analysis answers, so it has no variants. Export a run "
-            "of --analysis classify or trace."
+            f"{folder.path} was run with --analysis {analysis}, so it has no variants to export. "
+            "Export a run of --analysis vary, classify or trace."
         )
     ids = Counter(entry.id for entry in folder.entries())
     with progress.bar("Checking solutions", ids.total()) as advance:
@@ -43,6 +43,7 @@ def export_lines(folder: RunFolder, counts: ExportCounts) -> Iterator[str]:
             counts.problems += 1
             if len(solved) > 1 and isinstance(outcome.result, AnswerResult):
                 counts.problems_exported += 1
+                counts.problems_without_doubts += not doubts_checked(outcome.result)
                 counts.variants_exported += len(solved) - 1
                 for variant, solution in solved.items():
                     row = _row(entry, parent, outcome.result, variant, solution)
@@ -54,7 +55,8 @@ def export_lines(folder: RunFolder, counts: ExportCounts) -> Iterator[str]:
 def _solve(outcome: Outcome, variants: int, counts: ExportCounts) -> dict[int, Solved]:
     result = outcome.result
     if not isinstance(result, AnswerResult):
-        counts.variants_left_out[NOT_RUN] += variants - 1
+        is_damaged = outcome.failure is not None and outcome.failure.reason == "damaged result"
+        counts.variants_left_out[DAMAGED if is_damaged else NOT_RUN] += variants - 1
         return {}
     try:
         solver = solver_for(result, outcome.entry.solution)
@@ -62,10 +64,10 @@ def _solve(outcome: Outcome, variants: int, counts: ExportCounts) -> dict[int, S
         counts.variants_left_out[str(unchecked)] += len(result.variants) - 1
         return {}
     solved: dict[int, Solved] = {}
-    prompts = [variant.prompt for variant in result.variants]
-    for variant, prompt in enumerate(prompts):
+    first_with: dict[str, int] = {}
+    for variant, texts in enumerate(result.variants):
         try:
-            if prompts.index(prompt) < variant:
+            if first_with.setdefault(texts.prompt, variant) < variant:
                 raise Unchecked(REPEATED)
             solved[variant] = solver.of(variant)
         except Unchecked as unchecked:

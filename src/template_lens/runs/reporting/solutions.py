@@ -1,38 +1,35 @@
 """Checked solutions: what each variant's answer must be, where that can be known.
 
 True equations do not make a true solution. A problem's variants are solved only if the original
-chain gives the data's solution, every varied number enters that chain, and each operand has one
-possible origin.
+chain gives the data's solution, every varied number enters that chain, and none of its words is in
+doubt. Each variant must then still be a possible question.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 from template_lens.results.kinds import AnswerResult
-from template_lens.runs.reporting.chains import Chain, chains_of, results_of
+from template_lens.runs.reporting import unchecked
+from template_lens.runs.reporting.chains import (
+    Chain,
+    chains_of,
+    doubts_checked,
+    notation_in,
+    results_of,
+    slot_values,
+    steps_of,
+)
+from template_lens.runs.reporting.origins import check_origins
+from template_lens.runs.reporting.unchecked import Unchecked
+from template_lens.text.arithmetic.digits import Spelling
 from template_lens.text.arithmetic.formula import Tree, compute, names, render, substitute
-from template_lens.text.arithmetic.numbers import find_numbers, number_in, spell_like
+from template_lens.text.arithmetic.numbers import decimal_places, find_numbers, number_in
 from template_lens.text.english import ties
-from template_lens.text.english.constants import implied_constants
 from template_lens.text.grading.grade import Value, read_solution, same_number
+from template_lens.text.slots.limits import Limit, result_range, slot_limits
 
-NO_SOLUTION = "the data gives no solution"
-CUT_OFF = "the answer is cut off"
-NO_CHAIN = "no chain of checked words gives the solution"
-UNUSED_NUMBER = "a varied number does not enter the chain"
-TWO_ORIGINS = "an operand has more than one possible origin"
-UNEXPLAINED = "the chain has a number of unknown origin"
-NOT_SENSIBLE = "a step is no longer whole, exact or positive"
-OVER_THE_WHOLE = "a share is more than the whole"
-
-_MOST_PLACES = 6
-_HALF = Fraction(1, 2)
-
-
-class Unchecked(Exception):
-    """There is no checked solution. The one argument is the reason, a fixed phrase."""
+_PLACES = 6
+_MOST_PLACES = 40
 
 
 @dataclass(frozen=True)
@@ -49,114 +46,114 @@ class Solver:
     result: AnswerResult
     tree: Tree
     word: int
+    limits: tuple[Limit, ...] = ()
 
     def of(self, variant: int) -> Solved:
         texts = {f"s{i}": slot.values[variant] for i, slot in enumerate(self.result.slots)}
-        chain = render(substitute(self.tree, lambda name: _as_operand(texts[name])))
-        original, values = _values(self.result, 0), _values(self.result, variant)
+        chain = render(substitute(self.tree, lambda name: self._as_operand(texts[name])))
+        original, values = slot_values(self.result, 0), slot_values(self.result, variant)
         if compute(self.tree, original) is None:  # a chain on letters, such as join(last(s0))
             return Solved(self.result.words[self.word].fills[variant].strip(), chain)
-        for step in _steps(self.tree):
+        for step in steps_of(self.tree):
             # Whole numbers count things. A sum of prices is whole only by chance.
             counts = all(original[name].denominator == 1 for name in names(step))
             if not _is_like(compute(step, values), compute(step, original), counts):
-                raise Unchecked(NOT_SENSIBLE)
+                raise Unchecked(unchecked.NOT_SENSIBLE)
         solution = compute(self.tree, values)
         whole = ties.whole_asked_about(self.result.prompt)
         if whole and compute(self.tree, original) <= whole < solution:
-            raise Unchecked(OVER_THE_WHOLE)
+            raise Unchecked(unchecked.OVER_THE_WHOLE)
+        if any(limit.holds(original) and not limit.holds(values) for limit in self.limits):
+            raise Unchecked(unchecked.IMPLAUSIBLE)
         return Solved(_as_decimal(solution), chain)
+
+    def _as_operand(self, text: str) -> str:
+        notation = notation_in(self.result)
+        value = number_in(text, notation)
+        if value is None:
+            return repr(text)
+        places = decimal_places(text, notation)
+        return Spelling(".").write(value, places) if places and value > 0 else render(value)
 
 
 def solver_for(result: AnswerResult, solution: str | None) -> Solver:
     """Raises `Unchecked` unless the answer's chain solves the variants."""
     if solution is None:
-        raise Unchecked(NO_SOLUTION)
+        raise Unchecked(unchecked.NO_SOLUTION)
     if result.cut_off or result.unanalysed:
-        raise Unchecked(CUT_OFF)
-    chains = chains_of(result)
-    word, chain = _chain_to(read_solution(solution), result, results_of(result, chains))
-    varied = {
+        raise Unchecked(unchecked.CUT_OFF)
+    chains, wanted = chains_of(result), read_solution(solution)
+    ends = chains if _only_the_story_varies(result) else results_of(result, chains)
+    word, chain = _chain_to(wanted, result, ends)
+    if _varied_numbers(result) - set(names(chain.tree)):
+        raise Unchecked(unchecked.UNUSED_NUMBER)
+    if not doubts_checked(result):
+        check_origins(result, chain, chains)
+        return Solver(result, chain.tree, word)
+    if any(result.words[index].doubt for index in chain.words | _repeats(result, word)):
+        raise Unchecked(unchecked.IN_DOUBT)
+    return Solver(result, chain.tree, word, _limits(result, chains))
+
+
+def _only_the_story_varies(result: AnswerResult) -> bool:
+    """With other names and nouns alone the solution stays, unless it turns on their letters."""
+    return (
+        doubts_checked(result)
+        and result.solved is not False
+        and all(slot.kind in ("name", "noun") for slot in result.slots)
+        and not ties.turns_on_spelling(result.prompt)
+        and not any(word.role in ("computed", "recalled") for word in result.words)
+    )
+
+
+def _varied_numbers(result: AnswerResult) -> set[str]:
+    """A name counts as one where its letters are counted."""
+    by_letters = doubts_checked(result) and ties.turns_on_spelling(result.prompt)
+    return {
         f"s{index}"
         for index, slot in enumerate(result.slots)
-        if find_numbers(slot.text) and len(set(slot.values)) > 1
+        if len(set(slot.values)) > 1
+        and (find_numbers(slot.text, notation_in(result)) or (by_letters and slot.kind == "name"))
     }
-    if varied - set(names(chain.tree)):
-        raise Unchecked(UNUSED_NUMBER)
-    if any(result.words[index].ambiguous for index in chain.words):
-        raise Unchecked(TWO_ORIGINS)
-    _check_origins(result, chain, chains)
-    return Solver(result, chain.tree, word)
 
 
-def _chain_to(wanted: Value, result: AnswerResult, results: dict[int, Chain]) -> tuple[int, Chain]:
+def _chain_to(wanted: Value, result: AnswerResult, ends: dict[int, Chain]) -> tuple[int, Chain]:
     """The last result that is the solution. A later one may only check it."""
-    original = _values(result, 0)
-    for index in sorted(results, reverse=True):
+    original = slot_values(result, 0)
+    for index in sorted(ends, reverse=True):
         text = result.words[index].text.strip()
-        value = compute(results[index].tree, original)
+        value = compute(ends[index].tree, original)
         if value is None:
             is_solution = text.casefold() == wanted.text.casefold()
         else:
             is_solution = same_number(Value("", value), wanted)
         if is_solution:
-            return index, results[index]
-    raise Unchecked(NO_CHAIN)
+            return index, ends[index]
+    raise Unchecked(unchecked.NO_CHAIN)
 
 
-def _check_origins(result: AnswerResult, chain: Chain, chains: dict[int, Chain]) -> None:
-    """Judge the operands by their values alone, whatever the model made of them.
-
-    A number that the model failed to follow is labelled template, and would pass for a constant.
-    """
-    original = _values(result, 0)
-    slots = [original[name] for name in dict.fromkeys(names(chain.tree)) if name in original]
-    in_prompt = _unvaried_numbers(result) | implied_constants(result.prompt)
-    rivals = in_prompt | _tied_values(result.prompt, chain.tree, original)
-    if len(set(slots)) < len(slots) or rivals.intersection(slots):
-        raise Unchecked(TWO_ORIGINS)
-    last = max(chain.words)
-    earlier = {compute(c.tree, original) for at, c in chains.items() if at < last and names(c.tree)}
-    explained = in_prompt | implied_constants(f"{result.prompt} {result.answer}") | {Fraction(1)}
-    for constant in _constants(chain.tree):
-        if constant in slots or constant in earlier:
-            raise Unchecked(TWO_ORIGINS)
-        if constant not in explained:
-            raise Unchecked(UNEXPLAINED)
-
-
-def _tied_values(prompt: str, tree: Tree, original: dict[str, Fraction]) -> set[Fraction]:
-    """The values that the wording gives a second meaning, which a replacement would not have."""
-    tied = ties.tied_values(prompt)
-    factors = [part for step in _steps(tree) if step[0] == "*" for part in step[1:]]
-    if ties.speaks_of_the_rest(prompt) and any(compute(f, original) == _HALF for f in factors):
-        tied.add(_HALF)
-    return tied
-
-
-def _unvaried_numbers(result: AnswerResult) -> set[Fraction]:
-    spans = [span for slot in result.slots for span in slot.spans]
+def _repeats(result: AnswerResult, word: int) -> set[int]:
+    """The later words that give the solution again, as "#### 72" does."""
+    notation = notation_in(result)
+    value = number_in(result.words[word].text, notation)
     return {
-        number.value
-        for number in find_numbers(result.prompt)
-        if not any(start < number.end and number.start < end for start, end in spans)
+        index
+        for index in range(word + 1, len(result.words))
+        if value is not None and number_in(result.words[index].text, notation) == value
     }
 
 
-def _values(result: AnswerResult, variant: int) -> dict[str, Fraction]:
-    values = ((f"s{i}", number_in(slot.values[variant])) for i, slot in enumerate(result.slots))
-    return {name: value for name, value in values if value is not None}
-
-
-def _steps(tree: Tree) -> Iterator[tuple[Any, ...]]:
-    if isinstance(tree, tuple):
-        for part in tree[1:]:
-            yield from _steps(part)
-        yield tree
-
-
-def _constants(tree: Tree) -> list[Fraction]:
-    return [part for step in _steps(tree) for part in step[1:] if isinstance(part, Fraction)]
+def _limits(result: AnswerResult, chains: dict[int, Chain]) -> tuple[Limit, ...]:
+    spans = {f"s{index}": slot.spans for index, slot in enumerate(result.slots)}
+    limits = slot_limits(result.prompt, spans, notation_in(result))
+    texts, original = [word.text for word in result.words], slot_values(result, 0)
+    for index, chain in chains.items():
+        value = compute(chain.tree, original) if isinstance(chain.tree, tuple) else None
+        if value is not None and abs(value) < 1e100:
+            limits.append(
+                Limit(chain.tree, *result_range(result.prompt, texts, index, float(value)))
+            )
+    return tuple(dict.fromkeys(limits))
 
 
 def _is_like(value: Fraction | None, original: Fraction, counts: bool) -> bool:
@@ -165,21 +162,16 @@ def _is_like(value: Fraction | None, original: Fraction, counts: bool) -> bool:
         return False
     if counts and original.denominator == 1:
         return value.denominator == 1
-    return _is_exact(value) or not _is_exact(original)
+    return _ends_within(value, _PLACES) or not _ends_within(original, _PLACES)
 
 
-def _is_exact(value: Fraction) -> bool:
-    return bool(10**_MOST_PLACES % value.denominator == 0)
+def _ends_within(value: Fraction, places: int) -> bool:
+    return bool(10**places % value.denominator == 0)
 
 
 def _as_decimal(value: Fraction) -> str:
-    rounded = round(value, _MOST_PLACES)
-    return spell_like(rounded, "0." + "0" * _MOST_PLACES).rstrip("0").rstrip(".")
-
-
-def _as_operand(text: str) -> str:
-    value = number_in(text)
-    if value is None:
-        return repr(text)
-    digits = text.strip("$€£¥%").replace(",", "")
-    return digits if "." in digits and digits[0].isdigit() else render(value)
+    """Exact if the decimal ends, and otherwise to six places, or six digits if it is tiny."""
+    zeros = len(str(int(1 / abs(value)))) - 1 if 0 < abs(value) < 0.001 else 0
+    places = _MOST_PLACES if _ends_within(value, _MOST_PLACES) else _PLACES + zeros
+    digits = Spelling(".").write(abs(value), places).rstrip("0").rstrip(".")
+    return "-" + digits if value < 0 else digits

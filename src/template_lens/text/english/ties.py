@@ -8,6 +8,14 @@ _ORDINAL = re.compile(r"\b([0-9]{1,9})(?:st|nd|rd|th)\b")
 _THE_OTHER = re.compile(r"\bone\b[^.]*\bthe other\b", re.IGNORECASE)
 _FIFTY_PERCENT = re.compile(r"\b(?:50|fifty) ?(?:%|percent)", re.IGNORECASE)
 _THE_REST = re.compile(r"\b(?:rest|remain\w*|others?|left|not|off)\b", re.IGNORECASE)
+_SPELLING = re.compile(
+    r"\b(?:vowels?|syllables?|initials)\b|\b(?:letters|characters)\b.*\bnames?\b|\bnames?\b.*\b(?:letters|characters)\b",
+    re.I | re.S,
+)
+
+
+def turns_on_spelling(prompt: str) -> bool:
+    return bool(_SPELLING.search(prompt))
 
 
 def tied_values(prompt: str) -> set[Fraction]:

@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from template_lens.text import other_languages
-from template_lens.text.arithmetic.formula import Tree, names
+from template_lens.text.arithmetic.formula import Tree, compute, names
 from template_lens.text.arithmetic.notation import Notation
 from template_lens.text.arithmetic.numbers import find_numbers, number_in
 from template_lens.text.english import plausible
@@ -29,6 +29,10 @@ class Limit(NamedTuple):
     tree: Tree
     low: float
     high: float
+
+    def holds(self, values: Mapping[str, Fraction]) -> bool:
+        value = compute(self.tree, values)
+        return value is not None and self.low <= value <= self.high
 
 
 class _Mention(NamedTuple):
