@@ -1,7 +1,9 @@
 import json
+import re
 
 import pytest
 
+import template_lens as tl
 from template_lens.runs.reporting import unchecked
 from template_lens.runs.reporting.chains import last_shape
 from template_lens.runs.reporting.solutions import solver_for
@@ -116,3 +118,88 @@ def test_an_exported_file_runs_as_originals_with_their_variants(tmp_path, model_
     assert command("run", tmp_path / "v.jsonl", *options, "--output", tmp_path / "b") == 0
     measures = json.loads((tmp_path / "b" / "summary.json").read_text())["measures"]
     assert (measures["gap"]["problems"], measures["final_answer"]["count"]) == (2, 6)
+
+
+def varied(prompt, answer, slots=None, **options):
+    return tl.vary(tl.Problem(prompt, answer, slots), **options)
+
+
+def test_a_word_in_doubt_keeps_its_problem_out():
+    result = varied("Add 14 and 23.", "14 + 23 = 37. So 37.", {"14": ["52"], "23": ["17"]})
+    assert solver_for(result, "37").of(1).solution == "69"
+    for index, word in enumerate(result.words):
+        if word.label == "content":
+            words = [*result.words]
+            words[index] = word.model_copy(update={"doubt": "a reason"})
+            with pytest.raises(Unchecked, match=unchecked.IN_DOUBT):
+                solver_for(result.model_copy(update={"words": words}), "37")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "answer", "slots"),
+    [
+        ("He works 8 hours a day for 5 days.", "8 * 5 = 40", {"8": ["9", "30"], "5": ["6"]}),
+        ("He won 7 of 9 games.", "7 * 9 = 63", {"7": ["5", "12"], "9": ["8"]}),
+        ("Today he ran 3 hours, then 5.", "3 + 5 = 8 hours", {"3": ["4", "12"], "5": ["7"]}),
+    ],
+)
+def test_an_impossible_question_is_left_out(prompt, answer, slots):
+    solver = solver_for(
+        varied(prompt, answer, slots, variants=3), answer.split(" = ")[1].split()[0]
+    )
+    assert solver.of(1).solution
+    with pytest.raises(Unchecked, match=unchecked.IMPLAUSIBLE):
+        solver.of(2)
+
+
+@pytest.mark.parametrize(
+    ("formula", "slots", "solutions"),
+    [
+        ("s0 * s1", [["0.0003", "0.0007"], ["0.004", "0.009"]], ["0.0000012", "0.0000063"]),
+        ("s0 / s1", [["10", "20"], ["3", "7"]], ["3.333333", "2.857143"]),
+        ("s0 / s1", [["2", "5"], ["3000000", "7000000"]], ["0.000000666667", "0.000000714286"]),
+        ("s0 * s1", [["40", "50"], ["30", "20"]], ["1200", "1000"]),
+    ],
+)
+def test_a_solution_is_exact_where_it_can_be(formula, slots, solutions):
+    solver = solver_for(labelled("{} and {}", slots, f"[{formula}]"), solutions[0])
+    assert [solver.of(variant).solution for variant in (0, 1)] == solutions
+
+
+def test_a_decimal_comma_is_exported_with_a_point():
+    slots = {"4": ["3"], "2,50": ["1,25"]}
+    result = varied("Sie kauft 4 Hefte für je 2,50 €.", "4 · 2,50 = 10 €.", slots)
+    solved = solver_for(result, "10").of(1)
+    assert (solved.solution, solved.chain) == ("3.75", "3 * 1.25")
+
+
+def test_other_names_alone_keep_the_solution_unless_their_letters_count():
+    result = varied("Hana has 14 pens and buys 23.", "Hana has 14 + 23 = 37.", kinds=["name"])
+    assert solver_for(result, "37").of(3).solution == "37"
+    result = varied("Hana writes her name 3 times. How many letters?", "It is 12.", kinds=["name"])
+    with pytest.raises(Unchecked):
+        solver_for(result, "12")
+
+
+def test_a_run_without_a_model_exports_past_a_damaged_file(tmp_path, capsys):
+    problems = [
+        tl.Problem(f"Hana has {n} pens and buys 23.", f"{n} + 23 = {n + 23}", solution=str(n + 23))
+        for n in (14, 15)
+    ]
+    tl.run(None, problems, output=tmp_path / "run", analysis="vary", quiet=True)
+    damaged = min((tmp_path / "run" / "results").iterdir())
+    damaged.write_text("")
+    assert command("export", tmp_path / "run") == 0
+    out, err = capsys.readouterr()
+    rows = [json.loads(line) for line in out.splitlines()]
+    assert len(rows) == 8
+    for row in rows:
+        assert sum(map(int, re.findall(r"\d+", row["question"]))) == int(row["solution"])
+    assert damaged.name in err and f"7 left out: {unchecked.DAMAGED}" in err
+    assert "Doubts were not checked" not in err
+
+
+def test_results_without_doubts_export_with_a_note(tmp_path, capsys):
+    run_folder(tmp_path / "run", [(added(14), {"solution": "37"})])
+    assert command("export", tmp_path / "run") == 0
+    assert "Doubts were not checked for 1 problem" in capsys.readouterr().err

@@ -35,7 +35,8 @@ _IN_A_YEAR = regex.compile(
     r"|(?<=\b(?:from|between) )(?:19|20)\d\d(?= (?:to|and) (?:19|20)\d\d\b)"
 )
 _NO_AMOUNT_AFTER = regex.compile(
-    r"(?i)(?:st|nd|rd|th)\b|(?:(?:-| to | and | until )\d\d?(?::\d\d)?)?\s*(?:[ap]\.?m\b|o['’]clock)"
+    r"(?i)(?:st|nd|rd|th)\b"
+    r"|(?:(?:-| to | and | until )\d\d?(?::\d\d)?)?\s*(?:[ap]\.?m\b|o['’]clock)"
     rf"|-(?:{'|'.join(ORDINALS[:9])})\b|(?<=[a-z])\s+(?:half|quarters?\s+of)\b"
     r"|\s+(?:decimal places?|significant (?:fig|dig))|-digit|\s+halves"
     r"|(?<=\b(?:has|have|with) \w+) (?:legs|wheels|sides)\b|-(?:legged|wheeled|sided)"
