@@ -10,8 +10,11 @@ problems also go to that address, and the outcomes are compared trial by trial.
 
 import argparse
 import json
+import sys
 import time
 from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 from unittest.mock import patch
@@ -25,8 +28,18 @@ from template_lens.models import generation
 from template_lens.results.stress import stress_rates
 from tests.support import tiny_model
 
-SYSTEM = "Solve the problem briefly. Write each step as an equation, then state the answer."
-OPTIONS = {"variants": 5, "max_new_tokens": 160, "system": SYSTEM}
+# Two worked examples keep the answers short enough for a CPU.
+PREFIX = """Answer the last question in the style of the examples.
+
+Question: Mia had 52 stamps and bought 19 more. How many stamps does she have?
+Answer: She has 52 + 19 = 71 stamps. The answer is 71.
+
+Question: Raj has 4 boxes of 16 pens and gives away 23 pens. How many are left?
+Answer: He had 4 * 16 = 64 pens. Then 64 - 23 = 41 are left. The answer is 41.
+
+Question: """
+OPTIONS = {"variants": 5, "max_new_tokens": 80}
+ROWS_AT_ONCE = 64
 
 
 def sample(path, count):
@@ -34,49 +47,67 @@ def sample(path, count):
     rows = json.loads(Path(path).read_text())
     Random(0).shuffle(rows)
     return {
-        row["iIndex"]: tl.Problem(row["sQuestion"].strip(), solution=f"{row['lSolutions'][0]:g}")
+        row["iIndex"]: tl.Problem(
+            row["sQuestion"].strip(), prefix=PREFIX, solution=f"{row['lSolutions'][0]:.10g}"
+        )
         for row in rows[:count]
     }
 
 
-def keeping_texts(path):
-    """A patch under which the writer writes only the texts that this file does not hold."""
-    lines = path.read_text().splitlines() if path.exists() else []
-    kept = {tuple(key): generation.Written(*own) for key, own in map(json.loads, lines)}
-    write_answers = generation.write_answers
+class NotWrittenError(Exception):
+    pass
 
-    def write(model, contexts, *, max_new_tokens, openings, **_):
+
+class Texts:
+    """Stands in for the writer. It notes what is not in its file, to write all that in batches."""
+
+    def __init__(self, path):
+        self.path, self.wanted = path, {}
+        lines = path.read_text().splitlines() if path.exists() else []
+        self.kept = {tuple(key): generation.Written(*own) for key, own in map(json.loads, lines)}
+
+    def __call__(self, model, contexts, *, max_new_tokens, openings, **_):
         keys = list(zip((own.text for own in contexts), openings, max_new_tokens, strict=True))
-        if new := [at for at, key in enumerate(keys) if key not in kept]:
-            written = write_answers(
-                model,
-                [contexts[at] for at in new],
-                max_new_tokens=[max_new_tokens[at] for at in new],
-                openings=[openings[at] for at in new],
+        new = {key: own for key, own in zip(keys, contexts, strict=True) if key not in self.kept}
+        if new:
+            self.wanted |= new
+            raise NotWrittenError
+        return [self.kept[key] for key in keys]
+
+    def write_wanted(self, model, deadline):
+        while self.wanted and time.monotonic() < deadline:
+            keys = list(self.wanted)[:ROWS_AT_ONCE]
+            _, openings, limits = zip(*keys, strict=True)
+            contexts = [self.wanted.pop(key) for key in keys]
+            written = generation.write_answers(
+                model, contexts, max_new_tokens=limits, openings=openings
             )
-            with path.open("a") as file:
-                for at, own in zip(new, written, strict=True):
-                    kept[keys[at]] = own
-                    file.write(json.dumps([keys[at], own]) + "\n")
-        return [kept[key] for key in keys]
-
-    return patch.object(generation, "write_answers", write)
+            self.kept |= zip(keys, written, strict=True)
+            with self.path.open("a") as file:
+                file.writelines(json.dumps(pair) + "\n" for pair in zip(keys, written, strict=True))
 
 
-def stress_all(model, problems, folder, deadline):
-    results = {}
+def stress_all(model, problems, folder):
     folder.mkdir(parents=True, exist_ok=True)
+    results = {}
     for name, problem in problems.items():
-        if time.monotonic() > deadline:
-            print(f"Out of time after {len(results)} problems. Call again to resume.")
-            break
-        try:
+        with suppress(NotWrittenError):
             results[name] = tl.stress(model, problem, seed=name, **OPTIONS)
-        except tl.TemplateLensError as error:
-            print(f"Problem {name} is left out: {error}")
-        else:
             results[name].save(folder / f"{name}.json")
     return results
+
+
+def stress_keeping_texts(model, problems, folder, deadline):
+    """The first round asks for the answers, the second for the trials, and the third has all."""
+    texts = Texts(folder / "texts.jsonl")
+    while True:
+        with patch.object(generation, "write_answers", texts):
+            results = stress_all(model, problems, folder / "local")
+        if not texts.wanted:
+            return results
+        if time.monotonic() > deadline:
+            sys.exit(f"{len(texts.wanted)} texts are still to be written. Call again to resume.")
+        texts.write_wanted(model, deadline)
 
 
 def report(title, results):
@@ -121,7 +152,7 @@ def main():
     parser.add_argument("--output", type=Path, required=True)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-360M-Instruct")
     parser.add_argument("--problems", type=int, default=30)
-    parser.add_argument("--minutes", type=float, default=np.inf, help="start no problem after this")
+    parser.add_argument("--minutes", type=float, default=np.inf, help="start no batch after this")
     parser.add_argument("--served", metavar="ADDRESS", help="a server that has the same model")
     parser.add_argument("--control", action="store_true", help="also test random weights")
     asked = parser.parse_args()
@@ -129,20 +160,17 @@ def main():
     problems, folder = sample(asked.data, asked.problems), asked.output
     with progress.quiet():
         model = tl.load_model(asked.model)
-        with keeping_texts(folder / "texts.jsonl"):
-            results = stress_all(model, problems, folder / "local", deadline)
+        results = stress_keeping_texts(model, problems, folder, deadline)
         report(asked.model, list(results.values()))
         if asked.control:
             answered = {
-                name: tl.Problem(r.prompt, r.answer, solution=r.solution)
-                for name, r in results.items()
+                name: replace(problems[name], answer=r.answer) for name, r in results.items()
             }
-            control = stress_all(tiny_model(), answered, folder / "control", np.inf)
+            control = stress_all(tiny_model(), answered, folder / "control")
             report("The same answers, with random weights", list(control.values()))
         if asked.served:
             server = tl.load_model(asked.served, served_name=asked.model, tokenizer=asked.model)
-            shared = {name: problems[name] for name in results}
-            compare(results, stress_all(server, shared, folder / "served", deadline))
+            compare(results, stress_all(server, problems, folder / "served"))
 
 
 if __name__ == "__main__":
