@@ -14,10 +14,10 @@ class DrawWeights:
     repeated_draw: float = 30.0  # an earlier variant has these very numbers
     other_length: float = 12.0  # a number has more or fewer digits than the original
     unchanged_result: float = 10.0
+    result_of_one: float = 10.0  # "1 apples"
     # Blemishes.
     more_places: float = 2.0  # a result that was whole by chance has decimals
     chance_equality: float = 1.5  # with another result, a constant or a slot's original
-    result_of_one: float = 6.0  # "1 apples"
     same_opening: float = 0.5  # for each recent variant whose number opens with this digit
     repeated_value: float = 0.6
     less_round: float = 0.6  # for each zero that is lost
@@ -31,4 +31,4 @@ class DrawWeights:
 
 DRAW_WEIGHTS = DrawWeights()
 # One slot alone often has few values that divide well, and a test needs distinct ones.
-ALONE_WEIGHTS = DrawWeights(not_whole=20.0)
+ALONE_WEIGHTS = DrawWeights(not_whole=20.0, repeated_draw=250.0)
