@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from template_lens.text.words import split_words
 from tests.support import scripted_model
 
@@ -55,3 +57,12 @@ ANSWER = " So Hana gets 14 + 23 = 37. Answer: 37"
 
 def content(result):
     return [word.text.strip() for word in result.words if word.label == "content"]
+
+
+def assert_same_words(result, expected):
+    """All that is saved of each word is equal, but for rounding."""
+    numbers = {"score", "p", "lead"}
+    for one, other in zip(result.words, expected.words, strict=True):
+        assert one.model_dump(exclude=numbers) == other.model_dump(exclude=numbers)
+        assert (one.score, one.lead) == pytest.approx((other.score, other.lead), abs=1e-4)
+        assert one.p == pytest.approx(other.p, abs=0.01)

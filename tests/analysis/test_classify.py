@@ -75,6 +75,17 @@ def test_the_model_writes_a_recalled_word():
         assert (word.origin, word.right) == ("model", None)
 
 
+@pytest.mark.parametrize(("confidence", "expected"), [(0.9, ["67"]), (0.3, [])])
+def test_a_number_is_recalled_only_by_a_model_that_is_sure_of_it(confidence, expected):
+    millions = {"France": " 67", "Japan": " 125", "Peru": " 34", "Italy": " 59"}
+
+    def script(text):
+        return {millions[text.split()[1][:-1]]: confidence} if text.endswith(" See") else " million"
+
+    problem = tl.Problem(TRIP.prompt, " See 67 million", TRIP.slots)
+    assert content(tl.classify(scripted_model(script), problem, variants=4)) == expected
+
+
 def test_a_fill_that_derails_the_sentence_is_not_kept():
     def script(text):
         if text.endswith(" See"):

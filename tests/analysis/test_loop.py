@@ -10,20 +10,12 @@ from template_lens.analysis.classify.classify import classify_answer
 from template_lens.models.schedule import CPU, GPU
 from template_lens.results.settings import Settings
 from template_lens.text.answer import Answer
-from tests.analysis.solvers import ANSWER, PROMPT, SLOTS, adder, content, writer
+from tests.analysis.solvers import ANSWER, PROMPT, SLOTS, adder, assert_same_words, content, writer
 from tests.analysis.test_classify import CAPITALS, STORY, TIES
 from tests.support import tiny_model
 
 PROBLEM = tl.Problem(PROMPT, ANSWER, SLOTS)
 SCHEDULES = [CPU, GPU, replace(GPU, held_values=5000, chunk_values=2000, pass_tokens=64)]
-NUMBERS = {"score", "p", "lead"}
-
-
-def assert_same(fast, slow):
-    for one, other in zip(fast.words, slow.words, strict=True):
-        assert one.model_dump(exclude=NUMBERS) == other.model_dump(exclude=NUMBERS)
-        assert (one.score, one.lead) == pytest.approx((other.score, other.lead), abs=1e-4)
-        assert one.p == pytest.approx(other.p, abs=0.01)
 
 
 @pytest.mark.parametrize("tokenizer", ["byte", "sentencepiece"])
@@ -41,7 +33,9 @@ def test_every_schedule_equals_the_plain_word_by_word_loop(tokenizer, problem, o
     slow = classify_answer(model.plain(), problem, answer, settings, window=1)
     assert content(slow)
     for schedule in SCHEDULES:
-        assert_same(classify_answer(model.on_schedule(schedule), problem, answer, settings), slow)
+        assert_same_words(
+            classify_answer(model.on_schedule(schedule), problem, answer, settings), slow
+        )
 
 
 def assert_equals_algorithm_1(model, problem, threshold):
@@ -95,4 +89,4 @@ def test_recalled_words_share_their_passes():
         assert content(result) == ["Paris", "paris"] * count
         return result.usage.forward_passes
 
-    assert passes(2) == passes(20) <= 4
+    assert passes(2) == passes(20) <= 3

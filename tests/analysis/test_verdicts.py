@@ -8,7 +8,7 @@ from template_lens.analysis.classify.misses import misses_of
 from template_lens.analysis.classify.recording import rescore
 from template_lens.text.arithmetic.notation import ENGLISH
 from template_lens.text.words import split_words
-from tests.analysis.solvers import ANSWER, PROMPT, SLOTS, adder, reciter
+from tests.analysis.solvers import ANSWER, PROMPT, SLOTS, adder, assert_same_words, reciter
 from tests.support import blind_model, plain_log_probs, scripted_model, tiny_model
 
 PROBLEM = tl.Problem(PROMPT, ANSWER, SLOTS)
@@ -135,7 +135,7 @@ def test_misses_are_told_apart(original, fill, written, miss):
 
 def test_a_variation_is_a_reference():
     direct, again = tl.classify(adder(), PROBLEM), rescore(adder(), tl.vary(PROBLEM))
-    assert again.words == direct.words
+    assert_same_words(again, direct)
 
 
 def test_a_word_in_doubt_is_untested_and_keeps_its_checks():

@@ -15,6 +15,7 @@ from template_lens.analysis.classify.study import prepare
 from template_lens.analysis.reading.answers import answer_of
 from template_lens.analysis.text_half import check_problem
 from template_lens.errors import TemplateLensError
+from template_lens.models.collector import rarely_collecting
 from template_lens.models.model import Model
 from template_lens.models.request import refuse_served
 from template_lens.results import settings as options
@@ -63,6 +64,7 @@ def check_arguments(model: object, problem: object, settings: Settings, analysis
     check_problem(problem, settings)
 
 
+@rarely_collecting()
 def classify_answer(
     model: Model,
     problem: Problem,

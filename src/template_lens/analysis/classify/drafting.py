@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from template_lens.analysis.classify.method import Choice, Method
 from template_lens.analysis.reading.measurements import Measurements
-from template_lens.analysis.reading.needs import Inquiry, Needs, joined
+from template_lens.analysis.reading.needs import Needs, along_with, joined
 from template_lens.analysis.reading.rows import Row
 from template_lens.text.carrying.decision import Decision
 
@@ -64,7 +64,7 @@ class Drafter:
         watched = [self._watch(len(decided) - 1, decided[-1], rows)] if decided else []
         draft = self._draft(rows, decided, watched)
         together = self._measurements.together(choice.decide for choice, _, _ in draft)
-        found = self._measurements.run(_along_with(joined(watched), together))
+        found = self._measurements.run(along_with(joined(watched), together))
         self._earlier.update(enumerate(found, len(decided)))
         for kept, ((_, guess, risk), decision) in enumerate(zip(draft, found, strict=True)):
             self._odds.note(risk, surprised=decision.fills != guess.fills)
@@ -106,18 +106,6 @@ class Drafter:
         usual = words_per_pass / math.sqrt(self._odds.unforeseen_rate)
         further = min(most - drafted, max(drafted, usual))
         return min(risk, 1) * further > words_per_pass * (1 + (risk < 0.5))
-
-
-def _along_with(needs: Needs, inquiry: Inquiry[list[Decision]]) -> Inquiry[list[Decision]]:
-    """The inquiry, with these needs added to its first read."""
-    try:
-        first = next(inquiry)
-    except StopIteration as stop:
-        yield needs
-        found: list[Decision] = stop.value
-        return found
-    yield joined([needs, first])
-    return (yield from inquiry)
 
 
 def _guess(choice: Choice, earlier: Decision | None) -> tuple[Decision, float]:

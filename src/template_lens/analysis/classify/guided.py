@@ -47,7 +47,7 @@ class Guided:
             best = rivals[standings.index(max(standings))]
         if not _may_be_recalled(best):
             return best.decision
-        recalled = yield from self._recall.decide(rows, index, unexplained=best.prior == 0)
+        recalled = yield from self._recall.decide(rows, index)
         return recalled or best.decision
 
     def _evidence(self, forks: Sequence[ForkPair]) -> float:

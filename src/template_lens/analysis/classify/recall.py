@@ -1,24 +1,34 @@
 """Content that no candidate explains, such as "Paris" after "France". The model writes its fills.
 
-One bad fill would spoil every later context, so there are three tests: the word's own probability
-fell, the variants prefer their fills to the word, and the sentence can go on after each fill.
+One bad fill would spoil every later context, so there are four tests: the word's own probability
+fell, the model is sure of other words, the variants prefer those to the word, and the sentence can
+go on after each.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from statistics import fmean
+from typing import NamedTuple
 
 from template_lens.analysis.classify.evidence import find_forks, needs_of, weigh
 from template_lens.analysis.classify.weights import WEIGHTS
 from template_lens.analysis.reading.measurements import Measurements
-from template_lens.analysis.reading.needs import Inquiry, Needs, Step, joined
+from template_lens.analysis.reading.needs import Inquiry, Needs, Step, along_with, joined
 from template_lens.analysis.reading.rows import Place, Row
 from template_lens.analysis.reading.writing import write_word
+from template_lens.models.reader import Node
 from template_lens.text.arithmetic.notation import Notation
 from template_lens.text.carrying.decision import Decision
 from template_lens.text.carrying.proposals import Proposals
 from template_lens.text.english.written_words import is_grammar, shape
 from template_lens.text.words import leading_space
+
+
+class _Opening(NamedTuple):
+    node: Node
+    tokens: list[int]  # one, or none
+    probability: float
 
 
 class Recall:
@@ -42,29 +52,26 @@ class Recall:
         written = self._last_written.get(index)
         return joined([needs, self._needs_of_fills(rows, index, written)]) if written else needs
 
-    def decide(
-        self, rows: Sequence[Row], index: int, *, unexplained: bool
-    ) -> Inquiry[Decision | None]:
-        """The word as content with the model's fills, or None if it is template.
-
-        `unexplained` says that the text gives no reason for the word, not even as a constant.
-        """
+    def decide(self, rows: Sequence[Row], index: int) -> Inquiry[Decision | None]:
+        """The word as content with the model's fills, or None if it is template."""
         word, following = self._proposals.words[index], self._proposals.following(index)
         if not _can_be_recalled(word):
             return None
         yield self.needs(rows, index)
         measurements, places = self._measurements, [row.then(word).place for row in rows]
-        if measurements.score(measurements.column(places)) <= self._threshold:
+        moves = measurements.score(measurements.column(places)) > self._threshold
+        if not moves or fmean(self._falls(places)) < WEIGHTS.least_fall:
             return None
+        openings = [self._opening(place, word) for place in places[1:]]
         is_number = shape(word) == "number"
-        least = WEIGHTS.least_number_fall if unexplained and is_number else WEIGHTS.least_fall
-        if fmean(self._falls(places)) < least:
+        least = WEIGHTS.least_number_confidence if is_number else WEIGHTS.least_confidence
+        if fmean(opening.probability for opening in openings) < least:
             return None
 
-        written = self._last_written[index] = yield from self._write(rows, index, places)
+        written = self._last_written[index] = yield from self._write(rows, index, openings)
         yield self._needs_of_fills(rows, index, written)
         evidence = weigh(measurements, find_forks(rows, written, following))
-        if not evidence or fmean(own.support for own in evidence) < least:
+        if not evidence or fmean(own.support for own in evidence) < WEIGHTS.least_fall:
             return None
         fills = yield from self._keep_coherent(rows, list(written), following)
         if sum(fill != word for fill in fills) < WEIGHTS.least_share_kept * (len(rows) - 1):
@@ -91,32 +98,38 @@ class Recall:
         first, *others = (self._measurements.log_prob(*step) if step else 0.0 for step in steps)
         return [first - other for other in others]
 
-    def _write(self, rows: Sequence[Row], index: int, places: list[Place]) -> Inquiry[list[str]]:
-        """Each variant's likeliest word of the same shape: a number for a number, and so on."""
-        word, measurements = self._proposals.words[index], self._measurements
-        openings = {
-            at: own for at in range(1, len(rows)) if (own := self._opening(places[at], word))
-        }
-        written = yield from measurements.together(
-            write_word(measurements, places[at].visible, opening=own, notation=self._notation)
-            for at, own in openings.items()
-        )
-        fills = [word] * len(rows)
-        for at, text in zip(openings, written, strict=True):
-            if text is not None and shape(text) == shape(word):
-                fills[at] = leading_space(word) + text.strip()
-        return fills
-
-    def _opening(self, place: Place, word: str) -> list[int]:
+    def _opening(self, place: Place, word: str) -> _Opening:
+        """The likeliest token of the word's own shape: a digit for a number, and so on."""
         needs_space = word[0].isspace() and place.start is place.visible
-        for token in self._measurements.tops(place.visible):
+        for token, log_prob in zip(*self._measurements.tops(place.visible), strict=True):
             text = self._spell([token])
             fits = shape(text) == shape(word) and (text[:1].isspace() or not needs_space)
             leaves_the_sentence = is_grammar(text) and len(word.strip()) > 1
             stops = token in self._measurements.model.tokenizer.stop_ids
             if fits and not leaves_the_sentence and not stops:
-                return [token]
-        return []
+                return _Opening(place.visible, [token], math.exp(log_prob))
+        return _Opening(place.visible, [], 0.0)
+
+    def _write(
+        self, rows: Sequence[Row], index: int, openings: Sequence[_Opening]
+    ) -> Inquiry[list[str]]:
+        """Each variant's fill. One that has no opening keeps the word."""
+        word, measurements = self._proposals.words[index], self._measurements
+
+        def as_fills(texts: Iterable[str | None]) -> list[str]:
+            own = (text if text and shape(text) == shape(word) else word for text in texts)
+            return [word, *(leading_space(word) + text.strip() for text in own)]
+
+        def write(opening: _Opening) -> Inquiry[str | None]:
+            if not opening.tokens:
+                return None
+            node, tokens, _ = opening
+            return (yield from write_word(measurements, node, "default", tokens, self._notation))
+
+        # Most words are one token, so their tests are read while they are written.
+        likely = self._last_written.get(index) or as_fills(self._spell(o.tokens) for o in openings)
+        ahead = self._needs_of_fills(rows, index, likely)
+        return as_fills((yield from along_with(ahead, measurements.together(map(write, openings)))))
 
     def _keep_coherent(
         self, rows: Sequence[Row], fills: list[str], following: str

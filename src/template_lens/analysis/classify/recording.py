@@ -9,6 +9,7 @@ from template_lens.analysis.classify.finished import place_finished
 from template_lens.analysis.classify.study import Study, open_measurements
 from template_lens.analysis.classify.verdicts import judge_words
 from template_lens.analysis.reading.contexts import context_of
+from template_lens.models.collector import rarely_collecting
 from template_lens.models.model import Model
 from template_lens.models.reader import Reader
 from template_lens.models.tokenizer import Context
@@ -53,6 +54,7 @@ def resolved(settings: Settings, context: Context) -> dict[str, object]:
     return settings.model_dump(mode="json") | chat
 
 
+@rarely_collecting()
 def rescore(model: Model, result: AnswerResult, settings: Settings | None = None) -> Classification:
     """Judge a model on another result's frozen variants. Labels, fills and roles stay as they are.
 

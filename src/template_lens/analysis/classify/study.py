@@ -61,10 +61,11 @@ def prepare(
 ) -> Study:
     setup = setup or setup_of(problem, answer, settings)
     study = Study(model, settings, answer, setup, open_measurements(model, settings))
-    lengths = _likeliest_lengths(study)
-    model.check_length(lengths[0])
-    model.check_length(max(lengths))
-    study.reader.finished_length = lengths[0]
+    length = len(model.tokenizer.encode(study.context(setup.values[0]), setup.text).ids)
+    model.check_length(length)
+    if model.context_length is not None and 2 * length > model.context_length:
+        _check_variants(study)
+    study.reader.finished_length = length
     return study
 
 
@@ -73,11 +74,9 @@ def open_measurements(model: Model, settings: Settings) -> Measurements:
     return Measurements(model, reader, settings.score, settings.filler, settings.fillers)
 
 
-def _likeliest_lengths(study: Study) -> list[int]:
-    """Each variant's tokens with its likeliest fills, so that one too long is refused early."""
+def _check_variants(study: Study) -> None:
+    """Refuse a variant that is too long before the run, judging by its likeliest fills."""
     setup, encode = study.setup, study.model.tokenizer.encode
     fills = (decision.fills for decision in likeliest(Proposals(setup.outline, setup.values)))
-    return [
-        len(encode(study.context(values), "".join(words)).ids)
-        for values, words in zip(setup.values, zip(*fills, strict=True), strict=True)
-    ]
+    for values, words in zip(setup.values, zip(*fills, strict=True), strict=True):
+        study.model.check_length(len(encode(study.context(values), "".join(words)).ids))

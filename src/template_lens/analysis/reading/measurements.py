@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from template_lens.analysis.reading.fillers import FillerMode
 from template_lens.analysis.reading.needs import Column, Inquiry, Needs, joined
-from template_lens.analysis.reading.reducing import Numbers, read_numbers
+from template_lens.analysis.reading.reducing import Numbers, Tops, read_numbers
 from template_lens.analysis.reading.rows import Place
 from template_lens.models.model import Model
 from template_lens.models.reader import Node, Reader
@@ -57,7 +57,7 @@ class Measurements:
             self.fetch(Needs(greedy=[node]))
         return self._known.greedy[node]
 
-    def tops(self, node: Node) -> tuple[int, ...]:
+    def tops(self, node: Node) -> Tops:
         if node not in self._known.tops:
             self.fetch(Needs(tops=[node]))
         return self._known.tops[node]

@@ -41,3 +41,15 @@ _T = TypeVar("_T")
 # A computation that yields its needs, and is resumed once they are met. So many of them, each
 # written as plain steps, can share the same forward passes.
 Inquiry = Generator[Needs, None, _T]
+
+
+def along_with(needs: Needs, inquiry: Inquiry[_T]) -> Inquiry[_T]:
+    """The inquiry, with these needs added to its first read."""
+    try:
+        first = next(inquiry)
+    except StopIteration as stop:
+        yield needs
+        result: _T = stop.value
+        return result
+    yield joined([needs, first])
+    return (yield from inquiry)

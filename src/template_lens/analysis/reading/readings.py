@@ -6,6 +6,7 @@ import torch
 
 from template_lens.analysis.reading.fillers import FillerMode
 from template_lens.analysis.reading.rows import Place
+from template_lens.models.memory import no_logits
 from template_lens.models.model import Model
 from template_lens.models.reader import Node, Reader
 from template_lens.results.settings import Filler
@@ -32,6 +33,8 @@ class Readings:
         wanted = [*scored, *nodes]
         self._model.check_length(max((node.depth for node in wanted), default=0))
         for chunk, log_probs in self._reader.read(wanted):
+            if log_probs[:, 0].isnan().any():
+                raise no_logits()
             self._log_probs.update(zip(chunk, log_probs, strict=True))
         own = (([node], self._log_probs[node][None]) for node in scored)
         for chunk, log_probs in self._filler.apply(self._reader, own):

@@ -1,5 +1,6 @@
 """One read of the model, reduced on its device to the few numbers that are needed."""
 
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -10,7 +11,7 @@ import torch
 from template_lens.analysis.reading.fillers import FillerMode
 from template_lens.analysis.reading.needs import Column, Needs, Step
 from template_lens.analysis.reading.scores import Spread
-from template_lens.errors import TemplateLensError
+from template_lens.models.memory import no_logits
 from template_lens.models.reader import Chunk, Node, Reader
 from template_lens.results.settings import Score
 
@@ -19,13 +20,20 @@ TOP_TOKENS = 20
 LOWEST_LOG_PROB = -100.0
 
 
+class Tops(NamedTuple):
+    """The likeliest tokens after a node, likeliest first."""
+
+    tokens: Sequence[int]
+    log_probs: Sequence[float]
+
+
 class Numbers(NamedTuple):
     """What meets `Needs`, field by field."""
 
     scores: dict[Column, float]
     steps: dict[Step, float]
     greedy: dict[Node, int]
-    tops: dict[Node, tuple[int, ...]]
+    tops: dict[Node, Tops]
 
 
 def read_numbers(reader: Reader, needs: Needs, filler: FillerMode, score: Score) -> Numbers:
@@ -43,19 +51,21 @@ def read_numbers(reader: Reader, needs: Needs, filler: FillerMode, score: Score)
     for chunk in filler.apply(reader, scored_chunks()):
         columns.take(*chunk)
     # Token ids are exact in float32.
-    parts = [*columns.scores(), *picks.log_probs, *picks.greedy_tokens, *picks.top_tokens]
+    parts = [*columns.scores(), *picks.log_probs, *picks.greedy_tokens, *picks.top_rows]
     on_host = torch.cat([part.float().flatten() for part in (*parts, *picks.spot_checks)]).cpu()
     if on_host.isnan().any():
-        raise TemplateLensError(
-            "The model's logits are not numbers. If it is in float16, use float32 or bfloat16.",
-            reason="no logits",
-        )
+        raise no_logits()
     values = iter(on_host.tolist())
+
+    def next_tops() -> Tops:
+        tokens = array("i", map(int, islice(values, picks.width)))
+        return Tops(tokens, array("f", islice(values, picks.width)))
+
     return Numbers(
         {column: next(values) for column in needs.scores},
         {step: max(next(values), LOWEST_LOG_PROB) for step in picks.steps},
         {node: int(next(values)) for node in picks.greedy},
-        {node: tuple(map(int, islice(values, picks.width))) for node in picks.tops},
+        {node: next_tops() for node in picks.tops},
     )
 
 
@@ -74,7 +84,7 @@ class _Picks:
         self.tops: list[Node] = []
         self.log_probs: list[torch.Tensor] = []
         self.greedy_tokens: list[torch.Tensor] = []
-        self.top_tokens: list[torch.Tensor] = []
+        self.top_rows: list[torch.Tensor] = []
         # One logit that is not a number makes all its row's log-probabilities so.
         self.spot_checks: list[torch.Tensor] = []
 
@@ -92,7 +102,8 @@ class _Picks:
         self.spot_checks.append(log_probs[:, 0].sum())
         self.log_probs.append(log_probs[rows, tokens])
         self.greedy_tokens.append(log_probs.index_select(0, greedy_rows).argmax(-1))
-        self.top_tokens.append(log_probs.index_select(0, top_rows).topk(self.width).indices)
+        top = log_probs.index_select(0, top_rows).topk(self.width)
+        self.top_rows.append(torch.cat([top.indices.float(), top.values], -1))
 
 
 class _Columns:

@@ -96,8 +96,6 @@ class Row:
     def _encode_tail(self, word: str) -> tuple[list[Node], list[int], int, _Tail | None] | None:
         if (tail := self._tail) is None:
             return None
-        if self._text.tokenizer.spells_control(tail.before + tail.text + word):
-            return None
         ids, ends = self._text.encode_tail(tail.before + tail.text + word)
         first = bisect_right(ends, len(tail.before))
         if first == 0 or ends[first - 1] != len(tail.before):
@@ -116,7 +114,12 @@ class Row:
 
 def start_rows(tokenizer: Tokenizer, root: Node, contexts: Sequence[Context]) -> list[Row]:
     """One row for each context, with no answer yet."""
-    encode_tail = lru_cache(maxsize=4096)(tokenizer.encode_text)
+
+    @lru_cache(maxsize=4096)
+    def encode_tail(text: str) -> Encoding:
+        # Only the whole text shows whether a control token's spelling is that token.
+        return Encoding([], []) if tokenizer.spells_control(text) else tokenizer.encode_text(text)
+
     rows: dict[Context, Row] = {}
     for context in dict.fromkeys(contexts):
         end = root.walk(tokenizer.encode(context, "").ids)[-1]

@@ -19,6 +19,7 @@ from template_lens.analysis.reading.answers import answer_of
 from template_lens.analysis.trace.hierarchy import check_wordings, measure_hierarchy
 from template_lens.analysis.trace.slot_links import Links, link_slots
 from template_lens.analysis.trace.sources import link_sources
+from template_lens.models.collector import rarely_collecting
 from template_lens.models.model import Model
 from template_lens.results import settings as options
 from template_lens.results.kinds import Classification, Trace
@@ -70,6 +71,7 @@ def trace(
     return trace_answer(model, problem, answer_of(model, problem, settings), settings, levels)
 
 
+@rarely_collecting()
 def trace_answer(
     model: Model,
     problem: Problem,
