@@ -96,6 +96,16 @@ def test_no_result_is_one_or_equals_a_slot_by_chance(seed):
         ("20% walk, 30% ride and 50% drive.", "Done.", lambda *shares: sum(shares) == 100),
         ("She won 7 out of 9 games.", "7 * 9 = 63", lambda part, whole: part < whole),
         ("He has 12 cans, and 9 of them leak.", "Done.", lambda whole, part: part < whole),
+        (
+            "She has 8 red pens and 9 cups. She gives out 5 red pens.",
+            "8 + 9 - 5 = 12",
+            lambda pens, _, gone: gone < pens,
+        ),
+        (
+            "He is 60 inches tall and grows 4.",
+            "60 + 4 = 64 inches",
+            lambda *parts: sum(parts) < 105,
+        ),
         ("She scored 88 on the test.", "Done.", lambda score: score <= 100),
         (
             "It is an 8-ounce cup and a 16-inch pan.",

@@ -39,7 +39,7 @@ _NO_AMOUNT_AFTER = regex.compile(
     r"|(?:(?:-| to | and | until )\d\d?(?::\d\d)?)?\s*(?:[ap]\.?m\b|o['’]clock)"
     rf"|-(?:{'|'.join(ORDINALS[:9])})\b|(?<=[a-z])\s+(?:half|quarters?\s+of)\b"
     r"|\s+(?:decimal places?|significant (?:fig|dig))|-digit|\s+halves"
-    r"|(?<=\b(?:has|have|with) \w+) (?:legs|wheels|sides)\b|-(?:legged|wheeled|sided)"
+    r"|(?<=\b(?:has|have|with) \w+) (?:legs|arms|wheels|sides)\b|-(?:legged|wheeled|sided)"
     r"|(?<=\b100) ?(?:%|percent)"
 )
 # A 1 can change only where no singular follows it.

@@ -117,16 +117,19 @@ def _parts(prompt: str, mentions: list[_Mention]) -> Iterator[Limit]:
         if plausible.joins_part_to_whole(prompt[part.span[1] : whole.span[0]])
     ]
     for at, part in enumerate(counts):
+        larger = [m for m in counts[max(at - _NEAREST, 0) : at] if m.value > part.value]
+        alike = _most_alike(part, larger)
         if plausible.is_part_of_earlier(part.before, part.after):
-            pairs += [(part, whole) for whole in _wholes(part, counts[max(at - _NEAREST, 0) : at])]
+            pairs += [(part, whole) for whole in alike or larger[-1:]]
+        elif plausible.is_taken_away(part.before):
+            pairs += [(part, whole) for whole in alike if not plausible.is_taken_away(whole.before)]
     for part, whole in pairs:
         if part.value < whole.value:
             yield Limit(("-", whole.tree, part.tree), _SLIGHTLY, math.inf)
 
 
-def _wholes(part: _Mention, earlier: list[_Mention]) -> list[_Mention]:
-    """The nearest larger number that counts the same things, or else the nearest larger."""
+def _most_alike(part: _Mention, others: list[_Mention]) -> list[_Mention]:
+    """The last of those that count most nearly the same things, or none."""
     things = plausible.things_counted(part.before, part.after)
-    larger = [mention for mention in earlier if mention.value > part.value]
-    alike = [m for m in larger if things & plausible.things_counted(m.before, m.after)]
-    return (alike or larger)[-1:]
+    shared = {len(things & plausible.things_counted(m.before, m.after)): m for m in others}
+    return [shared[max(shared)]] if any(shared) else []
