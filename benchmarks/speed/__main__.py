@@ -31,6 +31,7 @@ PARTS = {
     "thinking": Part("real thinking", 4, "thinking", chosen.with_thinking, "against_floor"),
     "run": Part("a run on given answers", 200, "data", chosen.first, "run"),
     "write": Part("writing answers", 256, "data", chosen.first, "writing"),
+    "bfloat16": Part("against float32", 24, "data", chosen.first, "against_bfloat16"),
     "prefix": Part("after eight exemplars", 6, "data", chosen.with_exemplars, "against_floor"),
     "loop": Part("word by word", 5, "data", chosen.with_long_answers, "against_loop"),
     "trace": Part("trace", 10, "data", chosen.first, "trace"),

@@ -12,6 +12,7 @@ import psutil
 import torch
 
 # The ways in which a tensor's values reach Python. On a GPU each waits for the device.
+# On a CPU the count is an upper bound, since what is computed from a host's copy looks the same.
 _TRANSFERS = ("item", "tolist", "numpy", "cpu", "__bool__", "__int__", "__float__", "__index__")
 
 
@@ -25,9 +26,9 @@ class Cost:
     attention_calls: int = 0
     transfers: int = 0
 
-    def add(self, other: "Cost") -> None:
+    def add(self, other: "Cost", times: int = 1) -> None:
         for part in fields(self):
-            setattr(self, part.name, getattr(self, part.name) + getattr(other, part.name))
+            setattr(self, part.name, getattr(self, part.name) + times * getattr(other, part.name))
 
 
 @dataclass
@@ -104,7 +105,7 @@ class _Watch:
             self.cost.transfers += 1
             if self._in_pass_since is None:
                 self.seconds_away += self._clock() - start
-            if name == "cpu":
+            if name == "cpu" and not hasattr(value, "on_host"):
                 # Where the device is the host, only a mark tells the copy from the original.
                 value = value.detach()
                 value.on_host = True

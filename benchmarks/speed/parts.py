@@ -7,11 +7,14 @@ from copy import copy
 from dataclasses import dataclass, replace
 from statistics import fmean
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import template_lens as tl
 from benchmarks.speed import baselines
 from benchmarks.speed.measure import Cost, Meter, peak_memory, table
 from benchmarks.speed.problems import words
+from benchmarks.speed.shapes import RANDOM
+from template_lens.analysis.classify import misses
 from template_lens.analysis.classify.classify import classify_answer
 from template_lens.analysis.reading.answers import answer_of
 from template_lens.models.model import Model
@@ -46,27 +49,64 @@ class Bench:
 
     def against_floor(self, problems: list[tl.Problem]) -> str:
         costs: defaultdict[str, Cost] = defaultdict(Cost, floor=Cost())
-        passes = []
+        passes, write_checked = [], misses.write_checked
         for problem in _counting(problems):
-            own = Cost()
-            self.floor(self.classify(problem, costs["classify"], own), costs["floor"])
-            passes.append(own.passes)
+            whole, missed = Cost(), Cost()
+            with patch.object(misses, "write_checked", self._timing(missed)(write_checked)):
+                result = self.classify(problem, costs["classify"], whole)
+            self.floor(result, costs["floor"])
+            costs["classify, missed words aside"].add(whole)
+            costs["classify, missed words aside"].add(missed, -1)
+            passes.append(whole.passes - missed.passes)
+        rates = [1000 * own / words(problem) for own, problem in zip(passes, problems, strict=True)]
         return (
-            f"{self._table(costs, 'floor')}\n\nPasses: {fmean(passes):.1f} for an answer and "
-            f"{max(passes)} at most, or {1000 * sum(passes) / sum(map(words, problems)):.1f} for "
-            f"each 1,000 words."
+            f"{self._table(costs, 'floor')}\n\nPasses, missed words aside: {fmean(passes):.1f} for "
+            f"an answer ({max(passes)} at most), or "
+            f"{1000 * sum(passes) / sum(map(words, problems)):.1f} for each 1,000 words "
+            f"({max(rates):.1f} at most)."
         )
 
     def run(self, problems: list[tl.Problem]) -> str:
+        """Missed words share others' passes, so only a run without them shows their cost."""
         costs: defaultdict[str, Cost] = defaultdict(Cost, floor=Cost())
         with TemporaryDirectory() as folder:
             with self._timing(costs["run"]):
                 run = tl.run(self.model, problems, output=folder, variants=self.variants)
-            results = 0
+            results = len(run.results)
             for result in run.results:
                 self.floor(result, costs["floor"])
-                results += 1
+        with (
+            TemporaryDirectory() as folder,
+            patch.object(misses, "write_checked", _as_if_never_missed),
+            self._timing(costs["run, missed words aside"]),
+        ):
+            tl.run(self.model, problems, output=folder, variants=self.variants)
         return f"{self._table(costs, 'floor')}\n\n{results} of {len(problems)} have a result."
+
+    def against_bfloat16(self, problems: list[tl.Problem]) -> str:
+        info, device = self.model.info, self.model.network.device
+        if info.dtype != "float32" or info.name.startswith(RANDOM):
+            raise tl.TemplateLensError("The part bfloat16 needs a --model, and --dtype float32.")
+        rounded = tl.load_model(info.name, device=device, dtype="bfloat16")
+        pairs = []
+        for problem in _counting(problems):
+            both = (
+                tl.classify(own, problem, variants=self.variants) for own in (self.model, rounded)
+            )
+            pairs += zip(*(result.words for result in both), strict=True)
+        content = [pair for pair in pairs if pair[0].label == "content"]
+        template = [pair for pair in pairs if pair[0].label == "template"]
+        lines = ["| | Words | Differ in bfloat16 |", "|---|--:|--:|"]
+        for name, key, among in [
+            ("Labels", "label", pairs),
+            ("Fills", "fills", pairs),
+            ("Verdicts of content words", "verdict", content),
+            ("Verdicts of template words", "verdict", template),
+            ("Misses of checked words", "misses", [pair for pair in pairs if pair[0].misses]),
+        ]:
+            differ = sum(getattr(one, key) != getattr(other, key) for one, other in among)
+            lines.append(f"| {name} | {len(among):,} | {differ:,} |")
+        return "\n".join(lines)
 
     def writing(self, problems: list[tl.Problem]) -> str:
         """No answer ends early, on either side, so that both write a known number of tokens."""
@@ -147,6 +187,10 @@ class Bench:
             f"{self._table(costs, 'classify')}\n\n{len(result.words):,} words. Peak memory beyond "
             f"the weights: {peak.bytes / 1e9:.2f} GB, of which the cache is {cache / 1e9:.2f} GB."
         )
+
+
+def _as_if_never_missed(_: object, checked: list[misses.Checked], *__: object) -> list[tuple]:
+    return [tuple(word.fills) for word in checked]
 
 
 def _decisions(result: Classification) -> list[tuple[str, tuple[str, ...]]]:

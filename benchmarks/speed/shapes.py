@@ -28,6 +28,7 @@ SHAPES = {
     "thin": _llama(576, 576, 2, 9, 3, 49_152) | {"tie_word_embeddings": True},
     "tiny": _llama(32, 64, 2, 4, 2, 4096),
 }
+RANDOM = "random weights: "
 _END = "<|end|>"
 
 
@@ -45,7 +46,7 @@ def random_model(shape: str, texts: Iterable[str], device: str | None, dtype: st
     with place:
         network = AutoModelForCausalLM.from_config(config, dtype=choose_dtype(dtype, place))
     model = load_model(network.eval(), tokenizer=_tokenizer(texts, config.vocab_size))
-    return replace(model, info=model.info.model_copy(update={"name": f"random {shape}"}))
+    return replace(model, info=model.info.model_copy(update={"name": RANDOM + shape}))
 
 
 def _tokenizer(texts: Iterable[str], size: int) -> Any:

@@ -53,3 +53,25 @@ def test_bad_data_is_one_message(tmp_path, content, capsys):
     with pytest.raises(SystemExit, match="2"):
         main(["--data", str(tmp_path / "data.jsonl"), "--parts", "short"])
     assert "data.jsonl" in capsys.readouterr().err
+
+
+def test_the_gpu_schedule_is_counted_on_random_weights(flags, tmp_path, capsys):
+    thought = {"question": "Add 11 and 23.", "response": "<think>" + " So 11 + 23 = 34." * 75}
+    (tmp_path / "thinking.jsonl").write_text(json.dumps(thought))
+    options = [*flags[:2], "--thinking", str(tmp_path / "thinking.jsonl"), "--variants", "3"]
+    options += ["--shape", "tiny", "--schedule", "gpu", "--tokens", "4", "--parts"]
+    main([*options, "thinking=1", "run=4", "write=3", "memory=60"])
+    report = capsys.readouterr().out
+    (whole, _), (aside, _) = (
+        counts(report, "classify")[-1],
+        *counts(report, "classify, missed words aside"),
+    )
+    assert 0 < aside < whole
+    assert counts(report, "run, missed words aside")[0][0] < counts(report, "run")[0][0]
+    assert (counts(report, "run")[1][0], counts(report, "generate")[0][0]) == (5, 4)
+    assert "4 of 4 have a result." in report and "Peak memory" in report
+
+
+def test_bfloat16_is_compared_word_by_word(flags, capsys):
+    main([*flags, "bfloat16=1"])
+    assert re.search(r"\| Labels \| 81 \| \d+ \|", capsys.readouterr().out)

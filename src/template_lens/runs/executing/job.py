@@ -1,6 +1,5 @@
 """The work of a run, in pieces that can be sent to another machine. No torch is imported."""
 
-import hashlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ from template_lens.errors import TemplateLensError
 from template_lens.results.kinds import AnswerResult
 from template_lens.results.records import ModelInfo
 from template_lens.results.settings import Settings
-from template_lens.runs.storing.records import Analysis, Entry, Fault
+from template_lens.runs.storing.records import Analysis, Entry, Fault, problem_seed
 from template_lens.text.carrying.setup import Setup
 
 
@@ -32,11 +31,9 @@ class Job:
 
     def settings_for(self, entry: Entry) -> Settings:
         """The problem's own settings. Its seed depends on no other problem, nor on its place."""
-        digest = hashlib.sha256(f"{self.settings.seed} {entry.prompt}".encode()).digest()
+        seed = problem_seed(self.settings.seed, entry)
         system = entry.system if self.settings.system is None else self.settings.system
-        return self.settings.model_copy(
-            update={"seed": int.from_bytes(digest[:4]) >> 1, "system": system}
-        )
+        return self.settings.model_copy(update={"seed": seed, "system": system})
 
 
 @dataclass(frozen=True)

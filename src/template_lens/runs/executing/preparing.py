@@ -13,9 +13,10 @@ from dataclasses import replace
 from typing import Any
 
 from template_lens.analysis.text_half import setup_of
+from template_lens.errors import TemplateLensError
+from template_lens.runs.executing.analyses import answer_of, problem_of
 from template_lens.runs.executing.interrupts import interrupts_held
 from template_lens.runs.executing.job import Job, Task
-from template_lens.text.answer import Answer
 from template_lens.text.carrying.setup import Setup
 
 _MOST_HELPERS = 4
@@ -97,7 +98,6 @@ def _start(helpers: int) -> Any:
 
 
 def _set_up(job: Job, task: Task) -> Setup | None:
-    problem = task.entry.problem(None if task.by_model else task.answer)
-    with suppress(Exception):
-        return setup_of(problem, Answer(task.answer or "", "user"), job.settings_for(task.entry))
+    with suppress(TemplateLensError):
+        return setup_of(problem_of(task), answer_of(task), job.settings_for(task.entry))
     return None

@@ -10,15 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from template_lens.models.schedule import Schedule
-from template_lens.models.served.model import ServedModel
 from template_lens.runs.executing.job import Done, Identity, Job, Step, Task
 from template_lens.runs.executing.preparing import preparer
 
 if TYPE_CHECKING:
     from template_lens.models.model import Model
 
-# A server does its own batching, so this only bounds what a stopped run loses.
-_SERVED_AT_ONCE = 32
 
 
 class Workers(Protocol):
@@ -30,7 +27,7 @@ class Workers(Protocol):
 
 
 class InProcess:
-    def __init__(self, model: Model | ServedModel) -> None:
+    def __init__(self, model: Model) -> None:
         self.model = model
 
     def identify(self) -> Identity:
@@ -43,7 +40,7 @@ class InProcess:
 
         model = self.model
         rows = (
-            _SERVED_AT_ONCE if isinstance(model, ServedModel) else model.open_reader().schedule.rows
+            model.open_reader().schedule.rows
         )
         with preparer(job, model.info.device) as ahead:
             for needs_answer, alike in groupby(tasks, attrgetter("needs_answer")):
