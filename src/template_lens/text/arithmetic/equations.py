@@ -1,17 +1,37 @@
-"""Finding the arithmetic that an answer writes out, in symbols, LaTeX or words."""
+"""Finding the arithmetic that an answer writes out, and what of it was not understood.
 
-from collections.abc import Iterator, Mapping, Sequence
+Each expression is compared with the one before it. Where the second is a lone number, the two
+are an equation with a result. Where it is not, they are a relation, which variants must keep.
+"""
+
+import operator
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import pairwise
 from typing import NamedTuple
 
-from template_lens.text.arithmetic.formula import Tree, compute
-from template_lens.text.arithmetic.numbers import matches
-from template_lens.text.arithmetic.symbols import OPERATORS, Symbol, read_symbols
+from template_lens.text.arithmetic.expressions import Expression, find_expressions, parse_symbols
+from template_lens.text.arithmetic.formula import ZERO, Tree, compute, names
+from template_lens.text.arithmetic.passage import Passage, word_index, word_name
+from template_lens.text.arithmetic.solving import solve
+from template_lens.text.arithmetic.symbols import Symbol, read_symbols
+from template_lens.text.arithmetic.variables import Variables
+from template_lens.text.arithmetic.notation import CURRENCY_SIGNS
+from template_lens.text.english.constants import unit_ratio
+from template_lens.text.english.spelling import singular
+from template_lens.text.english.word_lists import UNITS
 
-_LONGEST_EXPRESSION = 150
-_HUNDRED = Fraction(100)
-# "30 + 30 minutes = 1 hour" is true.
-_UNIT_RATIOS = tuple(map(Fraction, (100, 60, 12, 1000)))
+# How many words may stand for a sign of equality: "3 * 4, which comes to 12".
+_LONGEST_VERB = 12
+_UNIT = re.compile(r"(?:[ -]|\\[, ]|\\(?:text|mathrm)\{)*(?!x\b)([^\W\d_]+)")
+_COMPARISONS: dict[str, Callable[[Fraction, Fraction], bool]] = {
+    "<": operator.lt,
+    ">": operator.gt,
+    "≤": operator.le,
+    "≥": operator.ge,
+}
 
 
 class Equation(NamedTuple):
@@ -20,176 +40,234 @@ class Equation(NamedTuple):
     true: bool
 
 
-def find_equations(words: Sequence[str], values: Mapping[str, Fraction]) -> list[Equation]:
-    """Each "expression = number" in the words. `values` gives the number words, as "w3"."""
-    symbols = read_symbols(words, values)
-    return [
-        equation
-        for at, symbol in enumerate(symbols)
-        if symbol.kind in ("=", "is")
-        for equation in _equations_at(symbols, at, words, values)
-    ]
+class Relation(NamedTuple):
+    """Two sides over number words, of which the sign is true in the original."""
+
+    left: Tree
+    right: Tree
+    sign: str
+    words: tuple[int, ...]  # the numbers that are written in it
+
+    def holds(self, values: Mapping[str, Fraction]) -> bool:
+        left, right = compute(self.left, values), compute(self.right, values)
+        if left is None or right is None:
+            return False
+        return _COMPARISONS.get(self.sign, _is_close)(left, right)
 
 
-def operand_words(words: Sequence[str], values: Mapping[str, Fraction]) -> set[int]:
-    """The number words that stand next to an operator."""
-    symbols = [s for s in read_symbols(words, values) if s.kind not in ("word", "%", "(", ")")]
-    return {
-        symbol.word
-        for at, symbol in enumerate(symbols)
-        if symbol.kind == "number"
-        and any(near.kind in OPERATORS for near in symbols[max(at - 1, 0) : at + 2])
-    }
+@dataclass
+class Arithmetic:
+    equations: list[Equation] = field(default_factory=list)
+    relations: list[Relation] = field(default_factory=list)
+    # For each number beside an operator, the first word of its expression.
+    operands: dict[int, int] = field(default_factory=dict)
+    factors: set[int] = field(default_factory=set)  # the operands that multiply or divide
+    # Numbers that repeat the value of an expression in the sentence before.
+    repeats: dict[int, Tree] = field(default_factory=dict)
+    unread: set[int] = field(default_factory=set)
 
 
-def _equations_at(
-    symbols: list[Symbol], at: int, words: Sequence[str], values: Mapping[str, Fraction]
-) -> list[Equation]:
-    result = _right_side(symbols, at)
-    left = _left_side(symbols, at)
-    expressions = list(_suffixes(left)) if result else []
-    if result is None or not expressions:
-        return []
-    trees = [("-", Fraction(0), tree) if result.negative else tree for _, tree in expressions]
-    strict = symbols[at].kind == "="
-    # Only then is a mismatch the answer's fault, and not that of this reading of it.
-    plain = strict and result.adjacent and _stands_alone(left, expressions[0][0])
-    plain = plain and compute(trees[0], values) is not None
-    if result.denominator is not None:
-        return _fraction_result(result.word, result.denominator, trees, values, plain)
-    for tree in _readings(trees, strict):
-        if matches(compute(tree, values), words[result.word], values[f"w{result.word}"]):
-            return [Equation(result.word, tree, True)]
-    return [Equation(result.word, trees[0], False)] if plain else []
+def read_arithmetic(passage: Passage) -> Arithmetic:
+    return _Reader(passage).read()
 
 
-class _Result(NamedTuple):
-    word: int
-    denominator: int | None  # the word under it, if it is a fraction
-    negative: bool
-    adjacent: bool  # no word stands between the sign of equality and it
+class _Reader:
+    def __init__(self, passage: Passage) -> None:
+        self._passage, self._values = passage, passage.values
+        self._found = Arithmetic()
+        self._variables = Variables(passage.values)
 
+    def read(self) -> Arithmetic:
+        expressions = find_expressions(read_symbols(self._passage))
+        for expression in expressions:
+            if _is_compound(expression.symbols):
+                first = expression.symbols[0].word
+                self._found.operands |= dict.fromkeys(expression.numbers, first)
+                for pair in pairwise(own for own in expression.symbols if own.kind not in "()"):
+                    if any(own.kind in ("*", "/", "variable") for own in pair):
+                        self._found.factors.update(own.word for own in pair)
+        for left, right in pairwise(expressions):
+            if right.sign is None:
+                self._read_verb(left, right)
+            elif left.has("variable") or right.has("variable"):
+                self._read_algebra(left, right, right.sign)
+            elif not self._read_true(left, right, right.sign):
+                self._read_untrue(left, right)
+        return self._found
 
-def _right_side(symbols: list[Symbol], at: int) -> _Result | None:
-    """The number after a sign of equality, unless it only opens another expression."""
-    near = [s for s in symbols[at + 1 : at + 14] if s.kind not in ("(", ")")]
-    right = [symbol for symbol in near if symbol.kind != "word"]
-    negative = bool(right) and right[0].kind == "-"
-    kinds = [symbol.kind for symbol in right[negative:]]
-    is_fraction = kinds[:3] == ["number", "/", "number"]
-    if kinds[:1] != ["number"]:
+    def _sides(self, left: Expression, right: Expression) -> Iterator[tuple[Tree, Tree]]:
+        """The ways in which two expressions may be meant, likeliest first."""
+        endings = [tree for symbols in left.endings() for tree in _readings(symbols)]
+        for opening in right.openings():
+            for other in _readings(opening):
+                yield from ((one, other) for one in endings)
+
+    def _result(self, left: Tree, right: Tree) -> Equation | None:
+        """The equation, true or not, if the right side is one number: "-5", "20%", "2 million"."""
+        match right:
+            case str() | ("-", Fraction(), str()) | ("*" | "/", str(), Fraction()):
+                (name,) = names(right)
+                if name in self._values and (tree := solve(left, right, name)) and names(tree):
+                    is_true = self._passage.reads(word_index(name), compute(tree, self._values))
+                    return Equation(word_index(name), tree, is_true)
         return None
-    last, *rest = right[negative + 2 * is_fraction :]
-    # As in "3x" and "3 1/2".
-    glued = rest and rest[0].kind in ("variable", "number") and rest[0].word == last.word + 1
-    if glued or (rest and rest[0].kind in OPERATORS):
+
+    def _read_verb(self, left: Expression, right: Expression) -> None:
+        """In any language, an expression that is followed by its value states it."""
+        if len(right.gap) > _LONGEST_VERB or not _is_compound(left.symbols):
+            return
+        sentences = self._passage.sentence_of
+        same_sentence = sentences[left.symbols[-1].word] == sentences[right.symbols[0].word]
+        for one, other in self._sides(left, right):
+            if isinstance(one, str) or compute(one, self._values) is None:
+                continue
+            if (equation := self._result(one, other)) and equation.true:
+                if same_sentence:
+                    self._found.equations.append(equation)
+                else:
+                    self._found.repeats[equation.result] = equation.tree
+                return
+        if same_sentence and len(right.numbers) == 1:
+            self._read_remainder(left, right)
+        elif same_sentence and right.gap and (whole := parse_symbols(left.symbols)):
+            if len(left.numbers) > 2:
+                self._read_fraction(whole, parse_symbols(right.symbols) or ZERO)
+
+    def _read_true(self, left: Expression, right: Expression, sign: str) -> bool:
+        if not _is_compound(left.symbols) and right.gap[0].kind == "word" and not left.has("%"):
+            # In "Cost of 5 pens = $5" the words are the left side.
+            return self._read_converted(left, right, sign) or len(right.gap) > 2 or not _is_compound(right.symbols)
+        for one, other in self._sides(left, right):
+            is_equality = sign not in _COMPARISONS
+            equation = self._result(one, other) if is_equality else None
+            if equation and equation.true:
+                self._found.equations.append(equation)
+                return True
+            if is_equality and self._read_fraction(one, other):
+                return True
+            words = tuple(map(word_index, names(("-", one, other))))
+            relation = Relation(one, other, sign, words)
+            if equation is None and relation.holds(self._values):
+                self._found.relations.append(relation)
+                return True
+        return self._read_remainder(left, right) or self._read_converted(left, right, sign)
+
+    def _read_fraction(self, left: Tree, right: Tree, *, true: bool = True) -> bool:
+        """In "1/2 + 1/8 = 5/8", both the 5 and the 8 are results. In "12 + 6 = 36/2", neither is."""
+        match right:
+            case ("/", str(above), str(below)) if below in self._values:
+                value, own = compute(right, self._values), compute(left, self._values)
+                if value is None or own is None or value.denominator != self._values[below]:
+                    return False
+                if _is_close(value, own) == true and names(left):
+                    self._found.equations += [
+                        Equation(word_index(above), ("numerator", left), true),
+                        Equation(word_index(below), ("denominator", left), True),
+                    ]
+                    return True
+        return False
+
+    def _read_remainder(self, left: Expression, right: Expression) -> bool:
+        """ "17 / 5 = 3 remainder 2", in any wording."""
+        match parse_symbols(left.symbols), right.numbers:
+            case ("/", a, b), [whole]:
+                later = range(whole + 1, min(whole + 8, self._passage.sentence(whole).stop))
+                rest = next((at for at in later if self._passage.value(at) is not None), None)
+                trees: dict[int | None, Tree] = {whole: ("floor", ("/", a, b)), rest: ("mod", a, b)}
+                results = [Equation(at, tree, True) for at, tree in trees.items() if at is not None]
+                if len(results) == 2 and all(map(self._is_true, results)):
+                    self._found.equations += results
+                    return True
+        return False
+
+    def _read_converted(self, left: Expression, right: Expression, sign: str) -> bool:
+        """An equation that is true in other units, or once it is rounded."""
+        one, other = parse_symbols(left.symbols), parse_symbols(right.symbols, literal=True)
+        if one is None or not isinstance(other, str) or sign in _COMPARISONS:
+            return False
+        trees: list[Tree] = [("round", one, ZERO)] if sign == "≈" else []
+        units = [unit_of(self._passage, at) for at in (*left.numbers[-1:], word_index(other))]
+        if ratio := unit_ratio(units[0], units[-1]):
+            if isinstance(one, str) and self._values[one] == 1:  # "1 foot = 12 inches"
+                return True
+            trees.append(("*", one, ratio) if ratio > 1 else ("/", one, 1 / ratio))
+        equations = (Equation(word_index(other), tree, True) for tree in trees)
+        if equation := next(filter(self._is_true, equations), None):
+            self._found.equations.append(equation)
+        return equation is not None
+
+    def _read_untrue(self, left: Expression, right: Expression) -> None:
+        """A slip if nothing else could explain it, and otherwise something not understood."""
+        one, other = parse_symbols(left.symbols), parse_symbols(right.symbols)
+        if one is not None and other is not None and self._is_plain(left, right, one):
+            if equation := self._result(one, other):
+                self._found.equations.append(equation)
+                return
+            if self._read_fraction(one, other, true=False):
+                return
+        # In "Cost of 5 pens = $15" the words are the left side.
+        is_name = not _is_compound(left.symbols) and not left.has("unread") and not left.has(")")
+        if not is_name:
+            self._found.unread.update(right.numbers)
+
+    def _is_plain(self, left: Expression, right: Expression, tree: Tree) -> bool:
+        """Whether a mismatch is the answer's fault, and not that of this reading of it."""
+        value, written = compute(tree, self._values), right.numbers[:1]
+        if value is None or not written or right.sign != "=" or not _is_compound(left.symbols):
+            return False
+        passage, symbols = self._passage, left.symbols
+        is_rounded = value.denominator > 1 and abs(value - self._values[word_name(written[0])]) < 1
+        is_rounded = is_rounded and len(right.numbers) == 1
+        is_clock = any(passage.text(own.word) == ":" for own in (*symbols, *right.symbols))
+        units = self._units(left.numbers + written)
+        has_mixed_units = len(units) > 1 and (left.has("+", "-") or len(units) == 2)
+        has_mixed_units = has_mixed_units or (left.has("%", "scale") and left.has("+", "-"))
+        follows_number = not left.gap or passage.value(symbols[0].word - 2) is not None and left.gap[-1].kind == "word"
+        is_joined = follows_number and symbols[0].word > 0
+        is_adjacent = right.gap[-1].kind == "=" and len(right.gap) <= 4
+        is_continued = passage.value(right.symbols[-1].word + 2) is not None and passage.text(right.symbols[-1].word + 1).isalpha()
+        return is_adjacent and not (is_rounded or is_clock or has_mixed_units or is_joined or is_continued)
+
+    def _units(self, numbers: list[int]) -> set[str]:
+        return {unit for at in numbers if (unit := unit_of(self._passage, at))}
+
+    def _read_algebra(self, left: Expression, right: Expression, sign: str) -> None:
+        words = (*left.numbers, *right.numbers)
+        for one, other in self._sides(left, right) if sign not in _COMPARISONS else ():
+            sides = self._variables.read(one, other)
+            if sides is not None:
+                self._found.relations += [Relation(*pair, "=", words) for pair in sides]
+                return
+        self._variables.give_up(symbol.name for symbol in (*left.symbols, *right.symbols))
+        self._found.unread.update(words)
+
+    def _is_true(self, equation: Equation) -> bool:
+        return self._passage.reads(equation.result, compute(equation.tree, self._values))
+
+
+def unit_of(passage: Passage, index: int) -> str | None:
+    """The unit of measure, or the currency, in which a number is given."""
+    if passage.text(index - 1) in tuple(CURRENCY_SIGNS) or passage.text(index + 1) in tuple(CURRENCY_SIGNS):
+        return "$"
+    found = _UNIT.match(passage.after(index, 7).lower())
+    if found is None:
         return None
-    below = right[negative + 2].word if is_fraction else None
-    return _Result(right[negative].word, below, negative, near[0].kind != "word")
+    unit = singular(found[1])
+    # No list holds the units of other languages.
+    return unit if unit in UNITS or len(unit) == 1 or not passage.notation.english else None
 
 
-def _fraction_result(
-    above: int, below: int, trees: list[Tree], values: Mapping[str, Fraction], plain: bool
-) -> list[Equation]:
-    """In "1/2 + 1/8 = 5/8", both the 5 and the 8 are results. In "12 + 6 = 36/2", neither is."""
-    value = compute(("/", f"w{above}", f"w{below}"), values)
-    if value is None or value.denominator != values[f"w{below}"]:
-        return []
-    true = next((tree for tree in trees if abs((compute(tree, values) or 0) - value) < 1e-9), None)
-    if true is None and not plain:
-        return []
-    tree = trees[0] if true is None else true
-    numerator = Equation(above, ("numerator", tree), true is not None)
-    return [numerator, Equation(below, ("denominator", tree), True)]
+def _readings(symbols: list[Symbol]) -> Iterator[Tree]:
+    has_two = any(symbol.kind in ("%", "scale") for symbol in symbols)
+    for literal in (True, False) if has_two else (False,):
+        if (tree := parse_symbols(symbols, literal=literal)) is not None:
+            yield tree
 
 
-def _left_side(symbols: list[Symbol], at: int) -> list[Symbol]:
-    """The symbols back to the last break, without units and other words."""
-    left: list[Symbol] = []
-    for symbol in map(symbols.__getitem__, reversed(range(at))):
-        if symbol.kind in ("=", "break") and left:
-            break
-        if len(left) == _LONGEST_EXPRESSION:
-            return []
-        if symbol.kind not in ("word", "is", "=", "break"):
-            left.append(symbol)
-    return left[::-1]
+def _is_compound(symbols: list[Symbol]) -> bool:
+    kinds = [symbol.kind for symbol in symbols if symbol.kind not in ("(", ")", "negative", "%", "scale")]
+    return len(kinds) > 1
 
 
-def _readings(trees: list[Tree], strict: bool) -> Iterator[Tree]:
-    """The ways in which a true equation may be meant, likeliest first."""
-    yield from trees
-    whole = trees[0]
-    yield ("*", whole, _HUNDRED)
-    if strict:
-        for ratio in _UNIT_RATIOS:
-            yield from (("/", whole, ratio), ("*", whole, ratio))
-        if isinstance(whole, tuple) and whole[0] == "/":
-            yield from (("floor", whole), ("ceil", whole))
-
-
-def _stands_alone(left: list[Symbol], start: int) -> bool:
-    return all(symbol.kind not in (*OPERATORS, "variable") for symbol in left[:start])
-
-
-def _suffixes(left: list[Symbol]) -> Iterator[tuple[int, Tree]]:
-    """Every expression that ends the left side, longest first, with where it starts."""
-    for start in range(len(left)):
-        for percent in (True, False) if any(s.kind == "%" for s in left[start:]) else (True,):
-            tree = _Parser(left[start:], percent).whole()
-            if isinstance(tree, tuple) and any(s.kind in (*OPERATORS, "(") for s in left[start:]):
-                yield start, tree
-
-
-class _Parser:
-    def __init__(self, symbols: list[Symbol], percent: bool) -> None:
-        self._rest = symbols[::-1]
-        self._percent = percent  # whether "20%" is read as 0.2 or as 20
-
-    def whole(self) -> Tree | None:
-        try:
-            tree = self._sum()
-        except ValueError:
-            return None
-        return None if self._rest else tree
-
-    def _take(self, *kinds: str) -> Symbol | None:
-        return self._rest.pop() if self._rest and self._rest[-1].kind in kinds else None
-
-    def _sum(self) -> Tree:
-        tree = self._product()
-        while symbol := self._take("+", "-"):
-            tree = (symbol.kind, tree, self._product())
-        return tree
-
-    def _product(self) -> Tree:
-        tree = self._power()
-        while self._rest and self._rest[-1].kind in ("*", "/", "("):
-            symbol = self._take("*", "/")
-            tree = (symbol.kind if symbol else "*", tree, self._power())
-        return tree
-
-    def _power(self) -> Tree:
-        tree = self._atom()
-        if self._take("%") and self._percent:
-            tree = ("/", tree, _HUNDRED)
-        return ("**", tree, self._power()) if self._take("**") else tree
-
-    def _atom(self) -> Tree:
-        if symbol := self._take("number", "constant"):
-            return self._mixed(symbol) if symbol.value is None else symbol.value
-        if self._take("negative"):
-            return ("-", Fraction(0), self._power())
-        if self._take("("):
-            tree = self._sum()
-            if self._take(")"):
-                return tree
-        raise ValueError
-
-    def _mixed(self, whole: Symbol) -> Tree:
-        """A number, with the fraction that follows it in "2 1/2"."""
-        ahead = [(symbol.kind, symbol.word - whole.word) for symbol in self._rest[:-4:-1]]
-        if ahead != [("number", 1), ("/", 2), ("number", 3)]:
-            return f"w{whole.word}"
-        del self._rest[-3:]
-        return ("+", f"w{whole.word}", ("/", f"w{whole.word + 1}", f"w{whole.word + 3}"))
+def _is_close(one: Fraction, other: Fraction) -> bool:
+    return one == other or abs(one - other) * 10**9 < abs(one)

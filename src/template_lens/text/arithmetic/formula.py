@@ -4,16 +4,18 @@ A formula is saved as text and worked on as a tree.
 """
 
 import ast
+import math
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, cast, get_args
 
 from template_lens.text.arithmetic.numbers import spell_like
 
 Operator: TypeAlias = Literal[
-    "+", "-", "*", "/", "**", "abs", "floor", "ceil", "numerator", "denominator",
+    "+", "-", "*", "/", "**", "abs", "sqrt", "cbrt", "factorial", "mod", "floor", "ceil", "round",
+    "numerator", "denominator",
     # On letters and words. They have no value as numbers.
     "first", "last", "reverse", "length", "join", "after", "before", "pronoun", "object_pronoun",
 ]  # fmt: skip
@@ -22,32 +24,72 @@ Operation: TypeAlias = tuple[Operator, *tuple["Tree", ...]]
 # A name such as "s0" or "w12", a constant, or an operation.
 Tree: TypeAlias = str | Fraction | Operation
 
-_MAX_POWER = 8
+ZERO, ONE, HUNDRED = Fraction(0), Fraction(1), Fraction(100)
+
+# These bound the time that any text can take.
+_MOST_BITS = 400
+_LARGEST_FACTORIAL = 50
 _MAX_LENGTH = 2000
-_SYMBOLS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
+_SYMBOLS: dict[type, Operator] = {
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.Pow: "**",
+}
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "**": 3}
 
 
 def _power(base: Any, exponent: Any) -> Any:
-    if exponent != int(exponent) or abs(exponent) > _MAX_POWER or abs(base) > 1e30:
+    if exponent != int(exponent):
+        above, below = _simplest(exponent).as_integer_ratio()
+        return _power(_root(base, below), above)
+    size = max(map(abs, Fraction(base).limit_denominator(10**9).as_integer_ratio()))
+    if size.bit_length() * abs(exponent) > _MOST_BITS:
         raise OverflowError
     return base ** int(exponent)
 
 
+def _root(value: Any, degree: int) -> Fraction:
+    """Exact where the root is a fraction."""
+    if value < 0 and degree % 2:
+        return -_root(-value, degree)
+    near = Fraction(math.pow(value, 1 / degree))
+    simple = near.limit_denominator(10**4)
+    return simple if degree < 10 and simple**degree == value else near
+
+
+def _factorial(value: Any) -> Fraction:
+    if value != int(value) or value > _LARGEST_FACTORIAL:
+        raise OverflowError
+    return Fraction(math.factorial(int(value)))
+
+
+def _round(value: Any, places: Any) -> Fraction:
+    # Halves go up, as they do at school.
+    unit = _power(Fraction(10), places)
+    return Fraction(math.floor(value * unit + Fraction(1, 2)), 1) / Fraction(unit)
+
+
 def _simplest(value: Any) -> Fraction:
     # 0.16666666666666666 stands for 1/6.
-    return Fraction(value).limit_denominator(1000)
+    return Fraction(value).limit_denominator(10**5)
 
 
-_OPERATIONS: dict[str, Callable[..., Any]] = {
+_OPERATIONS: dict[Operator, Callable[..., Any]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
     "/": operator.truediv,
     "**": _power,
     "abs": abs,
-    "floor": lambda value: Fraction(value // 1),
-    "ceil": lambda value: Fraction(-(-value // 1)),
+    "sqrt": lambda value: _root(value, 2),
+    "cbrt": lambda value: _root(value, 3),
+    "factorial": _factorial,
+    "mod": operator.mod,
+    "floor": lambda value: Fraction(math.floor(value)),
+    "ceil": lambda value: Fraction(math.ceil(value)),
+    "round": _round,
     "numerator": lambda value: Fraction(_simplest(value).numerator),
     "denominator": lambda value: Fraction(_simplest(value).denominator),
 }
@@ -76,6 +118,14 @@ def names(tree: Tree) -> list[str]:
     return [tree] if isinstance(tree, str) else []
 
 
+def subtrees(tree: Tree) -> Iterator[Tree]:
+    """A tree's parts at every depth, in the order of writing, and then the tree itself."""
+    if isinstance(tree, tuple):
+        for part in tree[1:]:
+            yield from subtrees(part)
+    yield tree
+
+
 def substitute(tree: Tree, replace: Callable[[str], Tree]) -> Tree:
     if isinstance(tree, tuple):
         return (tree[0], *(substitute(part, replace) for part in tree[1:]))
@@ -88,11 +138,12 @@ def render(tree: Tree, binding: int = 0) -> str:
     if isinstance(tree, Fraction):
         exact = 10**4 % tree.denominator == 0
         return spell_like(tree, "0") if exact and tree >= 0 else f"({tree})"
-    name, *parts = tree
+    name, parts = tree[0], tree[1:]
     if name not in _BINDING:
         return f"{name}({', '.join(map(render, parts))})"
     own = _BINDING[name]
-    text = f"{render(parts[0], own + (name == '**'))} {name} {render(parts[1], own + 1)}"
+    left, right = tree[-2:]
+    text = f"{render(left, own + (name == '**'))} {name} {render(right, own + 1)}"
     return f"({text})" if own < binding else text
 
 
@@ -115,8 +166,8 @@ def _tree(node: ast.expr) -> Tree:
             return ("-", Fraction(0), _tree(value))
         case ast.BinOp(left, symbol, right) if type(symbol) in _SYMBOLS:
             return (_SYMBOLS[type(symbol)], _tree(left), _tree(right))
-        case ast.Call(ast.Name(name), arguments):
-            return (name, *map(_tree, arguments))
+        case ast.Call(ast.Name(name), arguments) if name in get_args(Operator):
+            return (cast(Operator, name), *map(_tree, arguments))
     raise ValueError
 
 

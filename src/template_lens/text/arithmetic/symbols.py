@@ -1,138 +1,284 @@
-"""Reading an answer's words as the symbols of arithmetic."""
+"""Reading an answer's words as the symbols of arithmetic, in plain text, LaTeX or markdown.
 
-from collections.abc import Mapping, Sequence
+What looks like mathematics and is not known here becomes the symbol "unread". It is never dropped.
+"""
+
+import unicodedata
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from template_lens.text.english.answers import MULTIPLIERS, SIGN_WORDS
+from template_lens.text.arithmetic import latex
+from template_lens.text.arithmetic.notation import CURRENCY_SIGNS
+from template_lens.text.arithmetic.numbers import scale_between
+from template_lens.text.arithmetic.passage import Passage
+from template_lens.text.english import answers as english
+from template_lens.text.english.word_lists import UNITS
+from template_lens.text.thinking import is_mark
 
-OPERATORS = ("+", "-", "*", "/", "**")
+OPERATORS = ("+", "-", "*", "/", "**", "mod")
+SIGNS = ("=", "≈", "<", ">", "≤", "≥")
+PREFIXES = ("negative", "sqrt", "cbrt", "abs", "floor", "ceil")
+SUFFIXES = ("%", "!", "scale")
+STARTS_OPERAND = ("number", "constant", "variable", "(", *PREFIXES)
+ENDS_OPERAND = ("number", "constant", "variable", ")", *SUFFIXES)
 
 
 class Symbol(NamedTuple):
-    # An operator, a bracket, "number", "constant", "negative", "%", "=", "is" (a verbal "="),
-    # "variable", "break" (between clauses) or "word" (any other, such as a unit).
+    # One of the kinds above, or "unread", "break" (between clauses) or "word" (any other).
     kind: str
     word: int
-    value: Fraction | None = None  # of a constant
+    value: Fraction | None = None  # of a constant or a scale
+    name: str = ""  # of a variable
 
 
 _KINDS = {
-    text: kind
-    for kind, texts in {
-        "+": "+",
+    text: kinds.split()
+    for kinds, texts in {
+        "+": "+ ＋",
         "-": "- – — −",
-        "*": "* × · ⋅ ∗ x cdot",
-        "/": "/ ÷ div",
+        "*": "* × · ⋅ ∗ ∙ ✕",
+        "/": "/ ÷ ∕",
         "**": "^",
         "(": "( [",
-        ")": ") ]",
-        "%": "%",
-        "=": "= ≈ approx",
-        "break": ". , : ; ? !",
+        ")": ") ] ⌋ ⌉",
+        "floor (": "⌊",
+        "ceil (": "⌈",
+        "sqrt": "√ sqrt",
+        "cbrt": "∛",
+        "%": "% ％",
+        "=": "= ＝",
+        "≈": "≈",
+        "≤": "≤",
+        "≥": "≥",
+        "unread": "± ∑ ∏ ∫ ∞ ≠ ≡ ∘ ⊕ ⊗ ★ ‰",
+        "break": ". , ; ? → ⇒ ⟹ 。 ， । ،",
     }.items()
     for text in texts.split()
-} | {word: kind for kind, words in SIGN_WORDS.items() for word in words.split()}
-_SILENT = {"$", "€", "£", "\\", "left", "right", "text", "boxed", "{", "}", "_", "`"}
-_FRACTION_COMMANDS = ("frac", "dfrac", "tfrac")
-_ENDS_OPERAND = ("number", "constant", ")", "%", "variable")
-_STARTS_OPERAND = ("number", "constant", "(", "variable")
+} | {word: [kind] for word, kind in english.SIGN_WORDS.items()}
+_SILENT = {*CURRENCY_SIGNS, *"{}_`&~°"}
+_SUPERSCRIPTS = tuple("⁰¹²³⁴⁵⁶⁷⁸⁹")
+_UNIT_LETTERS = "mghslkcf"
+_LOOK_AHEAD = 6
 
 
-def read_symbols(words: Sequence[str], values: Mapping[str, Fraction]) -> list[Symbol]:
-    texts = [word.strip().lower() for word in words]
-    braces = _fraction_braces(texts)
-    symbols: list[Symbol] = []
-    for index, (word, text) in enumerate(zip(words, texts, strict=True)):
-        before = texts[index - 1] if index else ""
-        after = words[index + 1] if index + 1 < len(words) else ""
-        if "\n" in word:
-            symbols.append(Symbol("break", index))
-        if f"w{index}" in values:
-            symbols.append(Symbol("number", index))
-        elif index in braces:
-            symbols.extend(Symbol(kind, index) for kind in braces[index])
-        elif text in MULTIPLIERS:
-            symbols += [Symbol("constant", index, MULTIPLIERS[text]), Symbol("*", index)]
-        elif text == "of" and _is_share(symbols, words, index):
-            symbols.append(Symbol("*", index))
-        elif not _is_markup(text, before, after):
-            symbols.append(Symbol(_kind(word, before, after, symbols), index))
-    return _settle_operators(symbols, words)
+def read_symbols(passage: Passage) -> list[Symbol]:
+    return _without_verbal_brackets(_settle_operators(_Reader(passage).read(), passage))
 
 
-def _is_markup(text: str, before: str, after: str) -> bool:
-    bold = text == "*" and "*" in (before, after)
-    latex_delimiter = before == "\\" and text in ("(", ")", "[", "]", ",", ";", "!")
-    return bold or latex_delimiter or text in _SILENT or text in _FRACTION_COMMANDS
+class _Reader:
+    def __init__(self, passage: Passage) -> None:
+        self._passage = passage
+        self._latex = latex.read_latex(passage)
+        self._symbols: list[Symbol] = []
+        self._bar_is_open = False
+        self._variables = {
+            passage.words[at].strip() for at in range(len(passage.words)) if self._is_variable(at)
+        }
+
+    def read(self) -> list[Symbol]:
+        for index, word in enumerate(self._passage.words):
+            if "\n" in word:
+                self._symbols.append(Symbol("break", index))
+                self._bar_is_open = False
+            self._symbols.extend(list(self._symbols_of(index)))
+        return self._symbols
+
+    @property
+    def _last(self) -> str:
+        return self._symbols[-1].kind if self._symbols else "break"
+
+    def _symbols_of(self, index: int) -> Iterator[Symbol]:
+        passage, text = self._passage, self._passage.text(index)
+        if index in self._latex:
+            yield from (Symbol(kind, index, name=text) for kind in self._latex[index])
+        elif passage.value(index) is not None:
+            yield from self._number(index)
+        elif text in english.MULTIPLIERS:
+            yield from (Symbol("constant", index, english.MULTIPLIERS[text]), Symbol("*", index))
+        elif text in _SUPERSCRIPTS or _KINDS.get(text, [""])[0] in _SUPERSCRIPTS:
+            yield from self._superscript(index)
+        elif text not in _SILENT:
+            name = passage.words[index].strip() + latex.subscript(passage, index)
+            yield from (Symbol(kind, index, name=name) for kind in self._kinds(index))
+
+    def _number(self, index: int) -> Iterator[Symbol]:
+        passage = self._passage
+        is_ordinal = passage.text(index + 1) in english.ORDINAL_ENDINGS
+        if is_ordinal or is_in_name(passage, index):
+            yield Symbol("word", index)
+            return
+        yield Symbol("number", index)
+        if (scale := scale_of(passage, index)) > 1:
+            yield Symbol("scale", index, Fraction(scale))
+
+    def _superscript(self, index: int) -> Iterator[Symbol]:
+        text = self._passage.text(index)
+        digit = Fraction(unicodedata.digit(_KINDS.get(text, [text])[0]))
+        if self._passage.text(index - 1) in _SUPERSCRIPTS and self._last == "constant":
+            yield Symbol("constant", index, 10 * (self._symbols.pop().value or digit) + digit)
+        elif self._last in ENDS_OPERAND:
+            yield from (Symbol("**", index), Symbol("constant", index, digit))
+        elif self._passage.text(index - 1) == "⁻":
+            yield Symbol("unread", index)
+
+    def _kinds(self, index: int) -> list[str]:
+        passage = self._passage
+        before, text, after = (passage.text(index + step) for step in (-1, 0, 1))
+        if is_mark(passage.words[index]):
+            return ["break"]
+        if root := english.ROOTS.get((before, text)):
+            return [root]
+        match text:
+            case "*" | "/" if text in (before, after):
+                return self._doubled(index)
+            case "<" | ">":
+                return self._angle(index)
+            case "=" if before in ("<", ">", "=") and passage.text(index - 2) != before:
+                return []
+            case ":" | "%" if self._is_between_operands(index, index):
+                return ["/" if text == ":" else "mod"]
+            case ":":
+                return ["break"]
+            case "!":
+                return ["!" if self._is_factorial(index) else "break"]
+            case "|":
+                self._bar_is_open = not self._bar_is_open
+                hugs = not passage.is_spaced(index + self._bar_is_open)
+                return ["break"] if not hugs else ["abs", "("] if self._bar_is_open else [")"]
+            case "^" if self._last == "word":  # as in "cm^2"
+                return []
+            case english.OF if self._follows_a_share(index):
+                return ["*"]
+        return _KINDS.get(text) or [self._letters(index)]
+
+    def _doubled(self, index: int) -> list[str]:
+        """ "3**4" is a power, and other stars are bold type."""
+        text = self._passage.text(index)
+        if self._passage.text(index - 1) == text or not self._is_between_operands(index, index + 1):
+            return []
+        return ["**" if text == "*" else "unread"]
+
+    def _angle(self, index: int) -> list[str]:
+        """GSM8K's "= <<3*4=12>>12" is the chain "= 3*4 = 12 = 12"."""
+        before, text, after = (self._passage.text(index + step) for step in (-1, 0, 1))
+        if before == text:
+            return []
+        if after == text:
+            return ["="] if text == ">" else [] if self._last == "=" else ["break"]
+        if before in ("-", "="):  # an arrow
+            if self._last in ("-", "="):
+                self._symbols.pop()
+            return ["break"]
+        return [{"<": "≤", ">": "≥"}[text] if after == "=" else text]
+
+    def _is_between_operands(self, first: int, last: int) -> bool:
+        passage = self._passage
+        follows = passage.value(last + 1) is not None or passage.text(last + 1) == "("
+        is_even = passage.is_spaced(first) == passage.is_spaced(last + 1)
+        has_unit = self._last == "word" and passage.value(first - 2) is not None
+        leads = self._last in ("number", ")", "variable") or (has_unit and passage.is_spaced(first))
+        return leads and follows and is_even and "\n" not in passage.words[last + 1]
+
+    def _is_factorial(self, index: int) -> bool:
+        after = self._passage.text(index + 1)
+        continues = after in tuple("+-*/×·=)}\\(") or after in ("is", *english.SIGN_WORDS)
+        in_expression = len(self._symbols) > 1 and self._symbols[-2].kind in OPERATORS
+        return self._last in ("number", ")", "variable") and (continues or in_expression)
+
+    def _follows_a_share(self, index: int) -> bool:
+        kinds = [symbol.kind for symbol in self._symbols[-3:]]
+        value = self._passage.value(index - 1)
+        is_part = value is not None and value < 1
+        return is_part or kinds[-1:] == ["%"] or kinds == ["number", "/", "number"]
+
+    def _letters(self, index: int) -> str:
+        """A variable, a function that is not known, or a word."""
+        passage, text = self._passage, self._passage.text(index)
+        if not text.isalpha():
+            return "word"
+        if text == "x" or self._is_variable(index):
+            return "variable"
+        if passage.text(index + 1) == "(" and not passage.is_spaced(index + 1):
+            return "unread"
+        if self._last == "number" and not passage.is_spaced(index) and text.isascii():
+            is_unit = text.removesuffix("s") in UNITS or text in _UNIT_LETTERS or len(text) > 2
+            is_unit = is_unit or scale_of(passage, index - 1) > 1
+            if not is_unit or passage.words[index].strip() in self._variables:
+                return "variable" if len(text) == 1 else "unread"
+        return "word"
+
+    def _is_variable(self, index: int) -> bool:
+        """A lone letter beside an operator, and not a unit such as the "m" of "5 m + 3 m"."""
+        passage, text = self._passage, self._passage.text(index)
+        if len(text) != 1 or not text.isalpha() or unicodedata.category(text) != "Ll":
+            return False
+        before, after = passage.text(index - 1), passage.text(index + 1)
+        is_unit = passage.value(index - 1) is not None or before in ("'", "’", "°")
+        is_rate = before == "/" and (passage.text(index - 2).isalpha() or text in "hs")
+        if is_unit or is_rate or (text in english.ARTICLES and after.isalnum()):
+            return False
+        is_hyphen = after == "-" and not passage.is_spaced(index + 1)
+        if is_hyphen and len(passage.text(index + 2)) > 1 and passage.text(index + 2).isalpha():
+            return False
+        near = (*_KINDS.get(before, ())[:1], *_KINDS.get(after, ())[:1])
+        is_math = after in ("_", "\\", "}", "<", ">", "²") or before in ("times", "cdot")
+        return is_math or any(kind in (*OPERATORS, *SIGNS) for kind in near)
 
 
-def _kind(word: str, before: str, after: str, symbols: list[Symbol]) -> str:
-    text = word.strip().lower()
-    if text in _KINDS:
-        return _KINDS[text]
-    if len(text) == 1 and text.isalpha() and before not in ("'", "’", "/"):
-        last = symbols[-1].kind if symbols else "break"
-        unit = last == "number" and word[0].isspace()
-        article = text in ("a", "i") and after.strip().isalnum()
-        return "word" if unit or article else "variable"
-    return "word"
+def scale_of(passage: Passage, index: int) -> int:
+    return scale_between(passage.before(index, 1), passage.after(index, 4))
 
 
-def _is_share(symbols: list[Symbol], words: Sequence[str], index: int) -> bool:
-    """Whether "of" follows a percentage or a fraction."""
-    kinds = [symbol.kind for symbol in symbols[-3:]]
-    fraction = index > 0 and "/" in words[index - 1] and kinds[-1:] == ["number"]
-    return fraction or kinds[-1:] == ["%"] or kinds == ["number", "/", "number"]
+def is_in_name(passage: Passage, index: int) -> bool:
+    """Whether a number is part of a name or a unit: "x_1", "CO2", "cm^2"."""
+    at = index - 1 - (passage.text(index - 1) == "{")
+    before = passage.text(at)
+    if before == "^":
+        unit = passage.text(at - 1 - (passage.text(at - 1) == "}"))
+        return unit.removesuffix("s") in (*UNITS, "m", "in", "feet", "inche")
+    is_glued = not passage.is_spaced(index) and at == index - 1
+    is_command = passage.text(at - 1) == "\\"
+    is_letters = before.isascii() and before.isalpha() and before != "x" and not is_command
+    return before == "_" or (is_glued and is_letters and passage.words[at].strip().isupper())
 
 
-def _fraction_braces(texts: Sequence[str]) -> dict[int, str]:
-    r"""The symbols for which the braces of each \frac{a}{b} stand: ((a)/(b))."""
-    closing: dict[int, int] = {}
-    opened: list[int] = []
-    for index, text in enumerate(texts):
-        if text == "{":
-            opened.append(index)
-        elif text == "}" and opened:
-            closing[opened.pop()] = index
-    braces: dict[int, str] = {}
-    for index, text in enumerate(texts):
-        middle = closing.get(index + 1) if text in _FRACTION_COMMANDS else None
-        if middle is not None and middle + 1 in closing:
-            braces |= {index + 1: "((", middle: ")/", middle + 1: "(", closing[middle + 1]: "))"}
-    return braces
-
-
-def _settle_operators(symbols: list[Symbol], words: Sequence[str]) -> list[Symbol]:
+def _settle_operators(symbols: list[Symbol], passage: Passage) -> list[Symbol]:
     """Tell operators from look-alikes: "8-inch", "miles/hour", "6 + x", "3 times a day"."""
     settled: list[Symbol] = []
     last = "break"  # the last kind that is not a word
     for at, symbol in enumerate(symbols):
-        if symbol.kind in OPERATORS:
-            following = symbols[at + 1] if at + 1 < len(symbols) else Symbol("break", symbol.word)
-            ahead = next((s.kind for s in symbols[at + 1 : at + 4] if s.kind != "word"), "break")
-            symbol = symbol._replace(kind=_settle(symbol, last, following, ahead, words))
+        if symbol.kind in OPERATORS or (symbol.kind == "variable" and symbol.name in ("x", "X")):
+            ahead = symbols[at + 1 : at + 1 + _LOOK_AHEAD] or [Symbol("break", symbol.word)]
+            previous = settled[-1].kind if settled else "break"
+            symbol = symbol._replace(kind=_settle(symbol, last, previous, ahead, passage))
         settled.append(symbol)
         last = last if symbol.kind == "word" else symbol.kind
-    return _without_verbal_brackets(settled)
+    return settled
 
 
-def _settle(symbol: Symbol, last: str, following: Symbol, ahead: str, words: Sequence[str]) -> str:
-    word = words[symbol.word]
-    text = word.strip().lower()
-    joined = not words[following.word][:1].isspace()
-    if text == "x":
-        operand_follows = following.kind in ("number", "constant", "(")
-        return "*" if last in _ENDS_OPERAND and operand_follows else "variable"
-    if text == "times" and following.kind not in _STARTS_OPERAND:
+def _settle(symbol: Symbol, last: str, previous: str, ahead: list[Symbol], passage: Passage) -> str:
+    text, following = passage.text(symbol.word), ahead[0]
+    next_kind = next((own.kind for own in ahead if own.kind != "word"), "break")
+    hugs = not passage.is_spaced(symbol.word + 1)
+    if symbol.kind == "variable":
+        operand_follows = following.kind in ("number", "constant", "(", "sqrt")
+        is_factor = following.kind == "(" and hugs and not passage.is_spaced(symbol.word)
+        return "*" if last in ENDS_OPERAND and operand_follows and not is_factor else "variable"
+    if text == "times" and following.kind not in STARTS_OPERAND and not latex.is_command(passage, symbol.word):
         return "word"
-    if following.kind == "word" and (text == "/" or (text == "-" and joined and word == "-")):
+    if following.kind == "word" and (text == "/" or (text == "-" and hugs)):
         return "word"
-    if last not in _ENDS_OPERAND:
-        if symbol.kind == "-" and joined and following.kind == "number" and last != "=":
+    if symbol.kind == "-" and following.kind in STARTS_OPERAND and previous not in ENDS_OPERAND:
+        is_sign = hugs and (previous != "word" or passage.is_spaced(symbol.word))
+        if last not in ENDS_OPERAND and (is_sign or previous in SIGNS):
             return "negative"
-        return "-" if symbol.kind == "-" and last == "=" else "word"
-    return symbol.kind if ahead in (*_STARTS_OPERAND, "-") or not text.isalpha() else "word"
+    if text.isalpha() and next_kind not in (*STARTS_OPERAND, "-"):
+        return "word"
+    if last in ENDS_OPERAND:
+        return symbol.kind
+    # In "price * 3 + 4 = 10" an operand is a word. A dash or a star may be a bullet.
+    return "unread" if previous == "word" and symbol.kind != "-" and not text.isalpha() else "word"
 
 
 def _without_verbal_brackets(symbols: list[Symbol]) -> list[Symbol]:
@@ -142,6 +288,6 @@ def _without_verbal_brackets(symbols: list[Symbol]) -> list[Symbol]:
         if symbol.kind == ")" and opening is not None:
             symbols[opening] = symbols[opening]._replace(kind="word")
             symbols[at] = symbol._replace(kind="word")
-        if symbol.kind not in ("word", "is"):
+        if symbol.kind != "word":
             opening = at if symbol.kind == "(" else None
     return symbols

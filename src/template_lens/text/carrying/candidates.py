@@ -6,7 +6,8 @@ from string import ascii_lowercase
 from typing import Literal, NamedTuple
 
 from template_lens.text.arithmetic.formula import Tree, compute
-from template_lens.text.arithmetic.numbers import number_in, spell_like
+from template_lens.text.arithmetic.notation import Notation
+from template_lens.text.arithmetic.numbers import SIGNS, number_in, spell_like
 from template_lens.text.carrying.weights import WEIGHTS
 from template_lens.text.english.answers import PRONOUNS
 from template_lens.text.english.lexicon import gender
@@ -40,38 +41,38 @@ def constant(prior: float = 0.0) -> Candidate:
     return Candidate(None, prior, "template")
 
 
-def fill(tree: Tree, word: str, original: Texts, variant: Texts) -> str | None:
+def fill(tree: Tree, word: str, original: Texts, variant: Texts, notation: Notation) -> str | None:
     """`word` in a variant, if it follows from this tree. None where the tree has no value."""
     if original == variant:
         return word
-    text = _fill(tree, word.strip(), original, variant)
+    text = _fill(tree, word.strip(), original, variant, notation)
     return leading_space(word) + text if text else None
 
 
-def _fill(tree: Tree, text: str, original: Texts, variant: Texts) -> str | None:
+def _fill(tree: Tree, text: str, original: Texts, variant: Texts, notation: Notation) -> str | None:
     if isinstance(tree, str) and original[tree] == text:
         return variant[tree]
     if isinstance(tree, tuple) and tree[0] in SPELLINGS:
         return _cased_like(spell(tree, variant), text)
     if isinstance(tree, tuple) and tree[0] in ("pronoun", "object_pronoun"):
-        changed = PRONOUNS.get(gender(variant[tree[1]]) or "", {}).get(text.lower())
+        changed = PRONOUNS.get(gender(spell(tree[-1], variant)) or "", {}).get(text.lower())
         changed = "him" if tree[0] == "object_pronoun" and changed else changed
         return _cased_like(changed or text, text)
-    if number_in(text) is not None:
-        return _fill_number(tree, text, variant)
+    if number_in(text, notation) is not None:
+        return _fill_number(tree, text, variant, notation)
     if isinstance(tree, str):
         return respell(original[tree], text, variant[tree]) or variant[tree]
     return None
 
 
-def _fill_number(tree: Tree, text: str, variant: Texts) -> str | None:
-    value: Fraction | None = compute(tree, {name: number_in(own) for name, own in variant.items()})
+def _fill_number(tree: Tree, text: str, variant: Texts, notation: Notation) -> str | None:
+    value: Fraction | None = compute(tree, {name: number_in(own, notation) for name, own in variant.items()})
     if value is None:
         return variant[tree] if isinstance(tree, str) else None
     if abs(value) > 10**60:
         return None
-    digits = text.strip("$€£¥%")
-    return text.replace(digits, spell_like(value, digits))
+    digits = text.strip(SIGNS)
+    return text.replace(digits, spell_like(value, digits, notation))
 
 
 def spell(tree: Tree, texts: Texts) -> str:

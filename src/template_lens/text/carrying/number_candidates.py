@@ -1,222 +1,103 @@
-"""Candidates for the numbers of an answer: a slot, an earlier result, or arithmetic.
+"""Candidates for the numbers of an answer: a slot, an earlier result, or arithmetic."""
 
-The numbers are read in order. Each one's likeliest candidate is taken as true while the later
-ones are read, which tells which quantities have been used and which still wait to be.
-"""
-
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from fractions import Fraction
+from typing import NamedTuple
 
-from template_lens.text.arithmetic.equations import Equation, operand_words
+from template_lens.text.arithmetic.equations import Arithmetic
 from template_lens.text.arithmetic.formula import Tree, names, substitute
-from template_lens.text.arithmetic.numbers import decimal_places, find_numbers, matches, number_in
-from template_lens.text.arithmetic.search import Term, explain
+from template_lens.text.arithmetic.passage import Passage, word_name
 from template_lens.text.carrying.candidates import CERTAIN, LIKELY, Candidate, constant
-from template_lens.text.carrying.surroundings import Surroundings, is_label, sentence_end
-from template_lens.text.english.constants import implied_constants, states_conversion
+from template_lens.text.carrying.givens import read_givens
+from template_lens.text.carrying.lattice import Ranked
+from template_lens.text.carrying.mentions import Basis, Mention, find_mentions
+from template_lens.text.carrying.origins import Choice, Origin, choose_origins
+from template_lens.text.carrying.quantities import Key, Quantities
+from template_lens.text.carrying.surroundings import rarity_in
+from template_lens.text.carrying.weights import WEIGHTS
+from template_lens.text.english.constants import implied_constants
 from template_lens.text.slots.slot import Slot
 
-_MOST_GUESSES = 3
-_RECENT_RESULTS = 16
+# The prior of the best reading's choice. The others fall behind it by their margins.
+_PRIORS: dict[Basis, float] = {
+    "written": CERTAIN,
+    "copied": 2 * LIKELY,
+    "constant": 2 * LIKELY,
+    "implied": 2 * LIKELY,
+    "guessed": LIKELY,
+    "unknown": 0.0,
+}
 
 
-@dataclass(eq=False)
-class _Quantity:
-    """A number of the prompt, or a result, through all of its mentions."""
-
-    name: str | None  # None for a number of the prompt that is not varied
-    value: Fraction
-    seen: list[Surroundings]
-    varies: bool
-    is_result: bool = False
-    used: bool = False  # as an operand
-    mentioned: int = -1  # the word of its last mention
+class Rival(NamedTuple):
+    key: Key
+    is_local: bool  # False if it only follows from a rival of an earlier word
+    is_followed: bool  # whether what follows from it is known
 
 
-class NumberCandidates:
-    def __init__(
-        self,
-        prompt: str,
-        slots: Sequence[Slot],
-        words: Sequence[str],
-        values: Mapping[str, Fraction],
-        equations: Sequence[Equation],
-    ) -> None:
-        self._prompt, self._words, self._values = prompt, words, values
-        self._equations = {equation.result: equation for equation in equations}
-        self._operands = operand_words(words, values)
-        self._constants = implied_constants(prompt + " " + "".join(words))
-        self._given = _given_quantities(prompt, slots)
-        self._results: list[_Quantity] = []
-        self._quantities: dict[str, _Quantity] = {q.name: q for q in self._given if q.name}
+class Reading(NamedTuple):
+    """What the best reading of the answer makes of one number, and what its rivals do."""
 
-    def of(self, index: int) -> list[Candidate]:
-        """Ask for the number words in order."""
-        if is_label(self._words, index):
-            return [constant(CERTAIN)]
-        if equation := self._equations.get(index):
-            options = [(Candidate(equation.tree, CERTAIN, "computed"), None), (constant(), None)]
-            self._adopt(index, *options[0])
-            return [candidate for candidate, _ in options]
-        found = sorted(self._options(index, index), key=lambda option: -option[0].prior)
-        self._adopt(index, *found[0])
-        return [candidate for candidate, _ in found]
-
-    def _options(self, index: int, before: int) -> list[tuple[Candidate, _Quantity | None]]:
-        """The candidates of word `index` that use no word from `before` on."""
-        value = self._values[f"w{index}"]
-        copies = self._copies(index)
-        found: list[tuple[Candidate, _Quantity | None]] = [*copies]
-        fixed = self._constant_prior(index, value)
-        if index == before and (tree := self._announced(index)) is not None:
-            found.append((Candidate(tree, 2 * LIKELY, "computed"), None))
-        elif not copies or index not in self._operands:
-            # Small whole numbers are reached by chance, and are often constants.
-            small = (value < 10) + 1.5 * (value < 3) if value.denominator == 1 else 0.0
-            base = LIKELY - 2.0 * bool(copies) - small - (value in self._constants)
-            guesses = self._guesses(index, [q for _, q in copies])
-            found += [(Candidate(tree, base - cost, "computed"), None) for cost, tree in guesses]
-        return [*found, (constant(fixed), None)]
-
-    def _constant_prior(self, index: int, value: Fraction) -> float:
-        before = "".join(self._words[max(index - 4, 0) : index]).lower()
-        after = "".join(self._words[index + 1 : index + 6])
-        if (
-            states_conversion(before, value, after)
-            and self._words[index].strip() + after[:12] not in self._prompt
-        ):
-            return 2.5 * LIKELY
-        if value in self._constants:
-            return LIKELY if index in self._operands else LIKELY - 1
-        spelled = self._words[index].strip().isalpha()
-        return LIKELY - 0.5 if value in (0, 1) else 1.0 if spelled else 0.0
-
-    def _copies(self, index: int) -> list[tuple[Candidate, _Quantity]]:
-        text, value = self._words[index], self._values[f"w{index}"]
-        here = Surroundings.of_word(self._words, index)
-        copies = []
-        for quantity in (*self._given, *self._results[-4 * _RECENT_RESULTS :]):
-            tree = _respelling(quantity, text, value, here)
-            if tree is None:
-                continue
-            prior = LIKELY + max(here.likeness(seen) for seen in quantity.seen)
-            prior += self._freshness(quantity, index)
-            if quantity.name is None:
-                copies.append((constant(prior), quantity))
-            else:
-                copies.append((Candidate(tree, prior, "copied"), quantity))
-        return copies
-
-    def _freshness(self, quantity: _Quantity, index: int) -> float:
-        """Solutions use each quantity about once, and report the result that they just reached."""
-        if index not in self._operands:
-            return 1.0 * (quantity.is_result and not quantity.used)
-        last = quantity.mentioned
-        same_expression = last in self._operands and not any(
-            word.strip() == "=" or "\n" in word for word in self._words[last + 1 : index + 1]
-        )
-        if same_expression and len(quantity.seen) < 2 + quantity.is_result:
-            return -1.5
-        return -1.0 if quantity.used else 0.5
-
-    def _announced(self, index: int) -> Tree | None:
-        """In "she needs 5 bags because 40 / 8 = 5", the first 5 is the later equation's result."""
-        if index in self._operands:
-            return None
-        for later in range(index + 1, sentence_end(self._words, index)):
-            equation = self._equations.get(later)
-            if equation is None or self._values[f"w{later}"] != self._values[f"w{index}"]:
-                continue
-            operands = [int(name[1:]) for name in names(equation.tree)]
-            same = any(self._values[f"w{at}"] == self._values[f"w{index}"] for at in operands)
-            given = any(self._words[at].strip() == "because" for at in range(index, later))
-            if operands and min(operands) > index and (given or not (same or self._copies(index))):
-                return self._as_known_at(equation.tree, index)
-        return None
-
-    def _as_known_at(self, tree: Tree, before: int) -> Tree:
-        def known(name: str) -> Tree:
-            index = int(name[1:])
-            if index < before:
-                return name
-            if index in self._equations:
-                return self._as_known_at(self._equations[index].tree, before)
-            best, _ = max(self._options(index, before), key=lambda option: option[0].prior)
-            return self._values[name] if best.tree is None else best.tree
-
-        return substitute(tree, known)
-
-    def _guesses(self, index: int, same: list[_Quantity]) -> list[tuple[float, Tree]]:
-        terms = [Term(value, float(value), 1.0, False) for value in sorted(self._constants)]
-        for quantity in (*self._given, *self._results[-_RECENT_RESULTS:]):
-            cost = 0.7 * quantity.used + 0.3 * (quantity.mentioned < 0) + 0.7 * (quantity in same)
-            percent = any(seen.percent for seen in quantity.seen)
-            tree = quantity.name or quantity.value
-            repeated = len(quantity.seen) > 1 and not quantity.is_result
-            term = Term(tree, float(quantity.value), cost, quantity.varies, percent)
-            terms += [term, term._replace(cost=cost + 0.5)] if repeated else [term]
-        places = decimal_places(self._words[index])
-        target = float(self._values[f"w{index}"])
-        exact = explain(target, terms, 1e-9 * max(target, 1))
-        rounded = [] if exact or places < 2 else explain(target, terms, 10.0**-places)
-        return (exact or rounded)[:_MOST_GUESSES]
-
-    def _adopt(self, index: int, candidate: Candidate, quantity: _Quantity | None) -> None:
-        here = Surroundings.of_word(self._words, index)
-        if quantity is None and candidate.tree is not None:
-            parts = [self._quantities[n] for n in names(candidate.tree) if n in self._quantities]
-            for part in parts:
-                part.used = True
-            value = self._values[f"w{index}"]
-            quantity = self._restated(index, value) or self._add_result(index, value, parts)
-        if quantity is not None:
-            if quantity.is_result:
-                quantity.seen.append(here)
-            quantity.mentioned = index
-            self._quantities[f"w{index}"] = quantity
-
-    def _restated(self, index: int, value: Fraction) -> _Quantity | None:
-        """The result that was announced earlier in this sentence."""
-        for result in self._results[-2:]:
-            same_sentence = sentence_end(self._words, result.mentioned) > index
-            if result.value == value and same_sentence and not result.used:
-                result.name = f"w{index}"
-                self._quantities[result.name] = result
-                return result
-        return None
-
-    def _add_result(self, index: int, value: Fraction, parts: list[_Quantity]) -> _Quantity:
-        varies = any(part.varies for part in parts)
-        self._results.append(_Quantity(f"w{index}", value, [], varies, is_result=True))
-        return self._results[-1]
+    candidates: list[Candidate]
+    key: Key
+    basis: Basis
+    rivals: list[Rival]
+    is_operand: bool
 
 
-def _respelling(quantity: _Quantity, text: str, value: Fraction, here: Surroundings) -> Tree | None:
-    """How this word spells the quantity: as it is, as a share of 100, or as part of a fraction."""
-    tree: Tree = quantity.name or quantity.value
-    if quantity.value == value or (
-        decimal_places(text) > 1 and matches(quantity.value, text, value)
-    ):
-        return tree
-    if any(seen.percent for seen in quantity.seen) and quantity.value == 100 * value:
-        return ("/", tree, Fraction(100))
-    if here.fraction is not None and quantity.value.denominator > 1:
-        part, fraction = here.fraction
-        if abs(fraction - quantity.value) < 1e-9 and getattr(fraction, part) == value:
-            return (part, tree)
-    return None
+def read_numbers(
+    prompt: str, slots: Sequence[Slot], passage: Passage, arithmetic: Arithmetic, quantities: Quantities
+) -> dict[int, Reading]:
+    question, givens = read_givens(prompt, slots, passage.notation)
+    text = prompt + " " + "".join(passage.words)
+    implied = implied_constants(text, english=passage.notation.english)
+    mentions = find_mentions(passage, arithmetic, givens, implied, prompt)
+    ranked = choose_origins(mentions, givens, implied, rarity_in(question), quantities)
+    results: dict[Origin, str] = {}  # the word that last gave each result
+    readings = {}
+    for mention, choices in zip(mentions, ranked, strict=True):
+        best = choices[0].choice
+        rivals = [
+            Rival(own.choice.key, own.is_local, own.is_followed)
+            for own in choices
+            if own.margin < WEIGHTS.settled and own.choice.key != best.key
+        ]
+        candidates = _candidates(mention, choices, results)
+        readings[mention.index] = Reading(candidates, best.key, best.basis, rivals, mention.is_operand)
+        if best.result is not None and not (best.is_unsure and best.result in results):
+            results[best.result] = word_name(mention.index)
+    return readings
 
 
-def _given_quantities(prompt: str, slots: Sequence[Slot]) -> list[_Quantity]:
-    quantities = []
-    for index, slot in enumerate(slots):
-        if (value := number_in(slot.text)) is not None:
-            seen = [Surroundings.of_span(prompt, *span) for span in slot.spans]
-            quantities.append(_Quantity(f"s{index}", value, seen, True))
-    varied = [span for slot in slots for span in slot.spans]
-    for number in find_numbers(prompt):
-        if not any(start < number.end and number.start < end for start, end in varied):
-            seen = [Surroundings.of_span(prompt, number.start, number.end)]
-            quantities.append(_Quantity(None, number.value, seen, False))
-    return quantities
+def _candidates(
+    mention: Mention, choices: list[Ranked[Choice]], results: dict[Origin, str]
+) -> list[Candidate]:
+    best = choices[0].choice
+    top = CERTAIN if mention.is_fixed else _PRIORS[best.basis]
+    candidates: dict[Tree | None, Candidate] = {}
+    for own in choices:
+        choice = own.choice
+        if own.is_local and own.margin < 2 * LIKELY:
+            tree = _tree(choice, results)
+            is_copy = choice.basis == "copied" or isinstance(tree, str)
+            candidate = Candidate(tree, top - own.margin, "copied" if is_copy else "computed")
+            candidates.setdefault(tree, constant(candidate.prior) if tree is None else candidate)
+    candidates.setdefault(None, constant(min(top - 2 * LIKELY, 0.0)))
+    return list(candidates.values())
+
+
+def _tree(choice: Choice, results: dict[Origin, str]) -> Tree | None:
+    """A choice as a tree over slots and earlier words, or None for a constant."""
+
+    def name_of(origin: Origin | None) -> str | None:
+        return origin and (origin.name or results.get(origin))
+
+    if choice.way is None:
+        return name_of(choice.sources[0]) if choice.sources else None
+    sources = iter(choice.sources)
+
+    def replace(name: str) -> Tree:
+        return name if name[0] == "w" else name_of(next(sources)) or Fraction(name[1:])
+
+    tree = substitute(choice.way.tree, replace)
+    return tree if names(tree) else None

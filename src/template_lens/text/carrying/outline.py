@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
-from template_lens.text.arithmetic.equations import Equation, find_equations
+from template_lens.text.arithmetic.equations import Equation, Relation, read_arithmetic
+from template_lens.text.arithmetic.notation import ENGLISH, Notation, notation_of
 from template_lens.text.arithmetic.numbers import find_numbers, number_in
+from template_lens.text.arithmetic.passage import Passage
 from template_lens.text.carrying.candidates import Candidate, constant
-from template_lens.text.carrying.number_candidates import NumberCandidates
+from template_lens.text.carrying.number_candidates import Reading, read_numbers
+from template_lens.text.carrying.quantities import Quantities
 from template_lens.text.carrying.word_candidates import WordCandidates
 from template_lens.text.slots.slot import Slot
 from template_lens.text.words import split_words, word_spans
@@ -20,34 +23,43 @@ class Outline:
     values: dict[str, Fraction]  # of the words that are numbers, as "w3"
     equations: list[Equation]
     candidates: list[list[Candidate]]  # for each word, likeliest first; one is the constant
+    notation: Notation = ENGLISH
+    relations: list[Relation] = field(default_factory=list)
+    unread: set[int] = field(default_factory=set)  # numbers in arithmetic that was not understood
+    readings: dict[int, Reading] = field(default_factory=dict)  # of the words that are numbers
+    quantities: Quantities = field(default_factory=Quantities)
 
 
 def outline_answer(prompt: str, slots: Sequence[Slot], answer: str) -> Outline:
-    words = answer_words(answer, slots)
-    numbers = ((f"w{index}", number_in(word)) for index, word in enumerate(words))
-    values = {name: value for name, value in numbers if value is not None}
-    equations = find_equations(words, values)
-    of_numbers = NumberCandidates(prompt, slots, words, values, equations)
+    notation = notation_of(prompt, answer)
+    words = answer_words(answer, slots, notation=notation)
+    passage, quantities = Passage(words, notation), Quantities()
+    arithmetic = read_arithmetic(passage)
+    readings = read_numbers(prompt, slots, passage, arithmetic, quantities)
     of_words = WordCandidates(prompt, slots, words)
     candidates = []
     for index, word in enumerate(words):
-        if f"w{index}" in values:
-            found = of_numbers.of(index)
-            if len(found) > 1 or not found[0].prior:
-                found += of_words.spellings(index)
+        if reading := readings.get(index):
+            may_count_letters = reading.basis not in ("written", "constant")
+            found = reading.candidates + (of_words.spellings(index) if may_count_letters else [])
         else:
             found = of_words.of(index) if word.strip() else [constant()]
         candidates.append(sorted(found, key=lambda candidate: -candidate.prior))
-    return Outline(words, values, equations, candidates)
+    return Outline(
+        words, passage.values, arithmetic.equations, candidates, notation, arithmetic.relations,
+        arithmetic.unread, readings, quantities,
+    )
 
 
-def answer_words(answer: str, slots: Sequence[Slot], rule: str = "default") -> list[str]:
+def answer_words(
+    answer: str, slots: Sequence[Slot], rule: str = "default", notation: Notation = ENGLISH
+) -> list[str]:
     """The answer's words, where a slot's text ("New York", "3/4") is one word."""
-    return split_words(answer, rule, keep=_slot_spans(answer, slots))
+    return split_words(answer, rule, _slot_spans(answer, slots, notation), notation)
 
 
-def _slot_spans(answer: str, slots: Sequence[Slot]) -> list[tuple[int, int]]:
-    plain = split_words(answer)
+def _slot_spans(answer: str, slots: Sequence[Slot], notation: Notation) -> list[tuple[int, int]]:
+    plain = split_words(answer, notation=notation)
     ends = {end for _, end in word_spans(plain)}
     starts = {
         end - len(word.strip()) for word, (_, end) in zip(plain, word_spans(plain), strict=True)
@@ -58,10 +70,10 @@ def _slot_spans(answer: str, slots: Sequence[Slot]) -> list[tuple[int, int]]:
         for match in re.finditer(re.escape(slot.text.strip()), answer, re.IGNORECASE)
         if match.start() in starts and match.end() in ends
     ]
-    values = {number_in(slot.text) for slot in slots}
+    values = {number_in(slot.text, notation) for slot in slots}
     found += [
         (number.start, number.end)
-        for number in find_numbers(answer)
+        for number in find_numbers(answer, notation)
         if number.text[0].isalpha() and number.value in values
     ]
     spans: list[tuple[int, int]] = []

@@ -7,9 +7,8 @@ from template_lens.text.arithmetic.formula import names
 from template_lens.text.carrying.candidates import LIKELY, SPELLINGS, Candidate, fill
 from template_lens.text.carrying.decision import Decision, Origin
 from template_lens.text.carrying.outline import Outline
+from template_lens.text.carrying.weights import WEIGHTS
 
-# An origin with a prior this high is one that a reader could not rule out.
-_PLAUSIBLE = LIKELY - 1.5
 _REMEMBERED = 4
 
 
@@ -23,7 +22,7 @@ class Proposals:
         """`values` has each variant's value of each slot."""
         self.words = outline.words
         self.variants = len(values)
-        self._candidates = outline.candidates
+        self._candidates, self._notation = outline.candidates, outline.notation
         self._slots = {
             f"s{index}": column for index, column in enumerate(zip(*values, strict=True))
         }
@@ -45,12 +44,14 @@ class Proposals:
         """The next word's distinct readings, likeliest first. One of them is template."""
         index = len(decisions)
         candidates = [*self._candidates[index], *self._repeats(decisions)]
+        if len(candidates) == 1 and candidates[0].tree is None:
+            return [Proposal(self.template(index), candidates[0].prior)]
         distinct: dict[tuple[str, ...], Proposal] = {}
         for candidate in sorted(candidates, key=lambda candidate: -candidate.prior):
             decision = self.follow(candidate, decisions)
             distinct.setdefault(decision.fills, Proposal(decision, candidate.prior))
         top = max(proposal.prior for proposal in distinct.values())
-        rivals = sum(p.prior >= max(_PLAUSIBLE, top - 2 * LIKELY) for p in distinct.values())
+        rivals = sum(p.prior > top - WEIGHTS.settled for p in distinct.values())
         return [
             p._replace(decision=p.decision._replace(ambiguous=rivals > 1 or p.prior < top))
             for p in distinct.values()
@@ -79,7 +80,7 @@ class Proposals:
         columns = {name: [text.strip() for text in part.fills] for name, part in parts.items()}
         columns |= {name: list(self._slots[name]) for name in names(tree) if name[0] == "s"}
         texts = [{n: column[i] for n, column in columns.items()} for i in range(self.variants)]
-        found = [fill(tree, self.words[index], texts[0], variant) for variant in texts]
+        found = [fill(tree, self.words[index], texts[0], variant, self._notation) for variant in texts]
         fills = tuple(text or self.words[index] for text in found)
         if len(set(fills)) == 1:
             return self.template(index)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from template_lens.text.arithmetic.notation import notation_of
 from template_lens.text.carrying.outline import Outline, answer_words, outline_answer
 from template_lens.text.problem import Problem
 from template_lens.text.slots.kinds import Kind
@@ -34,7 +35,8 @@ def set_up(
     max_words: int | None = None,
 ) -> Setup:
     slots = resolve_slots(problem, kinds)
-    text = "".join(answer_words(answer, slots, word_rule)[:max_words])
+    notation = notation_of(problem.prompt, answer)
+    text = "".join(answer_words(answer, slots, word_rule, notation)[:max_words]) if max_words else answer
     outline = outline_answer(problem.prompt, slots, text)
     values = draw_values(problem.prompt, slots, outline, variants, seed)
     return Setup(problem, text, slots, outline, values, tuple(_unvaried_notes(slots, values)))

@@ -1,108 +1,119 @@
 """What stands around a number, as a hint to which quantity it is."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
 from fractions import Fraction
-from typing import NamedTuple, Self
+from functools import cached_property, lru_cache
 
+from template_lens.text.arithmetic.notation import CURRENCY_SIGNS
+from template_lens.text.arithmetic.passage import Passage
 from template_lens.text.carrying.weights import WEIGHTS
-from template_lens.text.english.answers import LABELLED
-from template_lens.text.english.word_lists import FUNCTION_WORDS
+from template_lens.text.english.answers import LABELLED, MONEY_AFTER, NO_HINT, PERCENT_AFTER
 
-_REACH = 40
-_LETTERS = re.compile(r"[^\W\d_]+")
-_UNIT = re.compile(r"[ -]?([^\W\d_]+)(?: ([^\W\d_]+))?")
-_FRACTION_BEFORE = re.compile(r"(?<![\d.])(\d{1,6})(?: ?/ ?|\}\{)$")
-_FRACTION_AFTER = re.compile(r"(?: ?/ ?|\}\{)(\d{1,6})(?!\.?\d)")
+_UNIT = re.compile(r"(?:[ -]|\\[, ]|\\text\{)*([^\W\d_]+)(?:[ /-]([^\W\d_]+))?")
+_FRACTION_BEFORE = re.compile(r"(?<![\d.])(\d{1,6})(?:/|\}\{)$")
+_FRACTION_AFTER = re.compile(r"(?:/|\}\{)(\d{1,6})(?!\.?\d)")
+_STEM = 5
+# A word this far from a number says half as much about it as its neighbour does.
+_HALF_REACH = 6
+_REACH = 30
 
 
-class Surroundings(NamedTuple):
-    money: bool
-    percent: bool
-    unit: frozenset[str]  # the stems of the words just after it
-    verb: str | None  # the stem of the word just before it
-    fraction: tuple[str, Fraction] | None  # which part of which fraction it is
-
-    @classmethod
-    def of_span(cls, text: str, start: int, end: int) -> Self:
-        return cls._of(
-            text[max(start - _REACH, 0) : start], text[start:end], text[end : end + _REACH]
+class Surroundings:
+    def __init__(self, passage: Passage, index: int) -> None:
+        self._passage, self._index = passage, index
+        self._text = text = passage.text(index)
+        self._before, self._after = passage.before(index, 4), passage.after(index, 8)
+        after_note = self._after.lstrip(">")
+        signs = tuple(CURRENCY_SIGNS)
+        self.money = (
+            self._before.rstrip().endswith(signs)
+            or text.startswith(signs)
+            or bool(MONEY_AFTER.match(after_note))
         )
+        self.percent = text.endswith("%") or bool(PERCENT_AFTER.match(self._after))
 
-    @classmethod
-    def of_word(cls, words: Sequence[str], index: int) -> Self:
-        before = "".join(words[max(index - 6, 0) : index + 1]).removesuffix(words[index].strip())
-        return cls._of(before, words[index].strip(), "".join(words[index + 1 : index + 7]))
+    @cached_property
+    def unit(self) -> frozenset[str]:
+        """The stems of the words just after it."""
+        unit = _UNIT.match(self._after)
+        if unit is None or not _stem(unit[1]):
+            return frozenset()
+        return frozenset(filter(None, map(_stem, unit.groups(""))))
 
-    @classmethod
-    def _of(cls, before: str, text: str, after: str) -> Self:
-        unit = _UNIT.match(after)
-        stems = frozenset(filter(None, map(_stem, unit.groups()))) if unit else frozenset()
-        lead = before.rstrip(" $€£")
-        last = _LETTERS.findall(lead)[-1:] if lead[-1:].isalpha() else []
-        return cls(
-            money=(before.rstrip()[-1:] in tuple("$€£")) or text[0] in "$€£" or "doll" in stems,
-            percent=(after.lstrip(" \\")[:1] == "%") or text[-1] == "%" or "perc" in stems,
-            unit=stems,
-            verb=_stem(last[0]) if last else None,
-            fraction=_fraction(before, text, after),
-        )
+    @cached_property
+    def fraction(self) -> tuple[bool, Fraction] | None:
+        """Whether it is the numerator of a fraction, and that fraction's value."""
+        if not (self._text.isascii() and self._text.isdigit() and int(self._text)):
+            return None
+        if (below := _FRACTION_AFTER.match(self._after)) and int(below[1]):
+            return True, Fraction(int(self._text), int(below[1]))
+        if above := _FRACTION_BEFORE.search(self._before):
+            return False, Fraction(int(above[1]), int(self._text))
+        return None
 
-    def likeness(self, other: Self) -> float:
-        """The log-odds that two numbers with one value are the same quantity."""
+    @cached_property
+    def near(self) -> dict[str, float]:
+        """The stems of its sentence, each with how much it may say about this number."""
+        passage, near = self._passage, {}
+        sentence = passage.sentence(self._index, _REACH)
+        for side in (range(self._index - 1, sentence.start - 1, -1), range(self._index + 1, sentence.stop)):
+            distance, share = 0, 1.0
+            for at in side:
+                text = passage.text(at)
+                # Words beyond a comma or another number are likelier to be about something else.
+                if text in (",", ";") or (passage.value(at) is not None and distance):
+                    share *= 0.6
+                elif text.isalpha():
+                    if stem := _stem(text):
+                        weight = share * _HALF_REACH / (_HALF_REACH + distance)
+                        near[stem] = max(weight, near.get(stem, 0.0))
+                    distance += 1
+        return near
+
+    def likeness(self, origin: "Surroundings", rarity: dict[str, float], respelled: bool) -> float:
+        """The log-odds that this number and an earlier one of its value are one quantity."""
         odds = 0.0
         if self.money:
-            odds += WEIGHTS.both_money if other.money else WEIGHTS.only_mention_is_money
-        elif other.money:
-            odds += WEIGHTS.only_origin_is_money
-        if self.percent:
-            odds += WEIGHTS.both_percent if other.percent else WEIGHTS.only_mention_is_percent
-        if self.unit and other.unit:
-            odds += WEIGHTS.same_unit if self.unit & other.unit else WEIGHTS.other_unit
-        return odds + WEIGHTS.same_verb * (self.verb is not None and self.verb == other.verb)
+            odds += WEIGHTS.both_money if origin.money else WEIGHTS.only_mention_is_money
+        if self.percent and not respelled:
+            odds += WEIGHTS.both_percent if origin.percent else WEIGHTS.only_one_is_percent
+        if origin.percent and not respelled and not self.percent and self.unit:
+            odds += WEIGHTS.only_one_is_percent
+        if self.fraction and self.fraction == origin.fraction:
+            odds += WEIGHTS.same_fraction
+        if self.unit and origin.unit:
+            odds += WEIGHTS.same_unit if self.unit & origin.unit else WEIGHTS.other_unit
+        shared = sum(
+            (weight * origin.near[stem]) ** 0.5 * rarity.get(stem, 0.5)
+            for stem, weight in self.near.items()
+            if stem in origin.near
+        )
+        return odds + min(WEIGHTS.shared_word * shared, WEIGHTS.most_from_words)
 
 
-def _stem(word: str | None) -> str | None:
-    if word is None or len(word) < 2 or word.lower() in FUNCTION_WORDS or word == "times":
-        return None
-    return word.lower().removesuffix("s")[:4]
+@lru_cache(maxsize=8192)
+def _stem(word: str) -> str:
+    word = word.lower()
+    return "" if len(word) < 2 or word in NO_HINT else word.removesuffix("s")[:_STEM]
 
 
-def _fraction(before: str, text: str, after: str) -> tuple[str, Fraction] | None:
-    if not (text.isascii() and text.isdigit() and int(text)):
-        return None
-    if (below := _FRACTION_AFTER.match(after)) and int(below[1]):
-        return "numerator", Fraction(int(text), int(below[1]))
-    if above := _FRACTION_BEFORE.search(before):
-        return "denominator", Fraction(int(above[1]), int(text))
-    return None
+def rarity_in(prompt: Passage) -> dict[str, float]:
+    """In any language, a word of many sentences tells their numbers apart less well."""
+    stems = {(_stem(prompt.text(at)), sentence) for at, sentence in enumerate(prompt.sentence_of)}
+    return {stem: count**-0.5 for stem, count in Counter(stem for stem, _ in stems).items()}
 
 
-def is_label(words: Sequence[str], index: int) -> bool:
+def is_label(passage: Passage, index: int) -> bool:
     """Whether a number counts the answer's own steps: "Step 2", or "2." opening a line."""
-    text = words[index].strip()
+    text, words = passage.text(index), passage.words
     if not (text.isdigit() and len(text) <= 2):
         return False
-    before = words[index - 1].strip().lower() if index else ""
-    after = words[index + 1] if index + 1 < len(words) else ""
-    if before in LABELLED:
+    before, after = passage.text(index - 1), passage.text(index + 1)
+    if before in LABELLED and passage.text(index - 2) != "#":
         return True
-    opens_line = "\n" in words[index] or index == 0
-    in_brackets = before == "(" and (
-        "\n" in words[index - 1] or index == 1 or _ends(words, index - 2)
-    )
+    start = passage.sentence(index, 8).start
+    is_first = all(passage.text(at) in "#*(" for at in range(start, index))
+    opens_line = is_first and (start == 0 or "\n" in words[start])
     continues = index + 2 < len(words) and "\n" not in words[index + 2]
-    opens_sentence = index > 0 and _ends(words, index - 1) and after == ")"
-    return continues and after in (".", ")", ":") and (opens_line or in_brackets or opens_sentence)
-
-
-def _ends(words: Sequence[str], index: int) -> bool:
-    return words[index] in (".", "!", "?")
-
-
-def sentence_end(words: Sequence[str], index: int) -> int:
-    """The first word after the sentence that holds this one."""
-    for later in range(index + 1, len(words)):
-        if "\n" in words[later] or _ends(words, later - 1):
-            return later
-    return len(words)
+    return continues and ((opens_line and after in (".", ":")) or (is_first and after == ")"))

@@ -1,4 +1,8 @@
-"""Every prior and weight with which the text ranks a word's origins."""
+"""Every prior and weight with which the text ranks a word's origins.
+
+`python -m benchmarks.weights` shows what each is worth. Drawing values has a record of its own,
+in `slots/draw_weights.py`.
+"""
 
 from dataclasses import dataclass
 
@@ -8,19 +12,50 @@ class Weights:
     """Log-odds in nats. In `classify`, the model's evidence is added to them."""
 
     certain: float = 12.0  # the text leaves no other reading
-    likely: float = 3.0
+    likely: float = 3.0  # a copy, before anything else is known
+    # A reading that falls behind the best by less than this cannot be ruled out.
+    settled: float = 2.0
+
+    # Ways of getting a number other than by copying it.
+    restated: float = 8.0  # from the other side of its equation
+    respelled: float = 2.5  # 20% as 0.2
+    complement: float = 1.5  # 20% as 80%
+    solved: float = 2.0
+    announced: float = 1.5
+    announced_with_reason: float = 5.0
+    guessed: float = 0.0
+    each_guessed_operand: float = -0.7
+    guessed_operand_is_near: float = 0.7
+
+    # Constants.
+    stated_constant: float = 7.0  # "60 minutes in an hour", the 100 under a percentage
+    implied_constant: float = 3.0
+    zero_or_one: float = 2.0
+    usual_constant: float = 0.5  # a factor such as 2, 7 or 60, or a small number in words
+    unknown: float = -4.0
+
+    # Solutions use each quantity about once, and seldom reach one value in two ways.
+    first_use: float = 2.5
+    out_of_order: float = -0.5
+    twice_in_expression: float = -1.5
+    latest_result: float = 1.5
+    same_sentence: float = 1.5
+    coincidence: float = -2.0
+    unsure_origin: float = -3.0
+    broken_relation: float = -6.0
 
     # What stands around two numbers of one value.
     both_money: float = 1.0
     only_mention_is_money: float = -1.5
-    only_origin_is_money: float = -0.3
     both_percent: float = 1.5
-    only_mention_is_percent: float = -1.5
+    only_one_is_percent: float = -2.5
     same_unit: float = 2.0
     other_unit: float = -1.0
-    same_verb: float = 1.0
+    same_fraction: float = 4.0
+    shared_word: float = 1.0
+    most_from_words: float = 4.0
 
-    # Letters.
+    # Letters and pronouns.
     letter_just_used: float = -2.0
     later_spelling: float = -0.5
     latest_slot: float = 1.0

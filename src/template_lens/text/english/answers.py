@@ -3,6 +3,8 @@
 import re
 from fractions import Fraction
 
+from template_lens.text.english.word_lists import FUNCTION_WORDS
+
 PRONOUNS = {
     "female": {"he": "she", "him": "her", "his": "her", "himself": "herself"},
     "male": {"she": "he", "her": "his", "hers": "his", "herself": "himself"},
@@ -17,13 +19,50 @@ OTHER_WORDS = ("a", "A", "I", "x", "may", "march")
 # Before a number that counts the answer's own parts.
 LABELLED = {"step", "part", "case", "option", "equation", "figure", "line", "item", "rule", "#"}
 
+ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
+ARTICLES = ("a", "i")
+
+# The symbol for which each word stands.
 SIGN_WORDS = {
-    "+": "plus",
-    "-": "minus",
-    "*": "times multiplied",
-    "/": "divided",
-    "%": "percent",
-    "is": "is are equals equal gives makes leaves get yields totals or was be",
-    "break": "because so since",
+    word: kind
+    for kind, words in {
+        "+": "plus",
+        "-": "minus",
+        "*": "times multiplied",
+        "/": "divided",
+        "%": "percent",
+        "mod": "mod modulo",
+        "²": "squared",
+        "³": "cubed",
+        "!": "factorial",
+        "=": "equals",
+        "break": "because so since",
+    }.items()
+    for word in words.split()
 }
+ROOTS = {("square", "root"): "sqrt", ("cube", "root"): "cbrt"}
 MULTIPLIERS = {"half": Fraction(1, 2), "twice": Fraction(2), "double": Fraction(2)}
+# After a share, it multiplies: "20% of 50".
+OF = "of"
+# Between a result and the equation that then gives it.
+REASONS = ("because", "since")
+
+ROUNDINGS = {
+    "ceil": re.compile(r"\bround\w* (?:\S+ ){0,3}up\b|\bceiling\b|\bnext whole\b"),
+    "floor": re.compile(r"\bround\w* (?:\S+ ){0,3}down\b|\bfloor of\b|\b(?:full|complete)\b"),
+    "round": re.compile(r"\bround|\bnearest\b|approx|\babout\b|\broughly\b|≈"),
+}
+# The wording that confirms a guessed operation.
+OPERATION_CUES = {
+    "+": re.compile(r"\b(?:total|altogether|in all|sum|together|add\w*|combin\w+|plus)\b"),
+    "-": re.compile(
+        r"\b(?:left|leav\w+|remain\w*|difference|subtract\w*|minus|change|more|fewer|less|rest)\b"
+    ),
+    "*": re.compile(r"\b(?:each|per|times|product|multipl(?:y\w*|ied)|twice|doubl\w+|at)\b|% of"),
+    "/": re.compile(r"\b(?:each|per|divid\w+|split\w*|shar\w+|half|average)\b"),
+}
+
+MONEY_AFTER = re.compile(r"(?: |\\text\{)*(?:dollar|euro|[€£]| \$(?!\S*[\d\\]))", re.IGNORECASE)
+PERCENT_AFTER = re.compile(r"[ \\]*(?:%|per ?cent|pro[czs]ent)", re.IGNORECASE)
+# These say nothing about which quantity a number is.
+NO_HINT = FUNCTION_WORDS | {"times", "text", "frac", "boxed", "cdot", "div", *SIGN_WORDS}

@@ -1,40 +1,69 @@
 """The numbers that a problem's wording implies, though no slot holds them."""
 
-import math
 import re
+from collections.abc import Iterator
 from fractions import Fraction
+from functools import cache
 
-# Each value, and the patterns that must all occur for it to be implied.
+from template_lens.text.english.european import IN_OTHER_LANGUAGES
+
+# Words that give a number, with each value that an answer may write for it.
+_WORDED = {
+    "twice|doubl\\w+|round.trip|back and forth|each way|to and from": "2",
+    "hal[fv]\\w*": "2 1/2 50",
+    "thrice|tripl\\w+": "3",
+    "(?:a|one)[ -]third": "3 1/3",
+    "quadrupl\\w+": "4",
+    "(?:a|one)[ -](?:quarter|fourth)": "4 1/4 25",
+    "(?:a|one)[ -]fifth": "5 1/5 20",
+    "(?:a|one)[ -]sixth": "6 1/6",
+    "(?:a|one)[ -]seventh": "7 1/7",
+    "(?:a|one)[ -]eighth": "8 1/8",
+    "(?:a|one)[ -]tenth": "10 1/10",
+}
+# Each value, and the words that must all occur for it to be implied.
 _IMPLIED: tuple[tuple[str, ...], ...] = (
     ("2", r"twice|doubl\w+|hal[fv]\w*|pairs?|couples?|both|round.trip|back and forth|each way"),
-    ("2", r"perimeter|triangle|diameter|weekends?|every other|legs|wheels|twins"),
+    ("2", r"perimeter|triangle|diameter|weekends?|every other|legs|wheels?|twins"),
     ("1/2", r"hal[fv]\w*"),
-    ("3", r"thrice|tripl\w+|thirds?"),
+    ("3", r"thrice|tripl\w+|thirds|tricycles?"),
     ("3", r"yards?", r"feet|foot"),
-    ("4", r"quadrupl\w+|quarters?|fourths?|legs|wheels|square|quarts?"),
-    ("4", r"months?|monthly", r"weeks?|weekly"),
-    ("5", r"fifths?|nickels?|weekdays?|monday \S+ friday"),
+    ("4", r"quadrupl\w+|quarters?|fourths|legs|wheels|square\b(?! f| m| in| y)|quarts?"),
+    ("4", "month", "week"),
+    ("5", r"fifths|nickels?|weekdays?|monday \S+ friday"),
     ("6", r"half a dozen|half.dozen"),
-    ("7", r"weeks?|weekly", r"days?|daily|nights?|mornings?"),
+    ("7", "week", "day"),
     ("10", r"dimes?|decades?|tenths?"),
-    ("12", r"dozens?"),
-    ("12", r"years?|yearly|annual\w*", r"months?|monthly"),
+    ("12", "dozen"),
+    ("12", "year", "month"),
     ("12", r"feet|foot", r"inch\w*"),
+    ("14", "fortnights?"),
     ("16", r"pounds?", r"ounces?"),
-    ("24", r"days?|daily", r"hours?|hourly"),
+    ("24", "day", "hour"),
     ("25", r"quarters"),
     ("1/4", r"quarters?"),
     ("1/10", r"dimes?"),
     ("1/20", r"nickels?"),
-    ("1/100", r"penny|pennies"),
-    ("30", r"months?|monthly", r"days?|daily"),
+    ("1/100", r"penny|pennies|percent"),
+    ("30", "month", "day"),
     ("30", r"half an hour|half.hour"),
-    ("52", r"years?|yearly|annual\w*", r"weeks?|weekly"),
-    ("60", r"minutes?", r"hours?|hourly|seconds?|mph"),
+    ("52", "year", "week"),
+    ("60", "minute", r"hours?|hourly|seconds?|mph"),
+    ("60", "minute", "hour"),
     ("100", r"percent\w*|cents?|centur\w+|centimet\w+|cm"),
-    ("365", r"years?|yearly|annual\w*", r"days?|daily"),
+    ("365", "year", "day"),
     ("1000", r"kilo\w+|milli\w+|km|kg|ml|thousands?"),
+    ("3600", "hour", "seconds?"),
 )
+_FORMS = {
+    "minute": "minutes?",
+    "hour": "hours?|hourly",
+    "day": "days?|daily|nights?|mornings?",
+    "week": "weeks?|weekly",
+    "month": "months?|monthly",
+    "year": r"years?|yearly|annual\w*",
+    "dozen": "dozens?",
+}
 _ONE = "(?:an?|one|1|each|every)"
 _CONVERSIONS = (
     (60, "minutes|min", "hour"),
@@ -52,16 +81,58 @@ _CONVERSIONS = (
     (100, "centimet\\w+|cm", "met(?:er|re)"),
     (1000, "grams|met\\w+", "kilo\\w+"),
 )
-_PATTERNS = [
-    (Fraction(value), [re.compile(rf"\b(?:{pattern})\b") for pattern in patterns])
-    for value, *patterns in _IMPLIED
-]
+_SIZES = {
+    **dict.fromkeys(("second", "sec"), ("time", 1)),
+    **dict.fromkeys(("minute", "min"), ("time", 60)),
+    **dict.fromkeys(("hour", "hr"), ("time", 3600)),
+    "day": ("time", 86_400),
+    "week": ("time", 604_800),
+    "month": ("calendar", 1),
+    "year": ("calendar", 12),
+    "inch": ("feet", 1),
+    **dict.fromkeys(("foot", "ft"), ("feet", 12)),
+    "yard": ("feet", 36),
+    **dict.fromkeys(("centimeter", "cm"), ("metres", 1)),
+    **dict.fromkeys(("meter", "metre", "m"), ("metres", 100)),
+    **dict.fromkeys(("kilometer", "km"), ("metres", 100_000)),
+    **dict.fromkeys(("gram", "g"), ("grams", 1)),
+    **dict.fromkeys(("kilogram", "kg"), ("grams", 1000)),
+    **dict.fromkeys(("milliliter", "ml"), ("litres", 1)),
+    **dict.fromkeys(("liter", "litre", "l"), ("litres", 1000)),
+    "ounce": ("pounds", 1),
+    "pound": ("pounds", 16),
+    "cent": ("money", 1),
+    **dict.fromkeys(("dollar", "euro", "$"), ("money", 100)),
+}
 
 
-def implied_constants(text: str) -> set[Fraction]:
+@cache
+def _pattern(english: str, other_languages: bool) -> re.Pattern[str]:
+    other = IN_OTHER_LANGUAGES.get(english.split("|")[0], "") if other_languages else ""
+    return re.compile(rf"\b(?:{_FORMS.get(english, english)}{other and '|' + other})\b")
+
+
+def implied_constants(text: str, *, english: bool = True) -> set[Fraction]:
     """12 for "a dozen", 60 where hours meet minutes, and so on."""
     text = text.lower().replace("%", " percent ")
-    return {value for value, patterns in _PATTERNS if all(p.search(text) for p in patterns)}
+    return {
+        Fraction(value)
+        for value, *patterns in _IMPLIED
+        if all(_pattern(pattern, not english).search(text) for pattern in patterns)
+    }
+
+
+def worded_numbers(text: str, *, english: bool = True) -> Iterator[tuple[int, int, list[Fraction]]]:
+    """Where a word such as "half" stands, and the values that it may be written as."""
+    for pattern, values in _WORDED.items():
+        for found in _pattern(pattern, not english).finditer(text.lower()):
+            yield *found.span(), [*map(Fraction, values.split())]
+
+
+def unit_ratio(unit: str | None, other: str | None) -> Fraction | None:
+    """How many of the other unit make one of the first, if both measure one thing."""
+    (kind, size), (other_kind, other_size) = (_SIZES.get(own or "", ("", 1)) for own in (unit, other))
+    return Fraction(size, other_size) if kind == other_kind and size != other_size else None
 
 
 def states_conversion(before: str, value: Fraction, after: str) -> bool:
@@ -74,11 +145,3 @@ def states_conversion(before: str, value: Fraction, after: str) -> bool:
         ):
             return True
     return False
-
-
-def rate_limit(text: str, end: int) -> float:
-    """The most that the number ending here can be: 7 before "days a week"."""
-    for size, small, large in _CONVERSIONS:
-        if re.compile(rf" (?:{small}) (?:in )?(?:{_ONE}|per) {large}\b").match(text, end):
-            return size
-    return math.inf

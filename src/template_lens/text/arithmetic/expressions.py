@@ -1,0 +1,158 @@
+"""Gathering symbols into expressions, and parsing those into trees."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import cast
+
+from template_lens.text.arithmetic.formula import HUNDRED, ZERO, Operator, Tree
+from template_lens.text.arithmetic.passage import word_name
+from template_lens.text.arithmetic.symbols import (
+    ENDS_OPERAND,
+    PREFIXES,
+    SIGNS,
+    STARTS_OPERAND,
+    Symbol,
+)
+
+_LONGEST = 250
+_DEEPEST = 30
+_MOST_CUTS = 6
+VARIABLE = "?"  # opens a variable's name in a tree
+
+
+@dataclass
+class Expression:
+    """A run of operands and operators, without the units and other words among them."""
+
+    gap: list[Symbol]  # the signs, words and breaks between the last expression and this one
+    symbols: list[Symbol] = field(default_factory=list)
+
+    @property
+    def sign(self) -> str | None:
+        """The sign that ties it to the expression before it."""
+        kinds = [symbol.kind for symbol in self.gap]
+        signs = [kind for kind in kinds if kind in SIGNS]
+        if len(signs) != 1:
+            return None
+        # A chain may go on in the next line, but "3 + 4. Total = 20" is no equation.
+        before, after = kinds[: kinds.index(signs[0])], kinds[kinds.index(signs[0]) :]
+        is_named = "break" in before and before[-1] != "break"
+        return None if is_named or ("break" in after and "word" in after) else signs[0]
+
+    @property
+    def numbers(self) -> list[int]:
+        return [symbol.word for symbol in self.symbols if symbol.kind == "number"]
+
+    def has(self, *kinds: str) -> bool:
+        return any(symbol.kind in kinds for symbol in self.symbols)
+
+    def endings(self) -> Iterator[list[Symbol]]:
+        """The whole, then what may be left if its opening is something else: "Day 2 - 5 + 3"."""
+        yield self.symbols
+        for start in range(1, min(len(self.symbols), _MOST_CUTS)):
+            dropped = self.symbols[start - 1].kind
+            if dropped in ("unread", "variable"):
+                return
+            if dropped in ("-", "/", "(", ")", "number") and self.symbols[start].kind in STARTS_OPERAND:
+                yield self.symbols[start:]
+
+    def openings(self) -> Iterator[list[Symbol]]:
+        """The whole, then what may be left if it runs on: the 12 of "3 * 4 = 12 + 3 = 15"."""
+        yield self.symbols
+        for stop in reversed(range(1, min(len(self.symbols), _MOST_CUTS + 4))):
+            dropped = self.symbols[stop].kind
+            if dropped in ("+", "-", "*", "/", "(", ")") and self.symbols[stop - 1].kind in ENDS_OPERAND:
+                yield self.symbols[:stop]
+
+
+def find_expressions(symbols: Sequence[Symbol]) -> list[Expression]:
+    found: list[Expression] = []
+    gap: list[Symbol] = []
+    is_open = False
+    for symbol in symbols:
+        if symbol.kind in ("word", "break", *SIGNS):
+            gap.append(symbol)
+            is_open = is_open and symbol.kind == "word"
+            continue
+        if not is_open or _starts_anew(found[-1].symbols[-1], symbol, bool(gap)):
+            found.append(Expression(gap))
+        found[-1].symbols.append(symbol)
+        gap, is_open = [], True
+    return found
+
+
+def _starts_anew(last: Symbol, symbol: Symbol, after_words: bool) -> bool:
+    if last.kind not in (*ENDS_OPERAND, "unread") or symbol.kind not in (*STARTS_OPERAND, "unread"):
+        return False
+    return after_words or (last.kind in ("number", "%", "scale") and symbol.kind == "number")
+
+
+def parse_symbols(symbols: Sequence[Symbol], *, literal: bool = False) -> Tree | None:
+    """With `literal`, "20%" is 20 and "2 million" is 2."""
+    if len(symbols) > _LONGEST:
+        return None
+    parser = _Parser(symbols, literal)
+    try:
+        tree = parser.sum()
+    except ValueError:
+        return None
+    return None if parser.rest else tree
+
+
+class _Parser:
+    def __init__(self, symbols: Sequence[Symbol], literal: bool) -> None:
+        self.rest = list(symbols[::-1])
+        self._literal = literal
+        self._depth = 0
+
+    def _take(self, *kinds: str) -> Symbol | None:
+        return self.rest.pop() if self.rest and self.rest[-1].kind in kinds else None
+
+    def sum(self) -> Tree:
+        tree = self._product()
+        while symbol := self._take("+", "-"):
+            tree = (_operator(symbol), tree, self._product())
+        return tree
+
+    def _product(self) -> Tree:
+        tree = self._power()
+        while self.rest and self.rest[-1].kind in ("*", "/", "mod", *STARTS_OPERAND):
+            symbol = self._take("*", "/", "mod")
+            tree = (_operator(symbol) if symbol else "*", tree, self._power())
+        return tree
+
+    def _power(self) -> Tree:
+        self._depth += 1
+        if self._depth > _DEEPEST:
+            raise ValueError
+        tree = self._atom()
+        while symbol := self._take("%", "scale", "!"):
+            if symbol.kind == "!":
+                tree = ("factorial", tree)
+            elif not self._literal:
+                tree = ("*", tree, symbol.value) if symbol.value else ("/", tree, HUNDRED)
+        tree = ("**", tree, self._power()) if self._take("**") else tree
+        self._depth -= 1
+        return tree
+
+    def _atom(self) -> Tree:
+        if symbol := self._take("number"):
+            whole = word_name(symbol.word)
+            return ("+", whole, self._atom()) if self._take("mixed") else whole
+        if (symbol := self._take("constant")) and symbol.value is not None:
+            return symbol.value
+        if symbol := self._take("variable"):
+            return VARIABLE + symbol.name
+        if self._take("negative", "-"):
+            return ("-", ZERO, self._power())
+        if symbol := self._take(*PREFIXES):
+            return (_operator(symbol), self._atom())
+        if self._take("("):
+            tree = self.sum()
+            if self._take(")"):
+                return tree
+        raise ValueError
+
+
+def _operator(symbol: Symbol) -> Operator:
+    return cast(Operator, symbol.kind)

@@ -1,0 +1,48 @@
+"""The numbers that a question gives: its slots, its other numbers, and words such as "half"."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from template_lens.text.arithmetic.notation import Notation
+from template_lens.text.arithmetic.numbers import find_numbers, number_in
+from template_lens.text.arithmetic.passage import Passage
+from template_lens.text.carrying.surroundings import Surroundings
+from template_lens.text.english.constants import worded_numbers
+from template_lens.text.slots.slot import Slot
+from template_lens.text.words import split_words, word_spans
+
+
+class Given(NamedTuple):
+    """One place of the question."""
+
+    name: str | None  # the slot, or None if it is not varied
+    values: list[Fraction]  # each value that it may be written as
+    seen: Surroundings
+    scale: int = 1
+
+
+def read_givens(prompt: str, slots: Sequence[Slot], notation: Notation) -> tuple[Passage, list[Given]]:
+    numbers = find_numbers(prompt, notation)
+    scales = {number.end: number.scale for number in numbers}
+    places: dict[tuple[int, int], tuple[str | None, list[Fraction]]] = {
+        span: (f"s{index}", [value])
+        for index, slot in enumerate(slots)
+        if (value := number_in(slot.text, notation)) is not None
+        for span in slot.spans + slot.respelled
+    }
+    taken = bytearray(len(prompt))
+    for start, end in (span for slot in slots for span in slot.spans + slot.respelled):
+        taken[start:end] = b"\1" * (end - start)
+    worded = worded_numbers(prompt, english=notation.english)
+    for start, end, values in (*worded, *((own.start, own.end, [own.value]) for own in numbers)):
+        if not any(taken[start:end]):
+            taken[start:end] = b"\1" * (end - start)
+            places[start, end] = None, values
+    passage = Passage(split_words(prompt, keep=places, notation=notation), notation)
+    ends = [end for _, end in word_spans(passage.words)]
+    return passage, [
+        Given(name, values, Surroundings(passage, bisect_right(ends, start)), scales.get(end, 1))
+        for (start, end), (name, values) in sorted(places.items())
+    ]

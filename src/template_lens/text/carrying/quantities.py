@@ -1,0 +1,107 @@
+"""Telling quantities apart by what they are as functions of the slots.
+
+A quantity's key is its value, modulo a large prime, at one arbitrary point. So `a + b - a` has
+the key of `b`, and two numbers that are equal only by chance have different keys.
+"""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import lru_cache
+from hashlib import blake2b
+
+from template_lens.text.arithmetic.formula import Tree, compute
+
+Key = int
+
+_PRIME = 2**61 - 1
+_LARGEST_POWER = 64
+
+
+def _arbitrary(*parts: object) -> Key:
+    return int.from_bytes(blake2b(repr(parts).encode(), digest_size=8).digest()) % _PRIME
+
+
+@lru_cache(maxsize=4096)
+def _of_constant(value: Fraction) -> Key:
+    return value.numerator * _inverse(value.denominator) % _PRIME
+
+
+@lru_cache(maxsize=4096)
+def _inverse(key: Key) -> Key:
+    return pow(key, -1, _PRIME) if key % _PRIME else 0
+
+
+class Quantities:
+    def __init__(self) -> None:
+        self._constants: dict[Key, Fraction] = {}
+        self._slots: dict[Key, str] = {}
+        # For each derived quantity, a tree and the quantity that each of its names stands for.
+        self._definitions: dict[Key, tuple[Tree, Mapping[str, Key]]] = {}
+        self._order: dict[Key, int] = {}
+
+    def constant(self, value: Fraction) -> Key:
+        key = _of_constant(value)
+        self._constants[key] = value
+        return key
+
+    def is_constant(self, key: Key) -> bool:
+        return key in self._constants
+
+    def slot(self, name: str) -> Key:
+        key = _arbitrary(name)
+        self._slots[key] = name
+        return key
+
+    def derived(self, tree: Tree, parts: Mapping[str, Key], value: Fraction) -> Key:
+        """The key of a tree over other quantities, which has this value in the original."""
+        key = self.key_of(tree, parts)
+        if key == _of_constant(value) or all(map(self.is_constant, parts.values())):
+            return self.constant(value)
+        if key not in self._slots and key not in self._definitions:
+            self._definitions[key], self._order[key] = (tree, parts), len(self._order)
+        return key
+
+    def key_of(self, tree: Tree, parts: Mapping[str, Key]) -> Key:
+        if isinstance(tree, str):
+            return parts[tree]
+        if isinstance(tree, Fraction):
+            return self.constant(tree)
+        keys = [self.key_of(part, parts) for part in tree[1:]]
+        match tree[0], *keys:
+            case "+", int(a), int(b):
+                return (a + b) % _PRIME
+            case "-", int(a), int(b):
+                return (a - b) % _PRIME
+            case "*", int(a), int(b):
+                return a * b % _PRIME
+            case "/", int(a), int(b):
+                return a * _inverse(b) % _PRIME
+            case "**", int(a), int(b) if b <= _LARGEST_POWER:
+                return pow(a, b, _PRIME)
+            case "numerator", int(a):  # so that over its denominator it is the fraction again
+                return a * _arbitrary("denominator", a) % _PRIME
+        return _arbitrary(tree[0], *keys)
+
+    def slots_of(self, key: Key) -> set[str]:
+        """The slots from which a quantity is computed."""
+        return {self._slots[own] for own in self._parts(key, {}) if own in self._slots}
+
+    def value(self, key: Key, slots: Mapping[str, Fraction | None], known: dict[Key, Fraction | None]) -> Fraction | None:
+        """A quantity's value under these slots. `known` keeps what was computed on the way."""
+        for own in sorted(self._parts(key, known), key=lambda own: self._order.get(own, -1)):
+            if own in self._slots:
+                known[own] = slots[self._slots[own]]
+            elif own in self._constants:
+                known[own] = self._constants[own]
+            else:
+                tree, parts = self._definitions[own]
+                known[own] = compute(tree, {name: known[part] for name, part in parts.items()})
+        return known[key]
+
+    def _parts(self, key: Key, skipped: Mapping[Key, object]) -> set[Key]:
+        found, waiting = set(), [key]
+        while waiting:
+            if (own := waiting.pop()) not in found and own not in skipped:
+                found.add(own)
+                waiting += self._definitions[own][1].values() if own in self._definitions else ()
+        return found

@@ -1,0 +1,12 @@
+"""Why a word is in doubt. Summaries count by these phrases, so they hold no particulars."""
+
+TWO_ORIGINS = "more than one origin fits"
+GUESSED = "its formula was guessed"
+UNREAD = "its equation was not understood"
+FALSE_IN_VARIANT = "its equation fails in a variant"
+FALSE_IN_ORIGINAL = "its equation is false in the original"
+UNKNOWN = "a number of unknown origin"
+ORDER = "the task turns on order"
+MEANING = "the task turns on meaning"
+CODE = "the task is code"
+BY_MODEL = "the model wrote its fills"

@@ -1,0 +1,28 @@
+"""The wording of questions whose answers turn on more than arithmetic and copying."""
+
+import re
+
+ABOUT_ORDER = re.compile(
+    r"\b(?:sort(?:ed|ing)?\b(?! of)|alphabetical\w*|ascending|descending|median|rank\b"
+    r"|(?:in|into) (?:\w+ )?order\b(?! (?:to|for))|from (?:\w+est|least) to)",
+    re.IGNORECASE,
+)
+ABOUT_A_CHOICE = re.compile(
+    r"\b(?:which|who|whichever|maxim\w+|minim\w+|cheape\w+|better|best|choo?se|choice|enough|afford"
+    r"|(?:larg|small|great|high|low|bigg)e(?:st|r of)|at (?:most|least)|up to|limit|exceeds?)\b",
+    re.IGNORECASE,
+)
+ABOUT_DIVISORS = re.compile(
+    r"\b(?:gc[df]|hcf|lcm|common (?:divisor|factor|multiple)s?|prime|divisors?|divisible|factors? of"
+    r"|factori[sz]\w+|multiples? of|digits? (?:of|in) (?:the number )?\d|(?:odd|even) (?:or|number"
+    r"|integer)s?|perfect (?:square|cube)s?|binary|base \d|leap year)\b",
+    re.IGNORECASE,
+)
+CODE = re.compile(
+    r"```|^\s*(?:def \w+\(|for \w+ in .*:$|for ?\(.*;|while .*[:{]$|(?:var|let|const|int) \w+ ?=.*;)"
+    r"|\b(?:print|println|printf|console\.log|range|len)\(",
+    re.MULTILINE,
+)
+# Words of an answer that state its conclusion, and words that only frame it.
+VERDICTS = ("yes", "no", "true", "false")
+ANSWERING = ("answer", "final", "therefore", "thus", "hence", "so", "step", "s", "boxed", "text")
