@@ -14,11 +14,11 @@ from typing import NamedTuple
 
 from template_lens.text.arithmetic.expressions import Expression, find_expressions, parse_symbols
 from template_lens.text.arithmetic.formula import ZERO, Tree, compute, names
+from template_lens.text.arithmetic.notation import CURRENCY_SIGNS
 from template_lens.text.arithmetic.passage import Passage, word_index, word_name
 from template_lens.text.arithmetic.solving import solve
 from template_lens.text.arithmetic.symbols import Symbol, read_symbols
 from template_lens.text.arithmetic.variables import Variables
-from template_lens.text.arithmetic.notation import CURRENCY_SIGNS
 from template_lens.text.english.constants import unit_ratio
 from template_lens.text.english.spelling import singular
 from template_lens.text.english.word_lists import UNITS
@@ -129,14 +129,24 @@ class _Reader:
                 return
         if same_sentence and len(right.numbers) == 1:
             self._read_remainder(left, right)
-        elif same_sentence and right.gap and (whole := parse_symbols(left.symbols)):
-            if len(left.numbers) > 2:
-                self._read_fraction(whole, parse_symbols(right.symbols) or ZERO)
+        one, other = parse_symbols(left.symbols), parse_symbols(right.symbols)
+        if one is None or other is None or len(left.numbers) < 3:
+            return
+        if same_sentence and self._read_fraction(one, other):
+            return
+        # A formula may be simplified line by line, each line under the same name.
+        relation = Relation(one, other, "=", (*left.numbers, *right.numbers))
+        if any(symbol.kind == "=" for symbol in right.gap) and relation.holds(self._values):
+            self._found.relations.append(relation)
 
     def _read_true(self, left: Expression, right: Expression, sign: str) -> bool:
         if not _is_compound(left.symbols) and right.gap[0].kind == "word" and not left.has("%"):
             # In "Cost of 5 pens = $5" the words are the left side.
-            return self._read_converted(left, right, sign) or len(right.gap) > 2 or not _is_compound(right.symbols)
+            return (
+                self._read_converted(left, right, sign)
+                or len(right.gap) > 2
+                or not _is_compound(right.symbols)
+            )
         for one, other in self._sides(left, right):
             is_equality = sign not in _COMPARISONS
             equation = self._result(one, other) if is_equality else None
@@ -153,7 +163,7 @@ class _Reader:
         return self._read_remainder(left, right) or self._read_converted(left, right, sign)
 
     def _read_fraction(self, left: Tree, right: Tree, *, true: bool = True) -> bool:
-        """In "1/2 + 1/8 = 5/8", both the 5 and the 8 are results. In "12 + 6 = 36/2", neither is."""
+        """In "1/2 + 1/8 = 5/8", the 5 and the 8 are results. In "12 + 6 = 36/2", neither is."""
         match right:
             case ("/", str(above), str(below)) if below in self._values:
                 value, own = compute(right, self._values), compute(left, self._values)
@@ -207,7 +217,7 @@ class _Reader:
                 return
         # In "Cost of 5 pens = $15" the words are the left side.
         is_name = not _is_compound(left.symbols) and not left.has("unread") and not left.has(")")
-        if not is_name:
+        if not is_name and (left.numbers or not _is_compound(right.symbols)):
             self._found.unread.update(right.numbers)
 
     def _is_plain(self, left: Expression, right: Expression, tree: Tree) -> bool:
@@ -222,11 +232,18 @@ class _Reader:
         units = self._units(left.numbers + written)
         has_mixed_units = len(units) > 1 and (left.has("+", "-") or len(units) == 2)
         has_mixed_units = has_mixed_units or (left.has("%", "scale") and left.has("+", "-"))
-        follows_number = not left.gap or passage.value(symbols[0].word - 2) is not None and left.gap[-1].kind == "word"
+        follows_number = not left.gap or (
+            passage.value(symbols[0].word - 2) is not None and left.gap[-1].kind == "word"
+        )
         is_joined = follows_number and symbols[0].word > 0
         is_adjacent = right.gap[-1].kind == "=" and len(right.gap) <= 4
-        is_continued = passage.value(right.symbols[-1].word + 2) is not None and passage.text(right.symbols[-1].word + 1).isalpha()
-        return is_adjacent and not (is_rounded or is_clock or has_mixed_units or is_joined or is_continued)
+        is_continued = (
+            passage.value(right.symbols[-1].word + 2) is not None
+            and passage.text(right.symbols[-1].word + 1).isalpha()
+        )
+        return is_adjacent and not (
+            is_rounded or is_clock or has_mixed_units or is_joined or is_continued
+        )
 
     def _units(self, numbers: list[int]) -> set[str]:
         return {unit for at in numbers if (unit := unit_of(self._passage, at))}
@@ -238,6 +255,10 @@ class _Reader:
             if sides is not None:
                 self._found.relations += [Relation(*pair, "=", words) for pair in sides]
                 return
+        if not left.numbers and _is_compound(right.symbols) and not right.has("variable"):
+            return  # a formula in names, and then in numbers
+        if not words:
+            return
         self._variables.give_up(symbol.name for symbol in (*left.symbols, *right.symbols))
         self._found.unread.update(words)
 
@@ -247,7 +268,9 @@ class _Reader:
 
 def unit_of(passage: Passage, index: int) -> str | None:
     """The unit of measure, or the currency, in which a number is given."""
-    if passage.text(index - 1) in tuple(CURRENCY_SIGNS) or passage.text(index + 1) in tuple(CURRENCY_SIGNS):
+    if passage.text(index - 1) in tuple(CURRENCY_SIGNS) or passage.text(index + 1) in tuple(
+        CURRENCY_SIGNS
+    ):
         return "$"
     found = _UNIT.match(passage.after(index, 7).lower())
     if found is None:
@@ -265,7 +288,9 @@ def _readings(symbols: list[Symbol]) -> Iterator[Tree]:
 
 
 def _is_compound(symbols: list[Symbol]) -> bool:
-    kinds = [symbol.kind for symbol in symbols if symbol.kind not in ("(", ")", "negative", "%", "scale")]
+    kinds = [
+        symbol.kind for symbol in symbols if symbol.kind not in ("(", ")", "negative", "%", "scale")
+    ]
     return len(kinds) > 1
 
 

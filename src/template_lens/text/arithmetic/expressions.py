@@ -53,7 +53,10 @@ class Expression:
             dropped = self.symbols[start - 1].kind
             if dropped in ("unread", "variable"):
                 return
-            if dropped in ("-", "/", "(", ")", "number") and self.symbols[start].kind in STARTS_OPERAND:
+            if (
+                dropped in ("-", "/", "(", ")", "number")
+                and self.symbols[start].kind in STARTS_OPERAND
+            ):
                 yield self.symbols[start:]
 
     def openings(self) -> Iterator[list[Symbol]]:
@@ -61,7 +64,10 @@ class Expression:
         yield self.symbols
         for stop in reversed(range(1, min(len(self.symbols), _MOST_CUTS + 4))):
             dropped = self.symbols[stop].kind
-            if dropped in ("+", "-", "*", "/", "(", ")") and self.symbols[stop - 1].kind in ENDS_OPERAND:
+            if (
+                dropped in ("+", "-", "*", "/", "(", ")")
+                and self.symbols[stop - 1].kind in ENDS_OPERAND
+            ):
                 yield self.symbols[:stop]
 
 

@@ -55,7 +55,11 @@ def is_command(passage: Passage, index: int) -> bool:
 def subscript(passage: Passage, index: int) -> str:
     if passage.text(index + 1) != "_":
         return ""
-    return passage.after(index, 6).partition("}")[0] if passage.text(index + 2) == "{" else passage.after(index, 2)
+    return (
+        passage.after(index, 6).partition("}")[0]
+        if passage.text(index + 2) == "{"
+        else passage.after(index, 2)
+    )
 
 
 def _command(passage: Passage, index: int, closing: dict[int, int]) -> dict[int, list[str]]:
@@ -72,7 +76,11 @@ def _command(passage: Passage, index: int, closing: dict[int, int]) -> dict[int,
         return silent | {index: ["cbrt"], index + 4: ["("], closing[index + 4]: [")"]}
     if text in _PROSE and end is not None:
         inside = range(index + 2, end)
-        words = (at for at in inside if passage.value(at) is None and passage.text(at) not in "\\%$")
+        words = (
+            at
+            for at in inside
+            if not passage.text(at)[:1].isdigit() and passage.text(at) not in "\\%$"
+        )
         return {index: []} | {at: ["word"] for at in words}
     return {index: _COMMANDS.get(text, ["unread"])}
 

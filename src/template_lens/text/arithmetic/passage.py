@@ -7,7 +7,7 @@ from template_lens.text.arithmetic.notation import ENGLISH, Notation
 from template_lens.text.arithmetic.numbers import matches, number_in
 from template_lens.text.thinking import is_mark
 
-_SENTENCE_ENDS = tuple(".!?。।؟")
+_SENTENCE_ENDS = tuple(".!?।؟")
 
 
 def word_name(index: int) -> str:
@@ -16,6 +16,13 @@ def word_name(index: int) -> str:
 
 def word_index(name: str) -> int:
     return int(name[1:])
+
+
+def opens_sentence(words: Sequence[str], index: int) -> bool:
+    if index == 0 or "\n" in words[index] or is_mark(words[index - 1]):
+        return True
+    last = words[index - 1].strip()
+    return last == "。" or (last in _SENTENCE_ENDS and words[index][0].isspace())
 
 
 class Passage:
@@ -28,14 +35,10 @@ class Passage:
         self.sentence_of: list[int] = []
         self._sentences: list[range] = []
         for index in range(len(words)):
-            if not index or self._opens_sentence(index):
+            if opens_sentence(words, index):
                 self._sentences.append(range(index, index))
             self._sentences[-1] = range(self._sentences[-1].start, index + 1)
             self.sentence_of.append(len(self._sentences) - 1)
-
-    def _opens_sentence(self, index: int) -> bool:
-        ends = self._texts[index - 1] in _SENTENCE_ENDS and self.words[index][0].isspace()
-        return ends or "\n" in self.words[index] or is_mark(self.words[index - 1])
 
     def text(self, index: int) -> str:
         """A word in lower case and without its space. Past either end it is empty."""

@@ -56,5 +56,9 @@ def _long(target: float, terms: Sequence[Term], tolerance: float) -> Iterator[Te
             for c in terms if x > 0 else ():
                 y = c.value
                 ways = (x + y, x * y, abs(x - y), y / x, x / y if y else 0)
-                if c is not a and c is not b and any(abs(way - target) <= tolerance for way in ways):
+                if (
+                    c is not a
+                    and c is not b
+                    and any(abs(way - target) <= tolerance for way in ways)
+                ):
                     yield from _pair(inner, c)

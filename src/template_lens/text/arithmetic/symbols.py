@@ -265,7 +265,11 @@ def _settle(symbol: Symbol, last: str, previous: str, ahead: list[Symbol], passa
         operand_follows = following.kind in ("number", "constant", "(", "sqrt")
         is_factor = following.kind == "(" and hugs and not passage.is_spaced(symbol.word)
         return "*" if last in ENDS_OPERAND and operand_follows and not is_factor else "variable"
-    if text == "times" and following.kind not in STARTS_OPERAND and not latex.is_command(passage, symbol.word):
+    if (
+        text == "times"
+        and following.kind not in STARTS_OPERAND
+        and not latex.is_command(passage, symbol.word)
+    ):
         return "word"
     if following.kind == "word" and (text == "/" or (text == "-" and hugs)):
         return "word"

@@ -66,7 +66,9 @@ def _fill(tree: Tree, text: str, original: Texts, variant: Texts, notation: Nota
 
 
 def _fill_number(tree: Tree, text: str, variant: Texts, notation: Notation) -> str | None:
-    value: Fraction | None = compute(tree, {name: number_in(own, notation) for name, own in variant.items()})
+    value: Fraction | None = compute(
+        tree, {name: number_in(own, notation) for name, own in variant.items()}
+    )
     if value is None:
         return variant[tree] if isinstance(tree, str) else None
     if abs(value) > 10**60:

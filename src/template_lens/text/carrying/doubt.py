@@ -8,7 +8,7 @@
 from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from template_lens.text.arithmetic.formula import compute, names
 from template_lens.text.arithmetic.numbers import matches, number_in
@@ -30,7 +30,9 @@ _CURABLE = (reasons.GUESSED, reasons.UNKNOWN, reasons.UNREAD)
 def with_doubts(setup: "Setup", decisions: Sequence[Decision]) -> list[Decision]:
     """The decisions for the outline's words, each with its doubt. The fills stay as they are."""
     numbers = _Numbers(setup, decisions)
-    causes = task_doubts(setup, decisions) | dict(_word_causes(decisions, numbers)) | numbers.causes()
+    causes = (
+        task_doubts(setup, decisions) | dict(_word_causes(decisions, numbers)) | numbers.causes()
+    )
     vouched: set[Values] = set()
     while True:
         doubts = _passed_on(decisions, causes, numbers, vouched)
@@ -52,14 +54,22 @@ def _passed_on(
     decisions: Sequence[Decision], causes: dict[int, str], numbers: "_Numbers", vouched: set[Values]
 ) -> list[str | None]:
     doubts: list[str | None] = []
-    for index, decision in enumerate(decisions):
+    for index in range(len(decisions)):
         own = causes.get(index)
         sources = [at for at in numbers.sources(index) if doubts[at]]
         if index in numbers.values:
             if numbers.values[index] in vouched and (own is None or own in _CURABLE):
                 own, sources = None, []
             # Where every rival of a source gives this word the same fills, it has no rival.
-            sources = [at for at in sources if not numbers.is_followed(at, doubts[at]) or any(doubts[part] and doubts[part] != reasons.TWO_ORIGINS for part in numbers.sources(at))]
+            sources = [
+                at
+                for at in sources
+                if not numbers.is_followed(at, doubts[at])
+                or any(
+                    doubts[part] and doubts[part] != reasons.TWO_ORIGINS
+                    for part in numbers.sources(at)
+                )
+            ]
         inherited = doubts[sources[0]] if sources else None
         doubts.append(inherited if own in (None, reasons.TWO_ORIGINS) and inherited else own)
     return doubts
@@ -75,8 +85,12 @@ class _Numbers:
             index: tuple(number_in(fill, outline.notation) for fill in decisions[index].fills)
             for index in outline.readings
         }
-        self._words = [
-            {word_name(at): own[variant] for at, own in self.values.items() if own[variant] is not None}
+        self._words: list[dict[str, Any]] = [
+            {
+                word_name(at): own[variant]
+                for at, own in self.values.items()
+                if own[variant] is not None
+            }
             for variant in range(len(setup.values))
         ]
         self._slots = [
@@ -84,7 +98,11 @@ class _Numbers:
             for values in setup.values
         ]
         self._known: list[dict[Key, Fraction | None]] = [{} for _ in setup.values]
-        varied = [slot for slot, own in zip(setup.slots, zip(*setup.values, strict=True), strict=True) if len(set(own)) > 1]
+        varied = [
+            slot
+            for slot, own in zip(setup.slots, zip(*setup.values, strict=True), strict=True)
+            if len(set(own)) > 1
+        ]
         self._varies = any(slot.kind in ("number", "word") for slot in varied)
         self.derived = [
             index
@@ -111,8 +129,12 @@ class _Numbers:
         found = {index: cause for index in self.values if (cause := self._cause(index))}
         for relation in self._outline.relations:
             if not all(relation.holds(words) for words in self._words[1:]):
-                blamed = [at for at in relation.words if not isinstance(self._decisions[at].tree, str)]
-                found |= {at: found.get(at, reasons.FALSE_IN_VARIANT) for at in blamed or relation.words}
+                blamed = [
+                    at for at in relation.words if not isinstance(self._decisions[at].tree, str)
+                ]
+                found |= {
+                    at: found.get(at, reasons.FALSE_IN_VARIANT) for at in blamed or relation.words
+                }
         for equation in self._outline.equations:
             if not equation.true and self._varies:
                 found[equation.result] = reasons.FALSE_IN_ORIGINAL
@@ -126,9 +148,11 @@ class _Numbers:
             return reasons.TWO_ORIGINS if decision.ambiguous else None  # a count of letters
         if not self._varies:
             return None
-        if index in self._overruled or any(self._differs(index, rival.key) for rival in reading.rivals):
+        if index in self._overruled or any(
+            self._differs(index, rival.key) for rival in reading.rivals
+        ):
             return reasons.TWO_ORIGINS
-        if index in self._outline.unread and not self._is_given(index):
+        if index in self._outline.unread:
             return reasons.UNREAD
         if reading.basis == "unknown":
             return reasons.UNKNOWN
@@ -139,9 +163,6 @@ class _Numbers:
     def _all(self, variant: int) -> ChainMap[str, Fraction | None]:
         return ChainMap(self._slots[variant], self._words[variant])
 
-    def _is_given(self, index: int) -> bool:
-        return False
-
     def _is_overruled(self, index: int) -> bool:
         """Whether a model chose other fills than the likeliest candidate gives."""
         tree, decision = self._outline.candidates[index][0].tree, self._decisions[index]
@@ -150,12 +171,17 @@ class _Numbers:
         if tree is None:
             return decision.origin is not None
         values = (compute(tree, self._all(variant)) for variant in range(1, len(self._slots)))
-        return any(value is not None and not self._reads(index, variant, value) for variant, value in enumerate(values, 1))
+        return any(
+            value is not None and not self._reads(index, variant, value)
+            for variant, value in enumerate(values, 1)
+        )
 
     def _differs(self, index: int, key: Key) -> bool:
         quantities = self._outline.quantities
         return any(
-            not self._reads(index, variant, quantities.value(key, self._slots[variant], self._known[variant]))
+            not self._reads(
+                index, variant, quantities.value(key, self._slots[variant], self._known[variant])
+            )
             for variant in range(1, len(self._slots))
         )
 

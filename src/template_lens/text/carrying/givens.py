@@ -23,7 +23,9 @@ class Given(NamedTuple):
     scale: int = 1
 
 
-def read_givens(prompt: str, slots: Sequence[Slot], notation: Notation) -> tuple[Passage, list[Given]]:
+def read_givens(
+    prompt: str, slots: Sequence[Slot], notation: Notation
+) -> tuple[Passage, list[Given]]:
     numbers = find_numbers(prompt, notation)
     scales = {number.end: number.scale for number in numbers}
     places: dict[tuple[int, int], tuple[str | None, list[Fraction]]] = {

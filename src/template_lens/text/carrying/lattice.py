@@ -44,16 +44,18 @@ def rank_choices(
                 reached[end] = max(score + gain, reached.get(end, -math.inf))
         forward.append(reached)
 
-    # A path that was given up is credited with the future of the best one.
     state = max(forward[-1], key=forward[-1].__getitem__)
     total = forward[-1][state]
     future = dict.fromkeys(forward[-1], (0.0, True))
     ranked: list[list[Ranked[Choice]]] = []
     for before, edges in zip(forward[-2::-1], reversed(layers), strict=True):
         best = max((e for e in edges if e.end == state), key=lambda e: before[e.start] + e.score)
-        choices, earlier = [Ranked(best.choice, 0.0, True, True)], {}
+        choices = [Ranked(best.choice, 0.0, True, True)]
+        earlier: dict[State, tuple[float, bool]] = {}
+        # A path that was given up stays as far behind as it then was.
+        given_up = total - max(before[edge.start] + edge.score for edge in edges), False
         for edge in edges:
-            rest, is_followed = future.get(edge.end, (future[state][0], False))
+            rest, is_followed = future.get(edge.end, given_up)
             if edge is not best:
                 margin = max(total - before[edge.start] - edge.score - rest, 0.0)
                 choices.append(Ranked(edge.choice, margin, edge.start == best.start, is_followed))

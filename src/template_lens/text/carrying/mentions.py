@@ -13,7 +13,16 @@ from itertools import count
 from typing import Literal
 
 from template_lens.text.arithmetic.equations import Arithmetic, Relation
-from template_lens.text.arithmetic.formula import HUNDRED, ONE, Operator, Tree, compute, names, substitute, subtrees
+from template_lens.text.arithmetic.formula import (
+    HUNDRED,
+    ONE,
+    Operator,
+    Tree,
+    compute,
+    names,
+    substitute,
+    subtrees,
+)
 from template_lens.text.arithmetic.numbers import decimal_places
 from template_lens.text.arithmetic.passage import Passage, word_index, word_name
 from template_lens.text.arithmetic.search import explain
@@ -44,6 +53,7 @@ class Way:
     basis: Basis
     # It only spells one quantity otherwise. If "percent", that must be a percentage.
     respells: Literal["any", "percent"] | None = None
+    takes_any_constant: bool = False  # for a value that has no origin
 
     @cached_property
     def names(self) -> list[str]:
@@ -84,7 +94,11 @@ def value_name(value: Fraction) -> str:
 
 
 def find_mentions(
-    passage: Passage, arithmetic: Arithmetic, givens: Sequence[Given], implied: set[Fraction], question: str
+    passage: Passage,
+    arithmetic: Arithmetic,
+    givens: Sequence[Given],
+    implied: set[Fraction],
+    question: str,
 ) -> list[Mention]:
     finder = _Finder(passage, arithmetic, givens, implied, question)
     return [finder.mention(position) for position in range(len(passage.values))]
@@ -92,7 +106,12 @@ def find_mentions(
 
 class _Finder:
     def __init__(
-        self, passage: Passage, arithmetic: Arithmetic, givens: Sequence[Given], implied: set[Fraction], question: str
+        self,
+        passage: Passage,
+        arithmetic: Arithmetic,
+        givens: Sequence[Given],
+        implied: set[Fraction],
+        question: str,
     ) -> None:
         self._passage, self._arithmetic, self._implied = passage, arithmetic, implied
         self._question = question.lower()
@@ -112,12 +131,15 @@ class _Finder:
         """Ask for them in order."""
         passage, index = self._passage, self._numbers[position]
         value = passage.values[word_name(index)]
-        seen, operands = Surroundings(passage, index), self._arithmetic.operands
+        operands = self._arithmetic.operands
+        seen = Surroundings(
+            passage, index, index in self._arithmetic.factors if index in operands else None
+        )
         mention = Mention(index, value, seen, index in operands)
         mention.relations = [own for own in self._relations[index] if max(own.words) == index][-1:]
         if equation := self._equations.get(index):
             mention.ways = [Way(equation.tree, 0.0, "written")]
-        elif is_label(passage, index) or is_in_name(passage, index):
+        elif is_label(passage.words, index) or is_in_name(passage, index):
             mention.is_fixed = True
             return mention
         else:
@@ -151,16 +173,22 @@ class _Finder:
         is_power = before.rstrip("{( ").endswith(("^", "**")) and mention.is_operand
         if value in _NAMED_CONSTANTS or (value == 100 and self._makes_percent(mention)):
             return WEIGHTS.stated_constant
-        if states_conversion(before, value, after) and passage.text(index) + after[:12] not in self._question:
+        if (
+            states_conversion(before, value, after)
+            and passage.text(index) + after[:12] not in self._question
+        ):
             return WEIGHTS.stated_constant
         if value in self._implied or (is_power and value in (2, 3)):
             return WEIGHTS.implied_constant
         has_unit = passage.text(index + 1).isalpha() and "\n" not in passage.after(index, 1)
         is_spelled = passage.text(index).isalpha()
-        if value in (0, 1) and (mention.is_operand or has_unit or is_spelled or index in self._arithmetic.unread):
+        if value in (0, 1) and (
+            mention.is_operand or has_unit or is_spelled or index in self._arithmetic.unread
+        ):
             return WEIGHTS.zero_or_one
         if is_spelled and value <= 10:
-            return WEIGHTS.usual_constant
+            is_restated = passage.text(index - 1) in english.RESTATING
+            return WEIGHTS.implied_constant if is_restated else WEIGHTS.usual_constant
         if value in _USUAL_FACTORS and index in self._arithmetic.factors:
             return WEIGHTS.usual_constant
         return WEIGHTS.unknown
@@ -198,13 +226,17 @@ class _Finder:
             left, right = names(relation.left), names(relation.right)
             if name not in right or set(map(word_index, left + right)) != set(relation.words):
                 return
-            twins = [[own for own in side if values[own] == mention.value] for side in (left, right)]
+            twins = [
+                [own for own in side if values[own] == mention.value] for side in (left, right)
+            ]
             if len(twins[0]) == len(twins[1]):
                 yield Way(twins[0][twins[1].index(name)], WEIGHTS.restated, "copied")
                 return
             for part in subtrees(relation.left):
                 if names(part) and compute(part, values) == mention.value:
-                    yield Way(part, WEIGHTS.restated, "written" if isinstance(part, tuple) else "copied")
+                    yield Way(
+                        part, WEIGHTS.restated, "written" if isinstance(part, tuple) else "copied"
+                    )
 
     def _respellings(self, mention: Mention) -> Iterator[Way]:
         value, seen = mention.value, mention.seen
@@ -218,10 +250,19 @@ class _Finder:
         if (percent := abs(100 - value)) in self._percents:
             tree = ("-" if value < 100 else "+", HUNDRED, value_name(percent))
             is_share = seen.percent or self._passage.value(mention.index + 2) == 100
-            yield Way(tree, WEIGHTS.complement, "implied" if is_share else "guessed", None if seen.percent else "percent")
+            yield Way(
+                tree,
+                WEIGHTS.complement,
+                "implied" if is_share else "guessed",
+                None if seen.percent else "percent",
+            )
         if seen.percent and value / 100 in self._known:
             yield Way(("*", value_name(value / 100), HUNDRED), WEIGHTS.respelled, "copied", "any")
-        if value > 1 and 1 / value in self._known and self._passage.text(mention.index - 1) in "/÷{":
+        if (
+            value > 1
+            and 1 / value in self._known
+            and self._passage.text(mention.index - 1) in "/÷{"
+        ):
             yield Way(("/", ONE, value_name(1 / value)), WEIGHTS.complement, "implied", "any")
         if given := self._scaled.get(value):
             tree = ("*", value_name(given.values[0]), Fraction(given.scale))
@@ -242,7 +283,9 @@ class _Finder:
             if known.denominator > 1 and abs(known - value) * 10**9 < 1:
                 yield Way(value_name(known), WEIGHTS.respelled, "copied", "any")
         if value * 100 in self._percents:
-            yield Way(("/", value_name(value * 100), HUNDRED), WEIGHTS.respelled, "copied", "percent")
+            yield Way(
+                ("/", value_name(value * 100), HUNDRED), WEIGHTS.respelled, "copied", "percent"
+            )
         if value.denominator > 1 and value < 2:
             rest = abs(1 - value)
             sign: Operator = "-" if value < 1 else "+"
@@ -257,7 +300,10 @@ class _Finder:
         """What a number must be for its relation to hold: the 80 of "2x = 80", once x is known."""
         name = word_name(mention.index)
         for relation in self._relations[mention.index]:
-            if mention.value in self._known and mention.index not in (min(relation.words), max(relation.words)):
+            if mention.value in self._known and mention.index not in (
+                min(relation.words),
+                max(relation.words),
+            ):
                 return
             tree = solve(relation.left, relation.right, name)
             if tree is not None and compute(tree, self._passage.values) == mention.value:
@@ -291,7 +337,7 @@ class _Finder:
                 has_reason = any(passage.text(at) in english.REASONS for at in range(index, later))
                 prior = WEIGHTS.announced_with_reason if has_reason else WEIGHTS.announced
                 if len(names(tree)) <= _LONGEST_ANNOUNCED:
-                    yield Way(tree, prior, "guessed")
+                    yield Way(tree, prior, "guessed", takes_any_constant=True)
                 return
 
     def _rounded(self, mention: Mention, position: int) -> Iterator[Way]:
@@ -301,15 +347,21 @@ class _Finder:
             if exact.denominator == 1 or exact == mention.value or abs(exact - mention.value) >= 1:
                 continue
             start = min(earlier, passage.sentence(index).start)
-            wording = "".join(passage.words[max(start, index - 40) : passage.sentence(index).stop]).lower()
+            wording = "".join(
+                passage.words[max(start, index - 40) : passage.sentence(index).stop]
+            ).lower()
             places = Fraction(decimal_places(passage.words[index], passage.notation))
             name = word_name(earlier)
-            trees: dict[str, Tree] = {"ceil": ("ceil", name), "floor": ("floor", name), "round": ("round", name, places)}
+            trees: dict[str, Tree] = {
+                "ceil": ("ceil", name),
+                "floor": ("floor", name),
+                "round": ("round", name, places),
+            }
             fitting = [own for own in trees if compute(trees[own], passage.values) == mention.value]
-            if said := next((own for own in trees if english.ROUNDINGS[own].search(wording)), None):
-                if said in fitting:
-                    yield Way(trees[said], WEIGHTS.stated_constant, "written")
-                    return
+            said = next((own for own in trees if english.ROUNDINGS[own].search(wording)), "")
+            if said in fitting:
+                yield Way(trees[said], WEIGHTS.stated_constant, "written")
+                return
             yield from (Way(trees[own], WEIGHTS.announced, "guessed") for own in fitting[:1])
             return
 
@@ -317,8 +369,12 @@ class _Finder:
         passage, index = self._passage, mention.index
         near = dict.fromkeys(passage.values[word_name(at)] for at in self._in_sentence(position))
         near = {value: None for value in near if value in self._known or value in self._implied}
-        latest = [value for value, _ in zip(reversed(self._known), range(_MOST_TERMS // 2), strict=False)]
-        values = [*near] if only_near else [*near, *latest, *self._given, *sorted(self._implied), ONE]
+        latest = [
+            value for value, _ in zip(reversed(self._known), range(_MOST_TERMS // 2), strict=False)
+        ]
+        values = (
+            [*near] if only_near else [*near, *latest, *self._given, *sorted(self._implied), ONE]
+        )
         terms = {value_name(v): float(v) for v in values if v != mention.value and 0 < v < 10**30}
         terms = dict([*terms.items()][: 2 * _MOST_TERMS])
         target = float(mention.value)
@@ -335,7 +391,9 @@ class _Finder:
             used = names(tree)
             prior = WEIGHTS.guessed + WEIGHTS.each_guessed_operand * len(used)
             prior += WEIGHTS.guessed_operand_is_near * len(near_names.intersection(used))
-            ways.append(Way(tree, prior, "implied" if _is_worded(tree, wording) else "guessed"))
+            is_product = tree == ("*", *used) and len(near_names.intersection(used)) == 2
+            is_sure = value_name(ONE) not in used and (is_product or _is_worded(tree, wording))
+            ways.append(Way(tree, prior, "implied" if is_sure else "guessed"))
         yield from sorted(ways, key=lambda way: -way.prior)[:_MOST_GUESSES]
 
 

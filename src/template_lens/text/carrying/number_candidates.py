@@ -46,7 +46,11 @@ class Reading(NamedTuple):
 
 
 def read_numbers(
-    prompt: str, slots: Sequence[Slot], passage: Passage, arithmetic: Arithmetic, quantities: Quantities
+    prompt: str,
+    slots: Sequence[Slot],
+    passage: Passage,
+    arithmetic: Arithmetic,
+    quantities: Quantities,
 ) -> dict[int, Reading]:
     question, givens = read_givens(prompt, slots, passage.notation)
     text = prompt + " " + "".join(passage.words)
@@ -63,7 +67,9 @@ def read_numbers(
             if own.margin < WEIGHTS.settled and own.choice.key != best.key
         ]
         candidates = _candidates(mention, choices, results)
-        readings[mention.index] = Reading(candidates, best.key, best.basis, rivals, mention.is_operand)
+        readings[mention.index] = Reading(
+            candidates, best.key, best.basis, rivals, mention.is_operand
+        )
         if best.result is not None and not (best.is_unsure and best.result in results):
             results[best.result] = word_name(mention.index)
     return readings
@@ -90,7 +96,7 @@ def _tree(choice: Choice, results: dict[Origin, str]) -> Tree | None:
     """A choice as a tree over slots and earlier words, or None for a constant."""
 
     def name_of(origin: Origin | None) -> str | None:
-        return origin and (origin.name or results.get(origin))
+        return None if origin is None else origin.name or results.get(origin)
 
     if choice.way is None:
         return name_of(choice.sources[0]) if choice.sources else None

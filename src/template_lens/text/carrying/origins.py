@@ -6,12 +6,11 @@ whether each quantity gets used. Readings that come close to the best are its ri
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice, product
 from typing import NamedTuple
 
-from template_lens.text.arithmetic.formula import names
 from template_lens.text.arithmetic.passage import word_index
 from template_lens.text.carrying.givens import Given
 from template_lens.text.carrying.lattice import Ranked, rank_choices
@@ -47,7 +46,7 @@ class Choice(NamedTuple):
 
 
 class _Word(NamedTuple):
-    index: int
+    at: int
     key: Key
     is_unsure: bool
 
@@ -61,7 +60,11 @@ class _State(NamedTuple):
 
 
 def choose_origins(
-    mentions: Sequence[Mention], givens: Sequence[Given], implied: set[Fraction], rarity: dict[str, float], quantities: Quantities
+    mentions: Sequence[Mention],
+    givens: Sequence[Given],
+    implied: set[Fraction],
+    rarity: dict[str, float],
+    quantities: Quantities,
 ) -> list[list[Ranked[Choice]]]:
     scorer = _Scorer(mentions, givens, implied, rarity, quantities)
     return rank_choices(_State(2 ** len(givens) - 1, 0, 0, 0, ()), len(mentions), scorer.expand)
@@ -69,10 +72,15 @@ def choose_origins(
 
 class _Scorer:
     def __init__(
-        self, mentions: Sequence[Mention], givens: Sequence[Given], implied: set[Fraction], rarity: dict[str, float], quantities: Quantities
+        self,
+        mentions: Sequence[Mention],
+        givens: Sequence[Given],
+        implied: set[Fraction],
+        rarity: dict[str, float],
+        quantities: Quantities,
     ) -> None:
         self._mentions, self._rarity, self._quantities = mentions, rarity, quantities
-        self._implied = set(map(value_name, implied | {Fraction(1), Fraction(2), Fraction(100)}))
+        self._implied = set(map(value_name, implied | {Fraction(1), Fraction(100)}))
         self._last_need = {at: own.index for own in mentions for at in own.needs}
         self._origins: dict[str, list[Origin]] = defaultdict(list)
         self._results: dict[tuple[Key, str], Origin] = {}
@@ -81,26 +89,34 @@ class _Scorer:
         for at, given in enumerate(givens):
             for value in given.values:
                 key = quantities.slot(given.name) if given.name else quantities.constant(value)
-                self._origins[value_name(value)].append(Origin(key, 1 << at, [given.seen], given.name))
+                self._origins[value_name(value)].append(
+                    Origin(key, 1 << at, [given.seen], given.name)
+                )
 
     def expand(self, step: int, state: _State) -> Iterator[tuple[_State, float, Choice]]:
         mention = self._mentions[step]
-        words = {word.index: word for word in state.words}
-        kept = tuple(word for word in state.words if self._last_need[word.index] > mention.index)
+        words = {word.at: word for word in state.words}
+        kept = tuple(word for word in state.words if self._last_need[word.at] > mention.index)
         is_needed = self._last_need.get(mention.index, -1) > mention.index
         for after, score, choice in self._choices(mention, state, words):
             own = _Word(mention.index, choice.key, choice.is_unsure)
             score += self._agreement(mention, own, words)
             yield _State(*after[:4], (*kept, own) if is_needed else kept), score, choice
 
-    def _choices(self, mention: Mention, state: _State, words: dict[int, _Word]) -> Iterator[tuple[_State, float, Choice]]:
+    def _choices(
+        self, mention: Mention, state: _State, words: dict[int, _Word]
+    ) -> Iterator[tuple[_State, float, Choice]]:
         if mention.is_fixed:
             yield state, 0.0, Choice(self._quantities.constant(mention.value), "constant")
         if mention.constant is not None:
             yield from self._copies(mention, state)
             is_unknown = mention.constant == WEIGHTS.unknown
             key = self._quantities.constant(mention.value)
-            yield state, mention.constant, Choice(key, "unknown" if is_unknown else "constant", is_unsure=is_unknown)
+            yield (
+                state,
+                mention.constant,
+                Choice(key, "unknown" if is_unknown else "constant", is_unsure=is_unknown),
+            )
         for way in mention.ways:
             values = [name for name in way.names if name[0] == "v"]
             options = [self._sources(name, way, state) for name in values]
@@ -109,22 +125,32 @@ class _Scorer:
                     yield found
 
     def _reached(self, name: str, state: _State) -> list[Origin]:
-        """The origins of one value. Of those that are one quantity, all but one unused are left out."""
+        """The origins of one value: the first and the last few, if there are many."""
         found = [origin for origin in self._origins.get(name, ()) if origin.bit & state.reached]
-        return found if len(found) <= _MOST_ORIGINS else found[: _MOST_ORIGINS // 2] + found[-_MOST_ORIGINS // 2 :]
+        return (
+            found
+            if len(found) <= _MOST_ORIGINS
+            else found[: _MOST_ORIGINS // 2] + found[-_MOST_ORIGINS // 2 :]
+        )
 
     def _sources(self, name: str, way: Way, state: _State) -> list[Origin | None]:
         found = self._reached(name, state)
         if way.respells == "percent":
             return [origin for origin in found if any(seen.percent for seen in origin.seen)]
-        may_be_constant = name in self._implied and not way.respells and not found
+        may_be_constant = (
+            (name in self._implied or way.takes_any_constant) and not way.respells and not found
+        )
         return [None] if may_be_constant else [*found]
 
     def _copies(self, mention: Mention, state: _State) -> Iterator[tuple[_State, float, Choice]]:
         origins = self._reached(value_name(mention.value), state)
         waiting = [own for own in origins if not own.bit & state.used and not own.is_result]
         for origin in origins:
-            score = WEIGHTS.likely + self._likeness(mention, origin) + self._standing(origin, state, origins)
+            score = (
+                WEIGHTS.likely
+                + self._likeness(mention, origin)
+                + self._standing(origin, state, origins)
+            )
             used = state.used
             if mention.is_operand:
                 score += WEIGHTS.first_use * (not origin.bit & used)
@@ -134,7 +160,9 @@ class _Scorer:
                 score += WEIGHTS.latest_result
             if origin.is_result and len(origins) == 1:
                 self._note(origin, mention)
-            choice = Choice(origin.key, "copied", None, (origin,), None, bool(origin.bit & state.unsure))
+            choice = Choice(
+                origin.key, "copied", None, (origin,), None, bool(origin.bit & state.unsure)
+            )
             yield state._replace(used=used), score, choice
 
     def _standing(self, origin: Origin, state: _State, others: list[Origin]) -> float:
@@ -143,7 +171,12 @@ class _Scorer:
         return WEIGHTS.unsure_origin if is_stale and len(others) > 1 else 0.0
 
     def _derive(
-        self, mention: Mention, way: Way, sources: tuple[Origin | None, ...], state: _State, words: dict[int, _Word]
+        self,
+        mention: Mention,
+        way: Way,
+        sources: tuple[Origin | None, ...],
+        state: _State,
+        words: dict[int, _Word],
     ) -> tuple[_State, float, Choice] | None:
         score, used = way.prior, state.used
         parts: dict[str, Key] = {}
@@ -156,7 +189,10 @@ class _Scorer:
             elif (origin := next(remaining)) is None:
                 parts[f"p{at}"] = self._quantities.constant(Fraction(name[1:]))
             else:
-                parts[f"p{at}"], is_unsure = origin.key, is_unsure or bool(origin.bit & state.unsure)
+                parts[f"p{at}"], is_unsure = (
+                    origin.key,
+                    is_unsure or bool(origin.bit & state.unsure),
+                )
                 score += self._standing(origin, state, self._reached(name, state))
                 score += self._likeness(mention, origin, respelled=True) if way.respells else 0.0
                 if mention.is_operand or not way.respells:
@@ -170,7 +206,9 @@ class _Scorer:
             return None
         return self._as_result(mention, state._replace(used=used), score, choice)
 
-    def _as_result(self, mention: Mention, state: _State, score: float, choice: Choice) -> tuple[_State, float, Choice]:
+    def _as_result(
+        self, mention: Mention, state: _State, score: float, choice: Choice
+    ) -> tuple[_State, float, Choice]:
         name = value_name(mention.value)
         result = self._result(choice.key, name)
         self._note(result, mention)
@@ -202,7 +240,11 @@ class _Scorer:
     def _likeness(self, mention: Mention, origin: Origin, *, respelled: bool = False) -> float:
         if (mention.index, origin.bit) not in self._likenesses:
             here = mention.seen
-            odds = (here.likeness(seen, self._rarity, respelled) for seen in origin.seen if seen is not here)
+            odds = (
+                here.likeness(seen, self._rarity, respelled)
+                for seen in origin.seen
+                if seen is not here
+            )
             self._likenesses[mention.index, origin.bit] = max(odds, default=0.0)
         return self._likenesses[mention.index, origin.bit]
 
@@ -210,9 +252,13 @@ class _Scorer:
         """How well a choice fits those for the numbers around it."""
         score = WEIGHTS.same_sentence * any(words[at].key == own.key for at in mention.echoes)
         if not self._quantities.is_constant(own.key):
-            score += WEIGHTS.twice_in_expression * any(words[at].key == own.key for at in mention.twins)
+            score += WEIGHTS.twice_in_expression * any(
+                words[at].key == own.key for at in mention.twins
+            )
         for relation in mention.relations:
-            keys = {f"w{word.index}": word.key for word in (*words.values(), own)}
-            sides = {self._quantities.key_of(side, keys) for side in (relation.left, relation.right)}
+            keys = {f"w{word.at}": word.key for word in (*words.values(), own)}
+            sides = {
+                self._quantities.key_of(side, keys) for side in (relation.left, relation.right)
+            }
             score += WEIGHTS.broken_relation * (len(sides) > 1)
         return score

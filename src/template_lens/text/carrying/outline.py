@@ -46,8 +46,15 @@ def outline_answer(prompt: str, slots: Sequence[Slot], answer: str) -> Outline:
             found = of_words.of(index) if word.strip() else [constant()]
         candidates.append(sorted(found, key=lambda candidate: -candidate.prior))
     return Outline(
-        words, passage.values, arithmetic.equations, candidates, notation, arithmetic.relations,
-        arithmetic.unread, readings, quantities,
+        words,
+        passage.values,
+        arithmetic.equations,
+        candidates,
+        notation,
+        arithmetic.relations,
+        arithmetic.unread,
+        readings,
+        quantities,
     )
 
 

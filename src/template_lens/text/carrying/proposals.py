@@ -80,7 +80,9 @@ class Proposals:
         columns = {name: [text.strip() for text in part.fills] for name, part in parts.items()}
         columns |= {name: list(self._slots[name]) for name in names(tree) if name[0] == "s"}
         texts = [{n: column[i] for n, column in columns.items()} for i in range(self.variants)]
-        found = [fill(tree, self.words[index], texts[0], variant, self._notation) for variant in texts]
+        found = [
+            fill(tree, self.words[index], texts[0], variant, self._notation) for variant in texts
+        ]
         fills = tuple(text or self.words[index] for text in found)
         if len(set(fills)) == 1:
             return self.template(index)

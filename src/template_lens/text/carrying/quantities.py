@@ -4,7 +4,7 @@ A quantity's key is its value, modulo a large prime, at one arbitrary point. So 
 the key of `b`, and two numbers that are equal only by chance have different keys.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from hashlib import blake2b
@@ -82,13 +82,15 @@ class Quantities:
                 return a * _arbitrary("denominator", a) % _PRIME
         return _arbitrary(tree[0], *keys)
 
-    def slots_of(self, key: Key) -> set[str]:
-        """The slots from which a quantity is computed."""
-        return {self._slots[own] for own in self._parts(key, {}) if own in self._slots}
+    def slots_of(self, *keys: Key) -> set[str]:
+        """The slots from which these quantities are computed."""
+        return {self._slots[own] for own in self._parts(keys, {}) if own in self._slots}
 
-    def value(self, key: Key, slots: Mapping[str, Fraction | None], known: dict[Key, Fraction | None]) -> Fraction | None:
+    def value(
+        self, key: Key, slots: Mapping[str, Fraction | None], known: dict[Key, Fraction | None]
+    ) -> Fraction | None:
         """A quantity's value under these slots. `known` keeps what was computed on the way."""
-        for own in sorted(self._parts(key, known), key=lambda own: self._order.get(own, -1)):
+        for own in sorted(self._parts([key], known), key=lambda own: self._order.get(own, -1)):
             if own in self._slots:
                 known[own] = slots[self._slots[own]]
             elif own in self._constants:
@@ -98,8 +100,8 @@ class Quantities:
                 known[own] = compute(tree, {name: known[part] for name, part in parts.items()})
         return known[key]
 
-    def _parts(self, key: Key, skipped: Mapping[Key, object]) -> set[Key]:
-        found, waiting = set(), [key]
+    def _parts(self, keys: Iterable[Key], skipped: Mapping[Key, object]) -> set[Key]:
+        found, waiting = set(), [*keys]
         while waiting:
             if (own := waiting.pop()) not in found and own not in skipped:
                 found.add(own)

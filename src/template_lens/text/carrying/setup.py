@@ -4,7 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from template_lens.text.arithmetic.notation import notation_of
+from template_lens.text.carrying.doubt import with_doubts
+from template_lens.text.carrying.holding import confusable_slots, shaping_slots
 from template_lens.text.carrying.outline import Outline, answer_words, outline_answer
+from template_lens.text.carrying.proposals import Proposals, likeliest
 from template_lens.text.problem import Problem
 from template_lens.text.slots.kinds import Kind
 from template_lens.text.slots.slot import Slot, fill_prompt, resolve_slots
@@ -34,12 +37,42 @@ def set_up(
     word_rule: str = "default",
     max_words: int | None = None,
 ) -> Setup:
+    """Found slots are held fixed where that leaves no word in doubt. Named ones never are."""
     slots = resolve_slots(problem, kinds)
-    notation = notation_of(problem.prompt, answer)
-    text = "".join(answer_words(answer, slots, word_rule, notation)[:max_words]) if max_words else answer
+    words = (
+        answer_words(answer, slots, word_rule, notation_of(problem.prompt, answer))
+        if max_words
+        else [answer]
+    )
+    text = "".join(words[:max_words])
+
+    def drawn(slots: list[Slot], outline: Outline, notes: Sequence[str]) -> Setup:
+        values = draw_values(problem.prompt, slots, outline, variants, seed)
+        return Setup(
+            problem, text, slots, outline, values, (*notes, *_unvaried_notes(slots, values))
+        )
+
     outline = outline_answer(problem.prompt, slots, text)
-    values = draw_values(problem.prompt, slots, outline, variants, seed)
-    return Setup(problem, text, slots, outline, values, tuple(_unvaried_notes(slots, values)))
+    held = _slots_to_hold(slots, outline) if problem.slots is None else {}
+    rest = [slot for slot in slots if slot not in held]
+    if held and any(slot.kind == "number" for slot in rest):
+        notes = [
+            f"{slot.id} was held fixed: {why}. Name it as a slot to vary it."
+            for slot, why in held.items()
+        ]
+        setup = drawn(rest, outline_answer(problem.prompt, rest, text), notes)
+        decisions = with_doubts(setup, likeliest(Proposals(setup.outline, setup.values)))
+        if not any(decision.doubt for decision in decisions):
+            return setup
+    return drawn(slots, outline, ())
+
+
+def _slots_to_hold(slots: Sequence[Slot], outline: Outline) -> dict[Slot, str]:
+    shaping = "the answer computes nothing from it, so it may set the answer's steps"
+    confusable = "the text does not show which numbers of the answer follow from it"
+    return dict.fromkeys(shaping_slots(slots, outline), shaping) | dict.fromkeys(
+        confusable_slots(slots, outline), confusable
+    )
 
 
 def _unvaried_notes(slots: Sequence[Slot], drawn: Sequence[Sequence[str]]) -> list[str]:

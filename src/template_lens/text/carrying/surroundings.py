@@ -2,13 +2,22 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
 
 from template_lens.text.arithmetic.notation import CURRENCY_SIGNS
-from template_lens.text.arithmetic.passage import Passage
+from template_lens.text.arithmetic.passage import Passage, opens_sentence
 from template_lens.text.carrying.weights import WEIGHTS
-from template_lens.text.english.answers import LABELLED, MONEY_AFTER, NO_HINT, PERCENT_AFTER
+from template_lens.text.english.answers import (
+    LABELLED,
+    MONEY_AFTER,
+    NO_HINT,
+    PERCENT_AFTER,
+    SCALES_AFTER,
+    SHIFTS_AFTER,
+)
+from template_lens.text.thinking import is_mark
 
 _UNIT = re.compile(r"(?:[ -]|\\[, ]|\\text\{)*([^\W\d_]+)(?:[ /-]([^\W\d_]+))?")
 _FRACTION_BEFORE = re.compile(r"(?<![\d.])(\d{1,6})(?:/|\}\{)$")
@@ -20,16 +29,24 @@ _REACH = 30
 
 
 class Surroundings:
-    def __init__(self, passage: Passage, index: int) -> None:
+    def __init__(self, passage: Passage, index: int, is_factor: bool | None = None) -> None:
+        """`is_factor` says whether an operand multiplies or adds."""
         self._passage, self._index = passage, index
         self._text = text = passage.text(index)
         self._before, self._after = passage.before(index, 4), passage.after(index, 8)
-        after_note = self._after.lstrip(">")
         signs = tuple(CURRENCY_SIGNS)
         self.money = (
             self._before.rstrip().endswith(signs)
             or text.startswith(signs)
-            or bool(MONEY_AFTER.match(after_note))
+            or bool(MONEY_AFTER.match(self._after))
+        )
+        if is_factor is None and SCALES_AFTER.match(text + self._after):
+            is_factor = True
+        self.is_factor = (
+            False if is_factor is None and SHIFTS_AFTER.match(self._after) else is_factor
+        )
+        self.is_worded = bool(
+            SCALES_AFTER.match(text + self._after) or SHIFTS_AFTER.match(self._after)
         )
         self.percent = text.endswith("%") or bool(PERCENT_AFTER.match(self._after))
 
@@ -55,9 +72,13 @@ class Surroundings:
     @cached_property
     def near(self) -> dict[str, float]:
         """The stems of its sentence, each with how much it may say about this number."""
-        passage, near = self._passage, {}
+        passage = self._passage
+        near: dict[str, float] = {}
         sentence = passage.sentence(self._index, _REACH)
-        for side in (range(self._index - 1, sentence.start - 1, -1), range(self._index + 1, sentence.stop)):
+        for side in (
+            range(self._index - 1, sentence.start - 1, -1),
+            range(self._index + 1, sentence.stop),
+        ):
             distance, share = 0, 1.0
             for at in side:
                 text = passage.text(at)
@@ -76,6 +97,10 @@ class Surroundings:
         odds = 0.0
         if self.money:
             odds += WEIGHTS.both_money if origin.money else WEIGHTS.only_mention_is_money
+        elif origin.money and self.unit:
+            odds += WEIGHTS.only_origin_is_money
+        if origin.is_worded and self.is_factor is not None:
+            odds += WEIGHTS.same_role if self.is_factor == origin.is_factor else WEIGHTS.other_role
         if self.percent and not respelled:
             odds += WEIGHTS.both_percent if origin.percent else WEIGHTS.only_one_is_percent
         if origin.percent and not respelled and not self.percent and self.unit:
@@ -104,16 +129,28 @@ def rarity_in(prompt: Passage) -> dict[str, float]:
     return {stem: count**-0.5 for stem, count in Counter(stem for stem, _ in stems).items()}
 
 
-def is_label(passage: Passage, index: int) -> bool:
+def is_label(words: Sequence[str], index: int) -> bool:
     """Whether a number counts the answer's own steps: "Step 2", or "2." opening a line."""
-    text, words = passage.text(index), passage.words
+    text = words[index].strip()
     if not (text.isdigit() and len(text) <= 2):
         return False
-    before, after = passage.text(index - 1), passage.text(index + 1)
-    if before in LABELLED and passage.text(index - 2) != "#":
+    earlier, before = (
+        words[at].strip().lower() if at >= 0 else "" for at in (index - 2, index - 1)
+    )
+    if before in LABELLED and earlier != "#":
         return True
-    start = passage.sentence(index, 8).start
-    is_first = all(passage.text(at) in "#*(" for at in range(start, index))
-    opens_line = is_first and (start == 0 or "\n" in words[start])
-    continues = index + 2 < len(words) and "\n" not in words[index + 2]
-    return continues and ((opens_line and after in (".", ":")) or (is_first and after == ")"))
+    start = index
+    while not opens_sentence(words, start):
+        start -= 1
+        if words[start].strip() not in "#*(":
+            return False
+    if index + 2 >= len(words) or "\n" in words[index + 2]:
+        return False
+    opens_line = start == 0 or "\n" in words[start] or is_mark(words[start - 1])
+    return words[index + 1] == ")" or (opens_line and words[index + 1] in (".", ":"))
+
+
+def sentence_end(words: Sequence[str], index: int) -> int:
+    """The first word after the sentence that holds this one."""
+    later = range(index + 1, len(words))
+    return next((at for at in later if opens_sentence(words, at)), len(words))

@@ -37,7 +37,9 @@ def task_doubts(setup: "Setup", decisions: Sequence[Decision]) -> dict[int, str]
         last = content[-1:] if english.ABOUT_A_CHOICE.search(prompt) else []
         return dict.fromkeys([*_new_words(setup, decisions), *last], reasons.MEANING)
     if "noun" in kinds and ANATOMY.intersection(map(str.strip, split_words(prompt.lower()))):
-        constants = (at for at, own in outline.readings.items() if own.basis in ("constant", "unknown"))
+        constants = (
+            at for at, own in outline.readings.items() if own.basis in ("constant", "unknown")
+        )
         return {at: reasons.MEANING for at in constants if outline.readings[at].is_operand}
     if english.ABOUT_A_CHOICE.search(_question(prompt)) and _is_reordered(setup, decisions):
         last_result = max((equation.result for equation in outline.equations), default=0)
@@ -48,17 +50,22 @@ def task_doubts(setup: "Setup", decisions: Sequence[Decision]) -> dict[int, str]
 
 def _question(prompt: str) -> str:
     """The last sentence."""
-    return prompt.strip()[:-1].rpartition(". ")[2]
+    return prompt.strip()[:-1].rpartition(". ")[2].strip()
 
 
 def _new_words(setup: "Setup", decisions: Sequence[Decision]) -> list[int]:
     """The template words that say something which the question does not."""
     known = {*map(str.strip, split_words(setup.problem.prompt.lower())), *english.ANSWERING}
-    texts = ((index, own.fills[0].strip().lower()) for index, own in enumerate(decisions) if own.origin is None)
+    texts = (
+        (index, own.fills[0].strip().lower())
+        for index, own in enumerate(decisions)
+        if own.origin is None
+    )
     return [
         index
         for index, text in texts
-        if text.isalpha() and (text in english.VERDICTS or not (text in known or text in FUNCTION_WORDS))
+        if text.isalpha()
+        and (text in english.VERDICTS or not (text in known or text in FUNCTION_WORDS))
     ]
 
 

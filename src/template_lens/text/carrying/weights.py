@@ -47,6 +47,9 @@ class Weights:
     # What stands around two numbers of one value.
     both_money: float = 1.0
     only_mention_is_money: float = -1.5
+    only_origin_is_money: float = -1.0
+    same_role: float = 1.5  # "3 times" as a factor, "3 more" as an addend
+    other_role: float = -1.5
     both_percent: float = 1.5
     only_one_is_percent: float = -2.5
     same_unit: float = 2.0

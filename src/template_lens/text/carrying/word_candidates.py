@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations
 
-from template_lens.text.arithmetic.formula import Tree
+from template_lens.text.arithmetic.formula import Operation, Operator, Tree
 from template_lens.text.carrying.candidates import (
     LIKELY,
     Candidate,
@@ -43,7 +43,7 @@ class WordCandidates:
         self._spelled = [f"s{index}" for index, slot in enumerate(slots) if slot.kind != "number"]
         about_spelling = bool(ABOUT_SPELLING.search(prompt))
         trees = [*self._letters()] if about_spelling else []
-        self._spellings: dict[str, list[tuple[Tree, ...]]] = {}
+        self._spellings: dict[str, list[Operation]] = {}
         for tree in (*trees, *self._neighbours(about_spelling)):
             self._spellings.setdefault(spell(tree, self._texts).lower(), []).append(tree)
         self._latest: list[str] = []  # the slots mentioned so far
@@ -85,7 +85,7 @@ class WordCandidates:
         other = "female" if text in PRONOUNS["female"] else "male"
         following = self._next(index).lower()
         is_object = text == "her" and (following in AFTER_OBJECT or not following.isalpha())
-        form = "object_pronoun" if is_object else "pronoun"
+        form: Operator = "object_pronoun" if is_object else "pronoun"
         people = [name for name, known in self._genders.items() if known != other]
         return [
             Candidate((form, name), LIKELY + self._recency(name), "recalled") for name in people
@@ -105,7 +105,7 @@ class WordCandidates:
             base
             + WEIGHTS.letter_just_used * (self._uses[tree] > fewest)
             + WEIGHTS.later_spelling * rank
-            + self._recency(tree[1])
+            + self._recency(next(iter(tree[1:])))
             for rank, tree in enumerate(trees)
         ]
         self._uses[trees[priors.index(max(priors))]] += not article
@@ -116,16 +116,18 @@ class WordCandidates:
     def _recency(self, name: Tree) -> float:
         return WEIGHTS.latest_slot * (self._latest[-1:] == [name])
 
-    def _letters(self) -> Iterator[tuple[Tree, ...]]:
-        for end in ("last", "first"):
-            letters = [(end, name) for name in self._spelled]
+    def _letters(self) -> Iterator[Operation]:
+        ends: tuple[Operator, ...] = ("last", "first")
+        wholes: tuple[Operator, ...] = ("reverse", "length")
+        for end in ends:
+            letters: list[Operation] = [(end, name) for name in self._spelled]
             yield from letters
             for start, stop in combinations(range(len(letters) + 1), 2):
                 if 2 <= stop - start <= _MOST_JOINED:
                     yield ("join", *letters[start:stop])
-        yield from ((form, name) for form in ("reverse", "length") for name in self._spelled)
+        yield from ((form, name) for form in wholes for name in self._spelled)
 
-    def _neighbours(self, letters_too: bool) -> Iterator[tuple[Tree, ...]]:
+    def _neighbours(self, letters_too: bool) -> Iterator[Operation]:
         """The days, months or letters near a slot's, by a number slot or by one or two steps."""
         distances: list[Tree] = [name for name in self._texts if name not in self._spelled]
         distances += [Fraction(1), Fraction(2)]

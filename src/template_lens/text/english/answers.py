@@ -64,5 +64,9 @@ OPERATION_CUES = {
 
 MONEY_AFTER = re.compile(r"(?: |\\text\{)*(?:dollar|euro|[€£]| \$(?!\S*[\d\\]))", re.IGNORECASE)
 PERCENT_AFTER = re.compile(r"[ \\]*(?:%|per ?cent|pro[czs]ent)", re.IGNORECASE)
+SCALES_AFTER = re.compile(r"(?:twice|doubl|tripl|thrice|hal[fv])|\S+ times\b")
+SHIFTS_AFTER = re.compile(r"(?: [a-z]+)? (?:more|less|fewer|extra|[a-z]+er than)\b")
+# Before a number in words, these show that it counts what was already named.
+RESTATING = ("the", "all", "these", "those")
 # These say nothing about which quantity a number is.
 NO_HINT = FUNCTION_WORDS | {"times", "text", "frac", "boxed", "cdot", "div", *SIGN_WORDS}

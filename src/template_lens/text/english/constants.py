@@ -10,12 +10,12 @@ from template_lens.text.english.european import IN_OTHER_LANGUAGES
 # Words that give a number, with each value that an answer may write for it.
 _WORDED = {
     "twice|doubl\\w+|round.trip|back and forth|each way|to and from": "2",
-    "hal[fv]\\w*": "2 1/2 50",
+    "hal[fv]\\w*": "2 1/2",
     "thrice|tripl\\w+": "3",
     "(?:a|one)[ -]third": "3 1/3",
     "quadrupl\\w+": "4",
-    "(?:a|one)[ -](?:quarter|fourth)": "4 1/4 25",
-    "(?:a|one)[ -]fifth": "5 1/5 20",
+    "(?:a|one)[ -](?:quarter|fourth)": "4 1/4",
+    "(?:a|one)[ -]fifth": "5 1/5",
     "(?:a|one)[ -]sixth": "6 1/6",
     "(?:a|one)[ -]seventh": "7 1/7",
     "(?:a|one)[ -]eighth": "8 1/8",
@@ -131,7 +131,9 @@ def worded_numbers(text: str, *, english: bool = True) -> Iterator[tuple[int, in
 
 def unit_ratio(unit: str | None, other: str | None) -> Fraction | None:
     """How many of the other unit make one of the first, if both measure one thing."""
-    (kind, size), (other_kind, other_size) = (_SIZES.get(own or "", ("", 1)) for own in (unit, other))
+    (kind, size), (other_kind, other_size) = (
+        _SIZES.get(own or "", ("", 1)) for own in (unit, other)
+    )
     return Fraction(size, other_size) if kind == other_kind and size != other_size else None
 
 

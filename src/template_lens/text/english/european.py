@@ -5,7 +5,8 @@ not English.
 """
 
 IN_OTHER_LANGUAGES = {
-    "twice": r"doppel\w*|verdoppel\w*|zweimal|dobbel\w*|fordobl\w*|dubbel\w*|doble\w*|dobro|doppi[oa]"
+    "twice": r"doppel\w*|verdoppel\w*|zweimal|dobbel\w*|fordobl\w*|dubbel\w*|doble\w*"
+    r"|dobro|doppi[oa]"
     r"|tvöf\w+|tvisvar|dwukrotn\w+|dwa razy|deux fois|dos veces|due volte|duas vezes|twee keer"
     r"|to gange|to ganger|två gånger|вдвое|дважды|вдвічі|двічі|в два раза",
     r"hal[fv]\w*": r"hälfte|halb\w*|helft\w*|hälften|moitié|demie?|mitad|metà|metade|mezz[oa]"
@@ -26,6 +27,7 @@ IN_OTHER_LANGUAGES = {
     r"|месяц\w*|місяц\w*",
     "year": r"jahr\w*|jährlich|år\w*|ár\w*|ans?|années?|años?|anos?|ann[oi]|jaar|rok\w*|lat"
     r"|год[ау]?|лет|рік|рок\w+",
-    "dozen": r"dutzend|dusin|dussin|tylft\w*|douzaines?|docenas?|dozzin[ae]|dúzias?|dozijn|дюжин\w*",
+    "dozen": r"dutzend|dusin|dussin|tylft\w*|douzaines?|docenas?|dozzin[ae]|dúzias?"
+    r"|dozijn|дюжин\w*",
     r"percent\w*": r"prozent\w*|procent\w*|prosent\w*|pour ?cent\w*|por ?c\w+|процент\w*|øre",
 }

@@ -8,19 +8,20 @@ ABOUT_ORDER = re.compile(
     re.IGNORECASE,
 )
 ABOUT_A_CHOICE = re.compile(
-    r"\b(?:which|who|whichever|maxim\w+|minim\w+|cheape\w+|better|best|choo?se|choice|enough|afford"
-    r"|(?:larg|small|great|high|low|bigg)e(?:st|r of)|at (?:most|least)|up to|limit|exceeds?)\b",
+    r"(?:^|, )(?:which|who)\b|\b(?:whichever|maximi[sz]e|minimi[sz]e|cheape\w+|better|best|choo?se"
+    r"|choice|enough|afford|(?:larg|small|great|high|low|bigg)e(?:st|r of))\b",
     re.IGNORECASE,
 )
 ABOUT_DIVISORS = re.compile(
-    r"\b(?:gc[df]|hcf|lcm|common (?:divisor|factor|multiple)s?|prime|divisors?|divisible|factors? of"
-    r"|factori[sz]\w+|multiples? of|digits? (?:of|in) (?:the number )?\d|(?:odd|even) (?:or|number"
-    r"|integer)s?|perfect (?:square|cube)s?|binary|base \d|leap year)\b",
+    r"\b(?:gc[df]|hcf|lcm|common (?:divisor|factor|multiple)s?|prime (?:number|factor)s?|divisors?"
+    r"|is \d+ (?:an? )?(?:prime|odd|even)|divisible|factors of|factori[sz]\w+|multiples? of"
+    r"|digits? (?:of|in) (?:the number )?\d|(?:odd|even) (?:or|number|integer)s?"
+    r"|perfect (?:square|cube)s?|binary|base \d|leap year)\b",
     re.IGNORECASE,
 )
 CODE = re.compile(
-    r"```|^\s*(?:def \w+\(|for \w+ in .*:$|for ?\(.*;|while .*[:{]$|(?:var|let|const|int) \w+ ?=.*;)"
-    r"|\b(?:print|println|printf|console\.log|range|len)\(",
+    r"```|^\s*(?:def \w+\(|for \w+ in .*:$|for ?\(.*;|while .*[:{]$"
+    r"|(?:var|let|const|int) \w+ ?=.*;)|\b(?:print|println|printf|console\.log|range|len)\(",
     re.MULTILINE,
 )
 # Words of an answer that state its conclusion, and words that only frame it.
