@@ -1,5 +1,6 @@
 """A trial's texts as markup for the page, with what was changed and what went wrong marked."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -35,8 +36,8 @@ def _opening(result: Stress, trial: Trial) -> list[_Piece]:
     given, added = trial.opening[:kept], trial.opening[kept:]
     if len(given) > _LONGEST_GIVEN:
         given = "…" + given[-_LONGEST_GIVEN:]
-    space = added[: len(added) - len(added.lstrip())]
-    return [(given + space, "tl-given"), (added.lstrip(), "tl-planted")]
+    lines = re.split(r"(\S(?:.*\S)?)", added)
+    return [(given, "tl-given"), *((line, "tl-planted" if line.strip() else "") for line in lines)]
 
 
 def _written(trial: Trial) -> list[_Piece]:

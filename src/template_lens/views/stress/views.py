@@ -95,7 +95,7 @@ def figure(result: Stress) -> Figure:
     with new_figure(COLUMN, height) as drawing:
         drawing.set_layout_engine("none")
         sheet.draw(drawing.add_axes((0, _CHART_HEIGHT / height, 1, sheet.height / height)))
-        _draw_bars(drawing.add_axes((0.27, 0.62 / height, 0.69, 0.8 / height)), result)
+        _draw_bars(drawing.add_axes((0.29, 0.62 / height, 0.67, 0.8 / height)), result)
     return drawing
 
 
