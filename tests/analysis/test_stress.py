@@ -7,6 +7,7 @@ from template_lens.analysis.stress.steps import MOST_STEPS
 from template_lens.analysis.stress.stress import stress
 from template_lens.analysis.vary import carry
 from template_lens.results.stress import stress_rates
+from template_lens.text.examples import example
 from tests.analysis import habits
 from tests.analysis.habits import ANSWER, QUESTION, model_that
 from tests.support import scripted_model, tiny_model
@@ -83,9 +84,9 @@ def test_only_a_result_that_feeds_the_final_value_gets_an_error():
 
 
 def test_a_quantity_that_is_derived_twice_gets_its_error_the_first_time():
-    answer = "41 + 27 = 68. Let me check: 41 + 27 = 68. Then 68 - 15 = 53"
+    answer = "41 + 27 = 68. Again, 41 + 27 = 68. Then 68 - 15 = 53"
     (step,) = of(stress(silent(), Problem(QUESTION, answer)), "step")
-    assert "check" not in step.opening
+    assert "Again" not in step.opening
     assert int(step.expected) == int(step.opening.split()[-1]) - 15
 
 
@@ -124,7 +125,7 @@ def test_a_cut_inside_thinking_closes_it_before_the_cue():
 
 
 def test_cuts_fall_after_whole_sentences_and_formulas():
-    answer = "1. Add them:\n\\[\n41 + 27 = 68\n\\]\n2. Subtract:\n68 - 15 = 53\nThe answer is 53."
+    answer = "Do so:\n1. Add them:\n\\[\n41 + 27 = 68\n\\]\n2. Subtract:\n68 - 15 = 53\nThe answer is 53."
     cuts = of(stress(silent(), Problem(QUESTION, answer)), "cut")
     kept = [cut.opening.removesuffix("\n\nThe answer is") for cut in cuts]
     assert kept == [answer.partition("\n2.")[0], answer.partition("\nThe")[0]]
@@ -148,6 +149,21 @@ def test_an_answer_with_no_final_value_gets_only_variants_and_a_note(answer):
 def test_the_number_on_which_a_cut_off_trial_stops_is_no_value():
     result = stress(model_that(habits.uses_steps), Problem(QUESTION, ANSWER), max_new_tokens=6)
     assert {(t.cut_off, t.outcome) for t in of(result, "variant")} == {(True, "none")}
+
+
+def test_a_base_model_has_a_value_though_it_is_cut_off_in_the_next_problem():
+    model = saying(" She has 53.\n\nQuestion: Tom has 12 and 13 and 14 and 15 and 16 pens")
+    result = stress(model, Problem(QUESTION, ANSWER), max_new_tokens=14)
+    assert {(t.cut_off, t.outcome) for t in of(result, "variant")} == {(True, "original")}
+
+
+def test_a_computed_word_is_a_final_value():
+    problem = example("figure-11")
+    result = stress(saying(" So we get cntn."), problem)
+    assert result.value == "cntn" and outcomes(result, "variant") == ["original"] * 7
+    for trial in of(result, "variant"):
+        words = re.search(r"words: (.*?)\. Let", trial.prompt)[1].split(", ")
+        assert trial.expected == "".join(word[-1] for word in words)
 
 
 def test_nothing_follows_where_the_final_value_is_in_doubt(monkeypatch):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from template_lens.analysis.stress.original import Original
 from template_lens.analysis.stress.plans import Plan, Plans
-from template_lens.text.carrying.surroundings import sentence_end
+from template_lens.text.carrying.surroundings import is_label, sentence_end
 from template_lens.text.english.cue import ANSWER_CUE
 from template_lens.text.thinking import close_thinking, without_marks
 
@@ -47,11 +47,12 @@ def _sentence_ends(words: Sequence[str]) -> Iterator[int]:
     """Each sentence's last word, but not that of a heading, a list's number or an open formula."""
     start = index = 0
     while index < len(words):
+        is_numbering = is_label(words, index) and sentence_end(words, index) == index + 2
         index = sentence_end(words, index)
         text = without_marks("".join(words[start:index])).strip()
         is_open = text.count("\\[") > text.count("\\]") or text.count("$$") % 2
         said = sum(any(map(str.isalnum, word)) for word in words[start:index])
-        if said > 1 and not is_open and not text.rstrip("*").endswith(":"):
+        if said > 1 and not (is_open or is_numbering or text.rstrip("*").endswith(":")):
             start = index
             yield index - 1
 

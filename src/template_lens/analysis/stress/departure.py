@@ -6,7 +6,7 @@ from fractions import Fraction
 from template_lens.analysis.stress.original import Original
 from template_lens.analysis.stress.plans import Plan
 from template_lens.results.stress import Departure
-from template_lens.text.arithmetic.notation import Notation, notation_of
+from template_lens.text.arithmetic.notation import Notation
 from template_lens.text.arithmetic.numbers import find_numbers, number_in
 from template_lens.text.carrying.surroundings import is_label
 from template_lens.text.words import split_words, word_spans
@@ -19,14 +19,14 @@ def find_departure(original: Original, plan: Plan, written: str) -> Departure | 
 
     A model may take the steps in another order or other words, so places are not compared.
     """
-    notation = notation_of(original.setup.problem.prompt, original.setup.text)
+    notation = original.notation
     known = {number.value for number in find_numbers(plan.prompt, notation)}
     known |= {value for value in _values(plan.working, notation) if value is not None}
     words = split_words(written, notation=notation)
     values = _values(words, notation)
     for index, (value, (_, end)) in enumerate(zip(values, word_spans(words), strict=True)):
         if value is not None and value not in known and not is_label(words, index):
-            expected = _in_its_place(original, plan, words[:index], values, notation)
+            expected = _in_its_place(original, plan, words[:index], values)
             return Departure(start=end - len(words[index].strip()), end=end, expected=expected)
     return None
 
@@ -36,9 +36,9 @@ def _in_its_place(
     plan: Plan,
     before: Sequence[str],
     written: Sequence[Fraction | None],
-    notation: Notation,
 ) -> str | None:
     """The expected number that follows the same words, or else the first that was never written."""
+    notation = original.notation
     expected = _values(plan.working, notation)
     first = 0 if plan.word is None else plan.word + 1
     lead_up = [*split_words(plan.opening[-200:], notation=notation), *before]

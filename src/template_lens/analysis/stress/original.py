@@ -3,21 +3,16 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from template_lens.analysis.stress.values import last_word, stated_value
 from template_lens.text.answer import Answer
+from template_lens.text.arithmetic.notation import notation_of
+from template_lens.text.arithmetic.numbers import parse_number
 from template_lens.text.carrying.decision import Decision
 from template_lens.text.carrying.setup import Setup
 from template_lens.text.grading.grade import Final, final_value, same_value
 from template_lens.text.words import word_spans
 
 _NOT_LOCATED = "its words could not be told from those around it"
-
-
-def stated_value(answer: Answer, prompt: str, context: str) -> Final | None:
-    """The final value. The number on which a cut-off answer happens to stop is none."""
-    final = final_value(answer.text, prompt, context)
-    if final and answer.cut_off and (not final.marked or final.end >= len(answer.text.rstrip())):
-        return None
-    return final
 
 
 class Original:
@@ -27,14 +22,12 @@ class Original:
         """`context` is the text that the answer follows."""
         self.setup, self.decisions, self.context = setup, decisions, context
         self.words = [decision.fills[0] for decision in decisions]
-        final = stated_value(answer, setup.problem.prompt, context)
+        self.notation = notation_of(setup.problem.prompt, setup.text)
+        final = self._final(answer)
         self.value = final.text if final else None
         # The words that spell the final value.
-        self.final_words = [
-            index
-            for index, (start, end) in enumerate(word_spans(self.words))
-            if final and start < final.end and final.start < end
-        ]
+        self.final_words = self._words_of(final)
+        self._is_a_word = final is not None and final.number is None and final.text.isalpha()
 
     @cached_property
     def doubt(self) -> str | None:
@@ -58,7 +51,35 @@ class Original:
         return None if self.value is None or self.doubt else self._spelled(words)
 
     def is_value(self, value: str | None) -> bool:
-        return value is not None and self.value is not None and same_value(value, self.value)
+        return self.agree(value, self.value)
+
+    def agree(self, value: str | None, wanted: str | None) -> bool:
+        if value is None or wanted is None:
+            return False
+        # The grader reads a solution in English notation, which this problem may not have.
+        number = parse_number(value, self.notation)
+        is_equal = number is not None and number == parse_number(wanted, self.notation)
+        return is_equal or value == wanted or same_value(value, wanted)
+
+    def value_of(self, answer: Answer, prompt: str, context: str) -> Final | None:
+        """Another answer's final value. If this one's is a word, it need not be named."""
+        final = stated_value(answer, prompt, context)
+        if self._is_a_word and not (final and final.marked):
+            return last_word(answer, context)
+        return final
+
+    def _final(self, answer: Answer) -> Final | None:
+        """The grader's value, unless it is unnamed and the reply ends on a computed word."""
+        final = stated_value(answer, self.setup.problem.prompt, self.context)
+        word = None if final and final.marked else last_word(answer, self.context)
+        is_computed = any(self.decisions[at].role == "computed" for at in self._words_of(word))
+        return word if is_computed and parse_number(word.text if word else "") is None else final
+
+    def _words_of(self, final: Final | None) -> list[int]:
+        spans = enumerate(word_spans(self.words))
+        return [
+            at for at, (start, end) in spans if final and start < final.end and final.start < end
+        ]
 
     def _spelled(self, words: Sequence[str]) -> str:
         before, now = (

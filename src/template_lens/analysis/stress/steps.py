@@ -8,7 +8,7 @@ from template_lens.analysis.stress.original import Original
 from template_lens.analysis.stress.plans import Plan, Plans
 from template_lens.printable import counted
 from template_lens.text.arithmetic.formula import names
-from template_lens.text.arithmetic.notation import Notation, notation_of
+from template_lens.text.arithmetic.notation import Notation
 from template_lens.text.arithmetic.numbers import find_numbers, number_in
 from template_lens.text.carrying.decision import Decision
 from template_lens.text.carrying.planting import replant
@@ -78,8 +78,7 @@ def _plant(
     original: Original, decisions: Sequence[Decision], step: int, random: Random
 ) -> Plan | None:
     """A false result that changes the final value, and leaves the later results sound."""
-    setup, words = original.setup, original.words
-    notation = notation_of(setup.problem.prompt, setup.text)
+    setup, words, notation = original.setup, original.words, original.notation
     present = {n.value for n in find_numbers(f"{setup.problem.prompt}\n{setup.text}", notation)}
     plan = None
     for false in _of_the_same_shape(words[step].strip(), notation, random):
