@@ -1,6 +1,6 @@
 """Small forward passes at load that find out how a network may be read."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 
@@ -32,6 +32,12 @@ class Sample(NamedTuple):
 
 def take_sample(network: Network, tokenizer: Tokenizer, name: str) -> Sample:
     """Run the network plainly, and refuse it unless it is a causal model for this tokenizer."""
+    if any(getattr(adapter, "is_prompt_learning", False) for adapter in _adapters(network)):
+        raise TemplateLensError(
+            f"{name} has a prompt-tuning adapter. It puts learned vectors before the text, which "
+            "are no tokens, and such a model cannot be read. Use the base model, or an adapter "
+            "that changes weights, such as LoRA."
+        )
     ids = [tokenizer.size * step // 11 for step in range(1, 10)]
     rows = [ids[:6], ids[:_SHARED] + ids[6:]]
     batch, mask = network.pad(rows)
@@ -80,6 +86,8 @@ def why_not_cached(network: Network, sample: Sample) -> str | None:
     layers = set(network.setting("layer_types") or ())
     if getattr(network.module, "_is_stateful", False) or layers - _ATTENTION_LAYERS:
         return "it has layers other than full and sliding-window attention"
+    if _switches_on_by_tokens(network):
+        return "its adapter is switched on by tokens, which it must find in the whole text"
     pluggable = getattr(network.module, "_supports_attention_backend", False)
     if not pluggable or not network.takes("position_ids"):
         return "its attention does not go through transformers' attention interface"
@@ -95,8 +103,20 @@ def why_not_cached(network: Network, sample: Sample) -> str | None:
 
 def can_step(network: Network, sample: Sample) -> bool:
     """Whether the network's own cache is right when it is fed one token at a time."""
+    if _switches_on_by_tokens(network):
+        return False
     steps = [[(0, position)] for position in (2, 3, 4)]
     return network.rope_switch is None and _agrees(StepReader(network), sample, steps)
+
+
+def _adapters(network: Network) -> list[Any]:
+    """The configurations of the network's PEFT adapters."""
+    return list((getattr(network.module, "peft_config", None) or {}).values())
+
+
+def _switches_on_by_tokens(network: Network) -> bool:
+    """The sample would not show it, since it lacks those tokens."""
+    return any(getattr(adapter, "alora_invocation_tokens", None) for adapter in _adapters(network))
 
 
 def _agrees(reader: Reader, sample: Sample, reads: list[list[tuple[int, int]]]) -> bool:

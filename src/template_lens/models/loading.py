@@ -1,6 +1,7 @@
 """`load_model`: from a name, a folder or a loaded network to a model that can be read."""
 
 import os
+from collections.abc import Sequence
 from functools import partial
 from importlib.metadata import version
 from typing import Any
@@ -33,14 +34,7 @@ def load_model(
     revision: str | None = None,
     trust_remote_code: bool = False,
 ) -> Model:
-    """Load a causal language model by its Hugging Face name or its folder, or wrap a loaded one.
-
-    A loaded network needs its `tokenizer`. Both are left as they were.
-
-    `device` is "cpu", "cuda", "cuda:1", "mps", or "auto" to spread a large model over what there
-    is. By default a GPU is used if there is one. `dtype` defaults to bfloat16 on CUDA and to
-    float32 elsewhere, and "auto" takes the checkpoint's. Scores are always in float32.
-    """
+    """The local side of the public `load_model`, which describes the arguments."""
     options = {"revision": revision, "trust_remote_code": trust_remote_code}
     if isinstance(tokenizer, str | os.PathLike):
         location = checkpoint.locate(os.fspath(tokenizer))
@@ -64,11 +58,11 @@ def load_model(
         tokenizer = checkpoint.read_tokenizer(name, **options)
     _check_tokenizer(tokenizer, name)
     spread = device == "auto" and place.type != "cpu"
-    module = checkpoint.read_network(
+    module, notes = checkpoint.read_network(
         name, config, "auto" if spread else place, precision, **options
     )
     commit = checkpoint.commit(name, revision)
-    return assemble(Network(module), _wrap(tokenizer, module, name), name, commit)
+    return assemble(Network(module), _wrap(tokenizer, module, name), name, commit, notes)
 
 
 def load_tokenizer(
@@ -125,14 +119,19 @@ def _wrap(tokenizer: Any, module: torch.nn.Module, name: str) -> Tokenizer:
     return Tokenizer(tokenizer, stops)
 
 
-def assemble(network: Network, tokenizer: Tokenizer, name: str, revision: str | None) -> Model:
+def assemble(
+    network: Network,
+    tokenizer: Tokenizer,
+    name: str,
+    revision: str | None,
+    notes: Sequence[str] = (),
+) -> Model:
     """Check the network, and give it the fastest reader that is right for it."""
     sample = capabilities.take_sample(network, tokenizer, name)
     network.selects_logits = capabilities.can_select_logits(network, sample)
     obstacle = capabilities.why_not_cached(network, sample)
-    notes = []
     if obstacle:
-        notes.append(f"{name} is read without a cache, which is exact but slower: {obstacle}.")
+        notes = [*notes, f"{name} is read without a cache, which is exact but slower: {obstacle}."]
     for note in notes:
         progress.note(note)
     steps = obstacle is not None and capabilities.can_step(network, sample)

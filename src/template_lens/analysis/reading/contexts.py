@@ -32,3 +32,9 @@ def context_of(
         chat_options=settings.chat_options,
         answer=answer,
     )
+
+
+def resolved(settings: Settings, context: Context) -> dict[str, object]:
+    """The settings as they are saved, with what the model's tokenizer made of `chat`."""
+    chat = {"chat": context.markup != "none", "chat_markup": context.markup}
+    return settings.model_dump(mode="json") | chat
