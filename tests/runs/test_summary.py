@@ -8,7 +8,6 @@ from template_lens.runs.storing.records import ReferenceInfo
 from template_lens.views.common.terminal import open_console
 from template_lens.views.runs.summary import terminal
 from tests.runs.made_up_runs import added, labelled, model, run_folder, written
-from tests.views.browser import find_browser, launch
 
 HOSTILE = "=1+1 <script>document.title='run'</script> \x1b[31m [bold] {} and {}"
 
@@ -69,7 +68,7 @@ def test_thinking_and_reply_stand_apart_and_only_the_reply_is_graded(tmp_path):
 
     problems = [thought("<think>[s0 * 2]</think> [s0]"), thought("<think>[s0 * 2]")]
     measures = summarise(tmp_path, problems)["measures"]
-    assert (measures["think_words"]["value"], measures["think_words"]["problems"]) == (6, 2)
+    assert (measures["think_words"]["value"], measures["think_words"]["problems"]) == (1, 2)
     assert (measures["reply_template_share"]["value"], measures["reply_words"]["problems"]) == (
         0,
         1,
@@ -105,22 +104,3 @@ def test_a_run_with_no_result_still_has_a_report(tmp_path):
     summary = summarise(tmp_path, [("too long", {})])
     assert (summary["measures"], summary["templates"]) == ({}, None)
     assert "too long" in (tmp_path / "report.html").read_text()
-
-
-@pytest.mark.skipif(find_browser() is None, reason="no Chromium is installed")
-def test_the_report_sorts_and_links_to_each_page(tmp_path):
-    from playwright.sync_api import sync_playwright
-
-    summarise(tmp_path, mixed_problems())
-    with sync_playwright() as playwright:
-        page = launch(playwright).new_page()
-        page.goto((tmp_path / "report.html").as_uri())
-        assert page.title().startswith("org/small")
-        lines = page.locator("#problems tbody td:first-child")
-        page.get_by_role("button", name="Words").click()
-        assert lines.all_inner_texts() == ["3", "1", "2"]
-        page.get_by_role("button", name="Words").click()
-        assert lines.all_inner_texts() == ["1", "2", "3"]
-        page.get_by_role("link", name="Add 15 and 23.").click()
-        page.wait_for_url("**/pages/p2.html")
-        assert "38" in page.inner_text("body")

@@ -4,6 +4,9 @@ import os
 import shutil
 from pathlib import Path
 
+NARROW = {"width": 390, "height": 760}
+WIDE = {"width": 1280, "height": 760}
+
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _READABILITY = Path(__file__).with_name("readability.js")
 _NO_BACKGROUND_TRAFFIC = ["--disable-background-networking", "--disable-component-update"]
@@ -17,6 +20,14 @@ def find_browser():
 
 def launch(playwright):
     return playwright.chromium.launch(executable_path=find_browser(), args=_NO_BACKGROUND_TRAFFIC)
+
+
+def word(index):
+    return f'[data-word="{index}"]'
+
+
+def texts(page, selector):
+    return page.locator(selector).all_text_contents()
 
 
 def unreadable(page):

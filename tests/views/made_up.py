@@ -112,6 +112,25 @@ def flawed(**fields):
     return measured(changes=changes, **{"solution": "37", "solved": True} | fields)
 
 
+def long_answer(sums, thinking=True, name="made-up"):
+    """Each sum is 15 words and two sentences. The model misses the 30th, 60th, ... in variant 2."""
+    step = "So Hana has 14 + 23 = 37. Let me check that again. "
+    body = "\n\n".join(step * min(5, sums - done) for done in range(0, sums, 5))
+    base = variation(f"<think>\n{body}\n</think>\n\n{SOLVED}" if thinking else body)
+    results = [at for at, word in enumerate(base.words) if word.text == " 37"]
+    changes = {at: {"wrote": {2: (" 67", "wrong")}} for at in results[29::30]}
+    changes[results[9]] = {"doubt": "two origins", "verdict": "untested"}
+    return measured(base, changes, name)
+
+
+def many_levels(count):
+    """A trace in which each level holds many slots, and depends on every earlier one."""
+    levels = [{"number": k + 1, "slots": list(_SLOTS) * 2 if k else []} for k in range(count)]
+    depends = [[None, *[1] * k] for k in range(count)]
+    words = [word.present() | {"level": at + 1} for at, word in enumerate(trace().words)]
+    return trace(levels=levels, matrix={"depends": depends, "strengths": depends}, words=words)
+
+
 def _fields(extra):
     prompts = [_prompt(variant)[0] + extra for variant in range(3)]
     spans = _prompt(0)[1]

@@ -28,10 +28,10 @@ def csv_rows(result, folder):
 
 def test_the_finding_counts_verdicts_and_names_the_first_real_miss():
     assert sentences(flawed()) == [
-        "The model follows 3 of 5 content words (1 untested).",
-        "8 of 9 template words hold steady.",
+        "The model follows 3 of 5 content words (1 untested), "
+        "and 8 of 9 template words hold steady.",
         'Its first miss of 3 is in variant 3, after "Noah has 47 +": wanted 50, wrote 23.',
-        "Apart from errors, it has 1 rewording.",
+        "Not counted as errors: 1 rewording.",
         "Of 5 words that may vary, 4 are vouched for and 1 is in doubt.",
         "Solved: the answer reaches the solution, 37.",
     ]
@@ -52,7 +52,7 @@ def test_a_miss_in_arithmetic_is_spelled_in_its_own_variant():
         (
             8,
             "followed",
-            "follows 5 of 5 content words. 9 of 9 template words hold steady. It makes no",
+            "follows 5 of 5 content words, and 9 of 9 template words hold steady. It makes no",
         ),
     ],
 )
@@ -128,3 +128,8 @@ def test_a_trace_keeps_implied_slots_apart_from_followed_ones(shown, tmp_path):
     assert "(word 5, 0.80) 28 1/2" in re.sub(" +", " ", shown(result))
     row = csv_rows(result, tmp_path)[7]
     assert (row["slots"], row["slots_followed"]) == ('["28", "54"]', '["28"]')
+
+
+def test_a_given_answer_that_was_cut_off_names_no_flag(shown):
+    output = shown(measured(cut_off=True))
+    assert "The log says that this answer was cut off" in output and "--max-new" not in output

@@ -1,16 +1,23 @@
-"""The pages, driven in a real browser."""
+"""The page of one result, driven in a real browser."""
+
+import re
+from itertools import groupby
 
 import pytest
 
-from tests.views.made_up import DIFFERENCE, HOSTILE, classification, trace
-
-
-def word(index):
-    return f'[data-word="{index}"]'
-
-
-def texts(page, selector):
-    return page.locator(selector).all_text_contents()
+from tests.views.browser import NARROW, WIDE, texts, unreadable, word
+from tests.views.made_up import (
+    DIFFERENCE,
+    HOSTILE,
+    IN_DOUBT,
+    SUM,
+    classification,
+    flawed,
+    many_levels,
+    measured,
+    trace,
+    variation,
+)
 
 
 def test_pointing_lights_up_sources_slots_and_levels(visit):
@@ -18,13 +25,13 @@ def test_pointing_lights_up_sources_slots_and_levels(visit):
     page.hover(word(DIFFERENCE))
     assert texts(page, ".tl-word.tl-lit") == ["54", "28"]
     assert texts(page, ".tl-slot.tl-lit") == ["28", "54"]
-    assert texts(page, ".tl-node.tl-lit title") == ["T2: 28", "T6: 54"]
+    assert texts(page, ".tl-node.tl-lit") == ["T2 28", "T6 54"]
     assert page.locator(".tl-arrows path").count() == 4
     assert all(fact in page.inner_text(".tl-details") for fact in ("computed", "54 - 28", "1 of 2"))
 
     page.locator(".tl-slot", has_text="54").hover()
     assert texts(page, ".tl-word.tl-lit") == ["54", "26", "26"]
-    page.hover('[data-level="3"] text >> nth=0')
+    page.hover('[data-level="3"]')
     assert texts(page, ".tl-stage .tl-lit") == ["bales"] * 3
     page.hover("h1")
     assert page.locator(".tl-lit, .tl-arrows path").count() == 0
@@ -61,7 +68,7 @@ def test_the_switch_shows_each_variant_verbatim_with_its_misses(visit):
 def test_a_classification_shows_score_and_fills_on_hover_and_on_focus(visit):
     page = visit(classification().to_html())
     page.hover(word(10))
-    assert texts(page, ".tl-fills span") == ["Tim", "Victor", "Noah"]
+    assert texts(page, ".tl-fills button") == ["Tim", "Victor", "Noah"]
     assert "0.750" in page.inner_text(".tl-details")
     page.focus(word(0))
     assert "0.010" in page.inner_text(".tl-details")
@@ -107,3 +114,149 @@ def test_the_text_is_there_without_scripts(visit):
     assert page.text_content(".tl-answer") == trace().answer
     assert page.get_attribute(word(DIFFERENCE), "title") == "content, score 0.750"
     assert page.locator(".tl-switch").is_hidden()
+
+
+def test_the_finding_comes_first_and_then_a_legend_of_every_mark(visit):
+    page = visit(flawed().to_html())
+    tops = [
+        page.locator(f".tl-{part}").bounding_box()["y"] for part in ("finding", "legend", "stage")
+    ]
+    assert tops == sorted(tops) and "follows 3 of 5" in page.inner_text(".tl-finding")
+    for term in ("slot", "variant", "template", "content", "source", "✗ miss", "≈ rewording"):
+        assert term in texts(page, ".tl-legend dt")
+    assert all(len(meaning.split()) >= 3 for meaning in texts(page, ".tl-legend dd"))
+
+
+@pytest.mark.parametrize("result", [flawed(), variation(), trace(false_arithmetic=[DIFFERENCE])])
+def test_every_style_of_a_word_is_in_the_legend(result, visit):
+    page = visit(result.to_html())
+
+    def styles(selector):
+        names = page.locator(selector).evaluate_all("all => all.flatMap(e => [...e.classList])")
+        return {re.sub(r"-\d$", "s", name).removesuffix("-sample") for name in names}
+
+    assert styles(".tl-stage span[tabindex]") - styles(".tl-legend *") == {"tl-word", "tl-slot"}
+
+
+def test_marks_differ_without_colour(visit):
+    page = visit(flawed().to_html())
+    look = "e => [getComputedStyle(e, '::before').content, getComputedStyle(e).borderStyle]"
+    looks = [page.locator(word(index)).evaluate(look) for index in (2, 4, 1, IN_DOUBT)]
+    assert looks == [["none", "none"], ['"!"', "solid"], ['"~"', "dotted"], ['"?"', "dashed"]]
+
+
+def test_details_belong_to_the_variant_on_show(visit):
+    page = visit(flawed().to_html())
+    page.click(word(SUM))
+    assert "filled by 14 + 23" in page.inner_text(".tl-details")
+    page.get_by_label("Next variant").click()
+    details = page.inner_text(".tl-details")
+    assert "filled by 25 + 32" in details and "14 + 23" not in details
+    assert "wanted 57, wrote 67" in details
+    assert (
+        page.locator(word(SUM)).evaluate("e => getComputedStyle(e, '::after').content") == '"✗ 67"'
+    )
+    for number in ("score 0.750\n.*from 0 to 1", "lead 5.7 nats\n", "p-value 0.0004\n.*under 0.01"):
+        assert re.search(number, details)
+
+
+def test_a_trace_names_sources_and_slots_by_their_values_in_the_variant(visit):
+    words = [each.present() | {"slots_followed": each.slots[:1]} for each in trace().words]
+    page = visit(trace(words=words).to_html())
+    page.click(word(DIFFERENCE))
+    page.keyboard.press("]")
+    details = page.inner_text(".tl-details")
+    for fact in ("slots 13 (0.90), 90 (0.90)", "sources 90 (0.80), 13 (0.80)", "followed 13\n"):
+        assert fact in details
+
+
+def test_a_rewording_and_a_word_in_doubt_are_not_drawn_as_misses(visit):
+    page = visit(flawed().to_html())
+    page.keyboard.press("]")
+    assert page.locator(".tl-word.tl-missed").all_inner_texts() == ["57"]
+    page.hover(word(IN_DOUBT))
+    assert "two origins" in page.inner_text(".tl-details")
+    assert "wanted 57" not in page.inner_text(".tl-details")
+    page.keyboard.press("]")
+    assert (texts(page, ".tl-word.tl-missed"), texts(page, ".tl-word.tl-reworded")) == (
+        [],
+        ["Victor"],
+    )
+
+
+def test_a_variation_says_nothing_of_a_model(visit):
+    page = visit(variation().to_html())
+    page.hover(word(SUM))
+    assert texts(page, ".tl-stage .tl-lit") == ["14", "23"] * 2
+    assert not re.search("verdict|score|miss|follow|wrote", page.inner_text("body"))
+
+
+def test_keys_work_at_once_and_go_from_miss_to_miss(visit):
+    page = visit(flawed().to_html())
+    page.keyboard.press("]")
+    assert page.inner_text("output") == "Variant 1 of 7"
+    for key, index, variant in [
+        ("n", 4, 3),
+        ("n", SUM, 1),
+        ("n", 4, 3),
+        ("p", SUM, 1),
+        ("d", IN_DOUBT, 1),
+    ]:
+        page.keyboard.press(key)
+        assert page.get_attribute(".tl-kept", "data-word") == str(index)
+        assert page.inner_text("output") == f"Variant {variant} of 7"
+    page.get_by_role("button", name="69 + 68").click()
+    assert texts(page, ".tl-kept") == ["137"]
+
+
+@pytest.mark.parametrize(
+    ("target", "fills"), [(word(SUM), ["57", "77", "177"]), ('[data-slot="1"]', ["25", "36", "91"])]
+)
+def test_what_is_kept_stays_kept_across_variants(target, fills, visit):
+    page = visit(flawed().to_html())
+    page.click(target)
+    moves = [page.get_by_label("Next variant").click, lambda: page.keyboard.press("]")]
+    for move, fill in zip(
+        [*moves, lambda: page.get_by_role("slider").press("End")], fills, strict=True
+    ):
+        move()
+        assert texts(page, ".tl-kept") == texts(page, ".tl-details > p > b") == [fill]
+    page.get_by_role("button", name="Let go").click()
+    assert page.locator(".tl-kept").count() == 0
+
+
+def test_the_details_do_not_flicker_between_words(visit):
+    page = visit(flawed().to_html())
+    first, last = (page.locator(word(index)).bounding_box() for index in (2, SUM))
+    seen = []
+    for x in range(int(first["x"]) + 2, int(last["x"] + last["width"]), 3):
+        page.mouse.move(x, first["y"] + first["height"] / 2)
+        seen += texts(page, ".tl-details > p > b") or [None]
+    assert [text for text, _ in groupby(seen)] == ["14", "+", "23", "=", "37"]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        flawed,
+        lambda: many_levels(18),
+        lambda: measured(variation(variants=40), {SUM: {"wrote": {39: (" 1", "wrong")}}}),
+    ],
+    ids=["every mark", "18 levels", "40 variants"],
+)
+@pytest.mark.parametrize("screen", [NARROW, WIDE], ids=["narrow", "wide"])
+def test_nothing_is_clipped_or_faint(make, screen, visit):
+    result = make()
+    page = visit(result.to_html(), viewport=screen)
+    page.keyboard.press("n")
+    assert unreadable(page) == []
+    page.locator(".tl-fills button").last.click()
+    assert page.inner_text("output").startswith(f"Variant {len(result.variants) - 1} ")
+    hidden = "all => all.filter(e => e.scrollWidth > e.clientWidth).length"
+    assert page.locator(".tl-scroll, .tl-inspector").evaluate_all(hidden) == 0
+
+
+def test_the_check_of_readability_finds_faults(visit):
+    clipped = '<div style="overflow: hidden; height: 5px"><p>low</p></div>'
+    page = visit(f'<!doctype html><p style="color: #999">pale</p>{clipped}')
+    assert {"light: faint: pale", "light: cut off: low"} <= set(unreadable(page))

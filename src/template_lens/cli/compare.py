@@ -20,16 +20,17 @@ def compare(
 ) -> None:
     """Compare runs on the problems that they share. It needs no model."""
     from template_lens.runs.reporting.compare import compare_runs
+    from template_lens.runs.reporting.comparison_site import save_comparison
     from template_lens.runs.storing.folder import MANIFEST
-    from template_lens.views.common.terminal import open_console
+    from template_lens.views.common.terminal import open_console, print_view
     from template_lens.views.runs import comparison as views
 
     with progress.quiet(quiet):
         check_outputs(output, inputs=[run / MANIFEST for run in runs])
         comparison = compare_runs(runs)
         deliver(
-            lambda: open_console().print(views.terminal(comparison), crop=False),
-            lambda path: views.save(comparison, path),
+            lambda: print_view(open_console(), views.terminal(comparison)),
+            lambda path: save_comparison(comparison, path),
             output,
             rescue=False,
         )

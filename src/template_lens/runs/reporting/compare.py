@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from template_lens import progress
 from template_lens.errors import TemplateLensError
 from template_lens.printable import one_line
+from template_lens.results.contrast import have_identical_words
 from template_lens.results.kinds import AnswerResult
 from template_lens.results.summary import (
     ComparedMeasure,
@@ -50,25 +51,33 @@ def compare_runs(paths: Sequence[str | os.PathLike[str]]) -> Comparison:
     if len(paths) < 2:
         raise TemplateLensError("A comparison needs two runs or more. Give another run's folder.")
     folders = [open_run(path) for path in paths]
-    finished = _finished_entries(folders)
+    finished = finished_entries(folders)
+    comparer = _Comparer(folders)
+    for entries, results in shared_problems(folders, finished, "Comparing"):
+        comparer.add(entries, results)
+    return comparer.comparison([len(run) for run in finished])
+
+
+def shared_problems(
+    folders: Sequence[RunFolder], finished: Sequence[dict[bytes, Entry]], activity: str
+) -> Iterator[tuple[list[Entry], list[Finished]]]:
+    """Each problem's entry and result in every run, in the first run's order."""
     keys = [key for key in finished[0] if all(key in other for other in finished)]
     if not keys:
         raise TemplateLensError(
             "These runs have no finished problem in common. Run the same data in each, or use "
             "`run --reference` to score a model on another run's problems."
         )
-    comparer = _Comparer(folders)
-    with progress.bar("Comparing", len(keys)) as advance:
+    with progress.bar(activity, len(keys)) as advance:
         for key in keys:
             entries = [run[key] for run in finished]
             results = [f.outcome(entry).result for f, entry in zip(folders, entries, strict=True)]
             if None not in results:
-                comparer.add(entries, [result for result in results if result is not None])
+                yield entries, [result for result in results if result is not None]
             advance(1)
-    return comparer.comparison([len(run) for run in finished])
 
 
-def _finished_entries(folders: Sequence[RunFolder]) -> list[dict[bytes, Entry]]:
+def finished_entries(folders: Sequence[RunFolder]) -> list[dict[bytes, Entry]]:
     """Problems match by their question, and by their name where a question is repeated."""
     repeated = {
         digest
@@ -109,13 +118,13 @@ class _Comparer:
                 ratios.update(measure_doubts(result) | measure_stress(result))
             if result.answer_by != "model" and entry.solution is not None:
                 ratios["solved"] = Ratio(grade_result(entry, result).right)
-        if len(analysed) == len(results) and _have_identical_words(analysed):
+        if len(analysed) == len(results) and have_identical_words(analysed):
             self._identical += 1
             for ratios, more in zip(measured, _on_identical_words(analysed), strict=True):
                 ratios.update(more)
         common = set.intersection(*map(set, measured))
         for collector, ratios in zip(self._collectors, measured, strict=True):
-            collector.add({key: ratios[key] for key in common})
+            collector.add({key: ratios[key] for key in common}, entries[0])
         for ratios, right in zip(measured, self._add_grades(entries, results), strict=False):
             ratios["final_answer"] = Ratio(right)
         for key in _RANKED:
@@ -167,15 +176,6 @@ class _Comparer:
         heapq.heappush(widest, (max(values) - min(values), ratios[0].whole, -self._shared, problem))
         if len(widest) > _MOST_DIFFERING:
             heapq.heappop(widest)
-
-
-def _have_identical_words(results: Sequence[AnswerResult]) -> bool:
-    """A word is read after the variant's earlier words, so the whole variants must agree."""
-    texts = [
-        ([variant.prompt for variant in result.variants], [word.fills for word in result.words])
-        for result in results
-    ]
-    return all(text == texts[0] for text in texts)
 
 
 def _on_identical_words(results: Sequence[AnswerResult]) -> Iterator[dict[str, Ratio]]:

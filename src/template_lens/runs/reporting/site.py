@@ -1,41 +1,103 @@
-"""A run's pages: the report, and one for each problem."""
+"""A run's pages: the report, and one for each problem, which links to it and to its neighbours."""
 
-from collections.abc import Sequence
+import hashlib
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import TypeVar
+from urllib.parse import quote
 
 from template_lens import progress
 from template_lens.errors import TemplateLensError
+from template_lens.results import findings
 from template_lens.results.files import write_atomically
+from template_lens.results.kinds import AnswerResult
 from template_lens.results.summary import ProblemRow, Summary
 from template_lens.runs.reporting.measures import Finished
 from template_lens.runs.storing.folder import RunFolder
+from template_lens.views.common import finding, page
+from template_lens.views.runs import problem
 from template_lens.views.runs import summary as views
+from template_lens.views.runs.problem_table import RunProblem
+
+REPORT = "report.html"
+
+Item = TypeVar("Item")
 
 
 def write_site(folder: RunFolder, summary: Summary, rows: Sequence[ProblemRow]) -> None:
-    finished = {row.name for row in rows if row.reason is None}
-    with progress.bar("Writing pages", len(finished)) as advance:
-        for entry in folder.entries():
-            if entry.name in finished and (result := folder.outcome(entry).result) is not None:
-                _write_page(folder, entry.name, result)
-                advance(1)
-    write_atomically(folder.path / "report.html", views.html(summary, rows))
+    finished = [row.name for row in rows if row.reason is None]
+    places = {
+        name: problem.Place("Report", f"../{REPORT}", page_name(before), page_name(after))
+        for before, name, after in with_neighbours(finished)
+    }
+    problems = []
+    with progress.bar("Writing pages", len(rows)) as advance:
+        for entry, row in zip(folder.entries(), rows, strict=True):
+            listed = RunProblem(row, entry.prompt)
+            if row.name in places and (result := folder.outcome(entry).result) is not None:
+                _write_page(folder, row, result, places[row.name])
+                link = f"{views.PAGES}/{page_name(row.name)}"
+                listed = listed._replace(link=link, first_miss=_first_miss(result))
+            problems.append(listed)
+            advance(1)
+    write_atomically(folder.path / REPORT, views.html(summary, problems))
 
 
-def page_path(folder: Path, name: str) -> Path:
-    return folder / views.PAGES / f"{name}.html"
+def page_name(name: str | None) -> str:
+    return f"{name}.html" if name else ""
 
 
-def _write_page(folder: RunFolder, name: str, result: Finished) -> None:
-    path = page_path(folder.path, name)
+def with_neighbours(items: Iterable[Item]) -> Iterator[tuple[Item | None, Item, Item | None]]:
+    """Each item between the one before and the one after. It reads only one item ahead."""
+    before = current = None
+    for after in items:
+        if current is not None:
+            yield before, current, after
+        before, current = current, after
+    if current is not None:
+        yield before, current, None
+
+
+def link_to(target: Path, folder: Path) -> str:
+    """The link that leads to the target from a page in this folder."""
     try:
-        if path.exists() and path.stat().st_mtime >= folder.result_path(name).stat().st_mtime:
-            return
-        path.parent.mkdir(exist_ok=True)
+        relative = Path(os.path.relpath(target.resolve(), folder.resolve()))
+    except ValueError:  # on another drive
+        return target.resolve().as_uri()
+    return "./" + quote(relative.as_posix(), errors="surrogateescape")
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(exist_ok=True)
     except OSError as error:
         raise TemplateLensError(
-            f"Cannot write {path}: {error.strerror}. The results are safe: mend that, and run "
-            "the same command again.",
+            f"Cannot make the folder {path}: {error.strerror}. The results are safe: mend that, "
+            "and run the same command again.",
             "unwritable output",
         ) from None
-    write_atomically(path, result.to_html())
+
+
+def _write_page(folder: RunFolder, row: ProblemRow, result: Finished, place: problem.Place) -> None:
+    """A page is left alone unless its result, its neighbours or the pages' design have changed."""
+    path = folder.path / views.PAGES / page_name(row.name)
+    stamp = hashlib.blake2b(ascii((row, place, page.design())).encode(), digest_size=8).hexdigest()
+    if not _is_current(path, stamp, folder.result_path(row.name)):
+        make_folder(path.parent)
+        write_atomically(path, problem.html(result, row, place, stamp))
+
+
+def _is_current(path: Path, stamp: str, source: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            has_stamp = stamp.encode() in file.readline(100)
+        return has_stamp and path.stat().st_mtime >= source.stat().st_mtime
+    except OSError:
+        return False
+
+
+def _first_miss(result: Finished) -> str:
+    if isinstance(result, AnswerResult) and (first := findings.first_error(result.words)):
+        return finding.miss(result, first)
+    return ""

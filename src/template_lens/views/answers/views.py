@@ -6,6 +6,7 @@ from rich.console import Group
 
 from template_lens.errors import TemplateLensError
 from template_lens.results.answers import Answers
+from template_lens.results.thinking import reply_start
 from template_lens.views.common import captions, finding, page
 from template_lens.views.common.terminal import Prose, heading, text
 
@@ -25,8 +26,16 @@ def terminal(result: Answers, colour: bool) -> Group:
 
 
 def html(result: Answers, standalone: bool) -> str:
+    reply_at = reply_start(result)
     return page.render(
-        "answers.html", title=result.prompt, standalone=standalone, result=result, captions=captions
+        "answers.html",
+        title=result.prompt,
+        standalone=standalone,
+        result=result,
+        captions=captions,
+        grade=list(finding.grade(result.solved, result.solution)),
+        thinking=result.answer[:reply_at],
+        reply=result.answer[reply_at:],
     )
 
 

@@ -1,16 +1,14 @@
 """A labelled answer in the terminal."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from template_lens.printable import one_line
-from template_lens.results import findings
 from template_lens.results.kinds import AnswerResult, Variation
 from template_lens.results.records import hole_numbers, leading_space
-from template_lens.views.common import captions, finding
+from template_lens.views.common import captions, finding, tables
 from template_lens.views.common.marks import MISS_MEANINGS
 from template_lens.views.common.prompt import prompt_pieces
 from template_lens.views.common.terminal import (
@@ -64,43 +62,26 @@ def varied_section(result: AnswerResult) -> Iterator[RenderableType]:
 
 
 def _misses(result: AnswerResult) -> Iterator[RenderableType]:
-    misses = list(findings.misses(result.words))
-    if errors := [at for at in misses if at.kind in findings.ERRORS]:
-        kinds = sorted({at.kind for at in errors})
-        yield heading("Misses", "; ".join(f"{kind}: {MISS_MEANINGS[kind]}" for kind in kinds))
-        yield from _miss_table(result, errors, _MOST_MISSES)
-    if rewordings := [at for at in misses if at.kind not in findings.ERRORS]:
-        yield heading("Rewordings", MISS_MEANINGS["reworded"])
-        yield from _miss_table(result, rewordings, _MOST_REWORDINGS)
-
-
-def _miss_table(
-    result: AnswerResult, misses: Sequence[findings.MissAt], limit: int
-) -> Iterator[RenderableType]:
-    rows = (
-        (
-            str(at.variant),
-            captions.step(result, at.word, at.variant),
-            *captions.wanted_and_written(result.words[at.word], at.variant),
-            at.kind,
-        )
-        for at in misses[:limit]
-    )
-    yield table(("variant", "where", "wanted", "wrote", ""), rows, right="r")
-    if len(misses) > limit:
-        yield Prose(
-            text(f"and {len(misses) - limit:,} more, which the page and the files have", "dim")
-        )
+    errors = tables.errors(result, _MOST_MISSES)
+    rewordings = tables.rewordings(result, _MOST_REWORDINGS)
+    for title, misses in (("Misses", errors), ("Rewordings", rewordings)):
+        if not misses.total:
+            continue
+        kinds = sorted({row.at.kind for row in misses.rows})
+        yield heading(title, "; ".join(f"{kind}: {MISS_MEANINGS[kind]}" for kind in kinds))
+        rows = ((str(r.at.variant), r.step, r.wanted, r.wrote, r.at.kind) for r in misses.rows)
+        yield table(("variant", "where", "wanted", "wrote", ""), rows, right="r")
+        if more := misses.total - len(misses.rows):
+            yield Prose(text(f"and {more:,} more, which the page and the files have", "dim"))
 
 
 def _doubts(result: AnswerResult) -> Iterator[RenderableType]:
-    words: defaultdict[str, list[str]] = defaultdict(list)
-    for word in result.words:
-        if word.doubt:
-            words[word.doubt].append(one_line(word.text, 20))
-    if words:
+    if doubts := tables.doubts(result):
         yield heading("In doubt", "left out of every count of right and wrong")
-        rows = ((f"{len(each):,}", why, _listed(each)) for why, each in words.items())
+        rows = (
+            (f"{len(each):,}", why, _listed([one_line(result.words[at].text, 20) for at in each]))
+            for why, each in doubts.items()
+        )
         yield table(("words", "reason", ""), rows, right="r")
 
 

@@ -52,7 +52,9 @@ def word_count(result: Result) -> int:
 
 def endings(result: AnswerResult | Answers) -> Iterator[str]:
     """Why the answer on show stops short, if it does."""
-    if result.cut_off:
+    if result.cut_off and result.answer_by == "user":
+        yield "The log says that this answer was cut off."
+    elif result.cut_off:
         limit = result.settings.get("max_new_tokens")
         at_limit = f" at {counted(limit, 'token')}" if isinstance(limit, int) else ""
         yield f"The answer was cut off{at_limit}. Raise --max-new-tokens for the rest."

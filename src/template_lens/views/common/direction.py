@@ -5,12 +5,12 @@ reads "31 = 23 - 54". Each such stretch is therefore put in an isolate that runs
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import regex
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from template_lens.printable import printable
 
@@ -30,6 +30,10 @@ _FROM_FIRST_TO_LAST_TERM = regex.compile(
 _OPENINGS, _CLOSINGS = "([{", ")]}"
 
 
+# A piece of text, and its markup.
+Piece = tuple[str, Markup]
+
+
 class Isolate(NamedTuple):
     start: int
     end: int
@@ -38,20 +42,35 @@ class Isolate(NamedTuple):
 
 def ordered(text: str) -> Markup:
     """The text, escaped for a page, with its equations in order."""
+    return with_keys([(text, "")])
+
+
+def with_keys(parts: Iterable[tuple[str, str]]) -> Markup:
+    """The same for a text in parts. A part that comes with classes is drawn as a key."""
+    drawn: list[Piece] = []
+    for text, style in parts:
+        if style:
+            key = Markup('<span class="tl-key {}">{}</span>').format(style, printable(text))
+            drawn.append(("0", key))
+        else:
+            drawn += plain(text)
+    return joined(drawn)
+
+
+def plain(text: str) -> list[Piece]:
+    """Pieces so fine that an isolate can begin or end anywhere it should."""
     text = printable(text)
-    edges = {0, len(text), *(edge for each in isolates(text) for edge in each[:2])}
-    pieces = [text[start:end] for start, end in pairwise(sorted(edges))]
-    return joined(pieces, [Markup.escape(piece) for piece in pieces])
+    return [(piece, escape(piece)) for piece in (text if _HAS_RTL.search(text) else [text])]
 
 
-def joined(texts: Sequence[str], drawn: Sequence[Markup]) -> Markup:
+def joined(pieces: Sequence[Piece]) -> Markup:
     """Join the markup of each piece of one text. An isolate takes in whole pieces."""
-    parts = list(drawn)
-    ends = list(accumulate(map(len, texts)))
-    for start, end, direction in isolates("".join(texts)):
+    parts = [str(markup) for _, markup in pieces]
+    ends = list(accumulate(len(text) for text, _ in pieces))
+    for start, end, direction in isolates("".join(text for text, _ in pieces)):
         first, last = bisect_right(ends, start), bisect_left(ends, end)
-        parts[first] = Markup('<bdi dir="{}">').format(direction) + parts[first]
-        parts[last] += Markup("</bdi>")
+        parts[first] = f'<bdi dir="{direction}">{parts[first]}'
+        parts[last] += "</bdi>"
     return Markup("".join(parts))
 
 

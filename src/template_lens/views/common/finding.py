@@ -37,8 +37,9 @@ def miss(result: AnswerResult, at: findings.MissAt) -> str:
 
 def _about_the_text(result: AnswerResult) -> Iterator[str]:
     content = sum(word.label == "content" for word in result.words)
+    words = counted(captions.word_count(result), "word")
     yield (
-        f"By the text alone, {content:,} of the answer's {counted(captions.word_count(result), 'word')} "
+        f"By the text alone, {content:,} of the answer's {words} "
         f"{'changes' if content == 1 else 'change'} with the slots."
     )
     yield "No model was run."
@@ -48,14 +49,18 @@ def _about_the_model(result: Measured) -> Iterator[str]:
     if not any(word.has("verdict") for word in result.words):
         yield "Whether the model follows the slots was not measured in this file."
         return
-    yield _following(result, _verdicts(result, "content"))
-    template = _verdicts(result, "template")
-    if template["steady"] or template["moves"]:
-        yield (
-            f"{template['steady']:,} of {counted(template.total(), 'template word')} "
-            f"{'holds' if template['steady'] == 1 else 'hold'} steady{_untested(template)}."
-        )
+    yield f"{_following(result, _verdicts(result, 'content'))}{_steadiness(result)}."
     yield from _misses(result)
+
+
+def _steadiness(result: Measured) -> str:
+    template = _verdicts(result, "template")
+    if not template["steady"] and not template["moves"]:
+        return ""
+    return (
+        f", and {template['steady']:,} of {counted(template.total(), 'template word')} "
+        f"{'holds' if template['steady'] == 1 else 'hold'} steady{_untested(template)}"
+    )
 
 
 def _verdicts(result: Measured, label: Label) -> Counter[Verdict]:
@@ -67,18 +72,18 @@ def _following(result: Measured, content: Counter[Verdict]) -> str:
     words = counted(content.total(), "content word")
     tested = content["followed"] + content["ignored"]
     if not content.total():
-        return "The answer has no content word for the model to follow."
+        return "The answer has no content word for the model to follow"
     if not tested and len(result.variants) < _FEWEST_VARIANTS:
         return (
             f"{len(result.variants)} variants are too few to test whether the model follows the "
-            f"{words}: use {_FEWEST_VARIANTS} or more."
+            f"{words} (use {_FEWEST_VARIANTS} or more)"
         )
     if not tested:
-        return f"Whether the model follows the {words} could not be tested."
+        return f"Whether the model follows the {words} could not be tested"
     verb = "follows"
     if content["followed"] <= NEXT_TO_NOTHING * tested:
         verb = "follows next to nothing:"
-    return f"The model {verb} {content['followed']:,} of {words}{_untested(content)}."
+    return f"The model {verb} {content['followed']:,} of {words}{_untested(content)}"
 
 
 def _untested(verdicts: Counter[Verdict]) -> str:
@@ -94,7 +99,7 @@ def _misses(result: Measured) -> Iterator[str]:
     elif any(map(findings.is_compared, result.words)):
         yield "It makes no miss in the changed variants."
     if kinds["reworded"]:
-        yield f"Apart from errors, it has {counted(kinds['reworded'], 'rewording')}."
+        yield f"Not counted as errors: {counted(kinds['reworded'], 'rewording')}."
 
 
 def _vouching(result: AnswerResult) -> str:

@@ -1,8 +1,9 @@
 """The marks that a word may have, and what they mean. Every view draws the same ones."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from template_lens.results.records import CarriedWord, Label, Miss, Word
+from template_lens.results.findings import is_compared
+from template_lens.results.records import CarriedWord, Label, Miss, Verdict, Word
 
 
 class Mark(NamedTuple):
@@ -13,16 +14,25 @@ class Mark(NamedTuple):
     meaning: str
 
 
-DOUBT = Mark("doubt", "in doubt", "?", "its fills may not be what a right answer would say")
-IGNORED = Mark("ignored", "ignored", "!", "content that the model's predictions do not track")
-MOVES = Mark("moves", "moves", "~", "template at which the model's predictions change")
+DOUBT = Mark("doubt", "in doubt", "?", "a right answer might say something else here")
+IGNORED = Mark("ignored", "ignored", "!", "content that the model does not track")
+MOVES = Mark("moves", "moves", "~", "template where the model's prediction shifts")
 MARKS = (IGNORED, MOVES, DOUBT)
 
 LABEL_MEANINGS: dict[Label, str] = {
-    "template": "stays the same when the question's slots change",
+    "template": "stays the same when the slots change",
     "content": "changes with the slots",
 }
 
+VERDICT_MEANINGS: dict[Verdict, str] = {
+    "followed": "the model's predictions track the slots",
+    "ignored": "the model's predictions do not track the slots",
+    "steady": "the model predicts much the same in every variant",
+    "moves": "the model's predictions change, though the word does not",
+    "untested": "it is in doubt, the model supplied it, or too few variants differ",
+}
+
+ERROR_SIGN, REWORDING_SIGN = "✗", "≈"
 MISS_MEANINGS: dict[Miss, str] = {
     "stale": "the original's value",
     "wrong": "another value of the same kind",
@@ -36,3 +46,15 @@ def mark_of(word: Word) -> Mark | None:
     if word.doubt:
         return DOUBT
     return next((mark for mark in (IGNORED, MOVES) if mark.key == word.verdict), None)
+
+
+def miss_kinds(word: CarriedWord) -> tuple[Miss | Literal["unknown"] | None, ...]:
+    """By variant, or empty if it is not checked. The first release did not save a miss's kind."""
+    if is_compared(word):
+        return word.misses or ()
+    return () if word.doubt else tuple(None if right else "unknown" for right in word.right or ())
+
+
+def has_errors(word: CarriedWord) -> bool:
+    """Whether it is missed, and not just reworded, in a changed variant."""
+    return any(kind not in (None, "reworded") for kind in miss_kinds(word)[1:])

@@ -10,45 +10,20 @@ from template_lens.results.summary import (
     Estimate,
     Grouping,
     LengthBand,
-    ProblemRow,
     Summary,
 )
+from template_lens.views.common.marks import MISS_MEANINGS
 from template_lens.views.common.page import render
-from template_lens.views.common.terminal import Prose, heading, table
+from template_lens.views.common.terminal import Prose, heading, table, text
+from template_lens.views.runs.estimates import TEACHER_FORCED, amount, basis, bounds, cells
+from template_lens.views.runs.finding import of_a_run
+from template_lens.views.runs.problem_table import RunProblem, of_run_problems
 
 PAGES = "pages"
-TEACHER_FORCED = (
-    "Word accuracy is teacher-forced, and counts only fills that come from a slot or from "
-    "arithmetic."
-)
 
+_DOUBTS_IN_THE_TERMINAL = 5
 _GROUPS_IN_THE_TERMINAL = 3
 _GROUPS_IN_THE_REPORT = 12
-
-
-def amount(value: float, key: str, signed: bool = False) -> str:
-    """A value in its measure's unit. A difference of two shares is in percentage points."""
-    unit = MEASURES[key].unit
-    sign = "+" if signed or key == "gap" else ""
-    if unit == "share":
-        return f"{100 * value:{sign}z.1f}{' pts' if sign else '%'}"
-    decimals = {"score": 3, "nats": 2}.get(unit, 1)
-    return f"{value:{sign}z,.{decimals}f}"
-
-
-def bounds(estimate: Estimate, key: str, signed: bool = False) -> str:
-    if estimate.interval is None:
-        return "none"
-    low, high = (amount(bound, key, signed).removesuffix(" pts") for bound in estimate.interval)
-    return f"{low.removesuffix('%')} to {high}"
-
-
-def basis(estimate: Estimate, key: str) -> str:
-    problems = counted(estimate.problems, "problem")
-    noun = MEASURES[key].of
-    if not noun or (noun == "answer" and estimate.count == estimate.problems):
-        return problems
-    return f"{counted(estimate.count, noun)} in {problems}"
 
 
 def terminal(summary: Summary) -> RenderableType:
@@ -56,10 +31,17 @@ def terminal(summary: Summary) -> RenderableType:
     parts += [
         Prose(f"  {count:,} excluded: {reason}") for reason, count in summary.excluded.items()
     ]
+    if sentences := of_a_run(summary):
+        parts.append(Prose("\n", text(sentences[0], "bold"), " ", " ".join(sentences[1:])))
     if summary.measures:
         headers = ("Measure", "Value", "95% interval", "Based on")
         parts += [Prose(""), table(headers, _measures(summary), right=" rr")]
     parts += map(Prose, _remarks(summary))
+    if misses := _misses(summary):
+        parts += [heading("Misses", "by kind"), table(("", ""), misses, right="r")]
+    if doubts := _doubts(summary):
+        shown = table(("", ""), doubts[:_DOUBTS_IN_THE_TERMINAL], right="r")
+        parts += [heading("Words in doubt", "the commonest reasons"), shown]
     for title, grouping in _groupings(summary):
         parts.append(heading(title, _spread(grouping)))
         largest = grouping.groups[:_GROUPS_IN_THE_TERMINAL]
@@ -74,6 +56,8 @@ def rows(summary: Summary) -> Iterator[Mapping[str, object]]:
         yield {"measure": name, "value": getattr(summary, name)}
     for name, reasons in (("excluded", summary.excluded), ("not_graded", summary.not_graded)):
         yield from ({"measure": f"{name}: {why}", "value": n} for why, n in reasons.items())
+    for name, counts in (("doubts", summary.doubts), ("misses", summary.misses)):
+        yield from ({"measure": f"{name}: {why}", "value": n} for why, n in (counts or {}).items())
     for key, estimate in summary.measures.items():
         yield {"measure": key, **cells(estimate)}
     for band in summary.by_length:
@@ -83,18 +67,12 @@ def rows(summary: Summary) -> Iterator[Mapping[str, object]]:
         yield {"measure": f"{title.lower()}: shared", **cells(grouping.shared)}
 
 
-def cells(estimate: Estimate) -> dict[str, object]:
-    low, high = estimate.interval or (None, None)
-    counts = {"problems": estimate.problems, "count": estimate.count}
-    return {"value": estimate.value, "low": low, "high": high, **counts}
-
-
 def fragment(summary: Summary) -> str:
     """For a notebook: the report without its problems, and so without links."""
     return html(summary.model_copy(update={"templates": None, "chains": None}), (), False)
 
 
-def html(summary: Summary, problems: Sequence[ProblemRow], standalone: bool = True) -> str:
+def html(summary: Summary, problems: Sequence[RunProblem], standalone: bool = True) -> str:
     bands = [
         (_span(band), *_described(band.template_share, "template_share"))
         for band in summary.by_length
@@ -110,9 +88,11 @@ def html(summary: Summary, problems: Sequence[ProblemRow], standalone: bool = Tr
         bands=bands,
         groupings=[(title, _spread(grouping), grouping) for title, grouping in _groupings(summary)],
         most_groups=_GROUPS_IN_THE_REPORT,
-        finished=[row for row in problems if row.reason is None],
-        excluded=[row for row in problems if row.reason is not None],
-        lines={row.name: row.line for row in problems},
+        finding=of_a_run(summary),
+        misses=_misses(summary),
+        doubts=_doubts(summary),
+        problems=of_run_problems(problems) if problems else None,
+        lines={each.row.name: each.row.line for each in problems},
         pages=PAGES,
     )
 
@@ -124,12 +104,21 @@ def _title(summary: Summary) -> str:
 
 
 def _counts(summary: Summary) -> str:
-    done = "answered" if summary.analysis == "answers" else "labelled"
+    done = {"answers": "answered", "stress": "tested"}.get(summary.analysis, "labelled")
     return (
         f"{summary.finished:,} of {counted(summary.problems, 'problem')} {done}, "
         f"{summary.problems - summary.finished:,} excluded, "
         f"{counted(summary.cut_off, 'answer')} cut off."
     )
+
+
+def _misses(summary: Summary) -> list[tuple[str, str]]:
+    counts = summary.misses or {}
+    return [(f"{counts[k]:,}", f"{k}: {why}") for k, why in MISS_MEANINGS.items() if counts.get(k)]
+
+
+def _doubts(summary: Summary) -> list[tuple[str, str]]:
+    return [(f"{count:,}", reason) for reason, count in (summary.doubts or {}).items()]
 
 
 def _measures(summary: Summary) -> Iterator[tuple[str, ...]]:

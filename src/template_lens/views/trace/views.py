@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 
+from markupsafe import Markup
 from rich.console import Group, RenderableType
 from rich.text import Text
 
@@ -11,8 +12,10 @@ from template_lens.results.kinds import Trace
 from template_lens.results.records import TracedWord
 from template_lens.views.classification.rows import word_row
 from template_lens.views.classification.terminal import answer_sections, varied_section
-from template_lens.views.common import captions, lens
+from template_lens.views.common import captions
+from template_lens.views.common.direction import with_keys
 from template_lens.views.common.terminal import LABEL_STYLES, Prose, heading, table, text
+from template_lens.views.lens import page
 from template_lens.views.trace import level_graph as levels
 from template_lens.views.trace.figure import figure
 
@@ -99,7 +102,14 @@ def _checks(trace: Trace) -> Iterator[RenderableType]:
 
 
 def html(trace: Trace, standalone: bool) -> str:
-    return lens.render("trace.html", trace, standalone, levels=levels)
+    return page.render("trace.html", trace, standalone, levels=levels, nest_line=_nest_line)
+
+
+def _nest_line(nest: levels.Nest) -> Markup:
+    return with_keys(
+        (part.text, f"tl-hue-{levels.hue(part.level)}" if part.is_hole else "")
+        for part in nest.parts
+    )
 
 
 def rows(trace: Trace) -> list[dict[str, object]]:

@@ -1,0 +1,1 @@
+"""The interactive text of a page: one or more results under one variant control."""

@@ -1,0 +1,105 @@
+"""The sentences with which a run's summary, and a comparison, open."""
+
+from collections.abc import Iterator
+
+from template_lens.printable import counted, one_line
+from template_lens.results.contrast import Contrast
+from template_lens.results.summary import MEASURES, Comparison, Estimate, Summary
+from template_lens.views.common.finding import NEXT_TO_NOTHING
+from template_lens.views.runs.estimates import amount
+
+_CLAUSES = {
+    "consistent": "The model answers {} of the new questions consistently.",
+    "carried": "It carries {} of the planted errors through.",
+    "final_answer": "{} of its final answers are right.",
+    "solved": "{} of the given answers reach the solution.",
+    "vouched": "{} of the words that vary are vouched for.",
+}
+# The measures that a comparison's finding may name, the most telling first.
+_HEADLINES = (
+    "final_answer", "consistent", "carried", "computed_errors", "followed", "copied_errors",
+    "computed_lead", "template_moves", "computed", "copied",
+)  # fmt: skip
+_MOST_NAMED = 3
+
+
+def of_a_run(summary: Summary) -> list[str]:
+    """The headline first. Empty if nothing was finished."""
+    if not summary.finished:
+        return []
+    shares = {key: f"{estimate.value:.0%}" for key, estimate in summary.measures.items()}
+    rest = [clause.format(shares[key]) for key, clause in _CLAUSES.items() if key in shares]
+    if summary.analysis != "answers" and summary.doubts is None:
+        rest.append("Doubts were not measured.")
+    if summary.model is None:
+        return ["No model was run: this is what the text alone says.", *rest]
+    if summary.analysis in ("answers", "stress"):
+        return rest
+    return [*_verdicts(summary), *_misses(summary), *rest]
+
+
+def of_a_comparison(comparison: Comparison, differing: int | None = None) -> list[str]:
+    """`differing` counts the shared problems on which the runs differ, where that is known."""
+    measures = comparison.measures
+    problems = counted(comparison.shared, "shared problem")
+    if not differing and not any(d.value for each in measures.values() for d in each.differences):
+        what = "No measure" if differing is None else "Nothing"
+        return [f"{what} differs between these runs on their {problems}."]
+    clear = list(_clear_differences(comparison))[:_MOST_NAMED]
+    clear = clear or ["No main measure differs by more than its 95% interval."]
+    if differing is None:
+        return clear
+    if not differing:
+        return [f"No word or verdict differs on the {problems}, but some numbers do.", *clear]
+    return [f"The runs differ on {differing:,} of {problems}.", *clear]
+
+
+def what_differs(contrast: Contrast) -> str:
+    """On one problem."""
+    if contrast.texts:
+        return f"The {contrast.texts[0]} differ."
+    if contrast.words:
+        return f"The models differ at {counted(len(contrast.words), 'word')}."
+    return "Nothing differs but the scores." if contrast.scores else "Nothing differs."
+
+
+def _verdicts(summary: Summary) -> Iterator[str]:
+    measures = summary.measures
+    moves, followed = measures.get("template_moves"), measures.get("followed")
+    steady = f", and {1 - moves.value:.0%} of the template words hold steady" if moves else ""
+    tested = [measures[key] for key in ("copied_followed", "computed_followed") if key in measures]
+    if followed is not None:
+        is_blind = all(share.value <= NEXT_TO_NOTHING for share in tested)
+        verb = "follows next to nothing:" if is_blind else "follows"
+        words = counted(followed.count, "content word")
+        yield f"The model {verb} {followed.value:.0%} of {words}{steady}."
+    elif moves or summary.misses:
+        yield f"No content word could be tested (that takes 5 variants or more){steady}."
+    else:
+        yield "Whether the model follows the slots was not measured."
+
+
+def _misses(summary: Summary) -> Iterator[str]:
+    if summary.misses:
+        errors = summary.misses["stale"] + summary.misses["wrong"]
+        fills = counted(summary.measures["wrong"].count, "checked fill")
+        rewordings = summary.misses["reworded"]
+        apart = f", apart from {counted(rewordings, 'rewording')}" if rewordings else ""
+        yield f"It misses {errors:,} of {fills}{apart}."
+
+
+def _clear_differences(comparison: Comparison) -> Iterator[str]:
+    first, *others = (one_line(run.label) for run in comparison.runs)
+    for key in (key for key in _HEADLINES if key in comparison.measures):
+        baseline, *values = comparison.measures[key].values
+        differences = comparison.measures[key].differences
+        for label, value, difference in zip(others, values, differences, strict=True):
+            if _excludes_zero(difference):
+                yield (
+                    f"{MEASURES[key].title}: {amount(baseline.value, key)} for {first}, and "
+                    f"{amount(value.value, key)} for {label}."
+                )
+
+
+def _excludes_zero(estimate: Estimate) -> bool:
+    return estimate.interval is not None and estimate.interval[0] * estimate.interval[1] > 0

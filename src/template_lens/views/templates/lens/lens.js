@@ -1,0 +1,246 @@
+// The variant on show, the word that is pointed at or kept, and the keys.
+class Lens {
+  constructor(root) {
+    this.root = root;
+    this.panes = this.all(".tl-pane").map((pane) => new Pane(pane));
+    this.isAligned = "aligned" in root.dataset;
+    this.slider = this.one(".tl-switch input");
+    this.count = Number(this.slider.max) + 1;
+    this.inspector = this.one(".tl-inspector");
+    this.variant = 0;
+    this.pointed = this.kept = null;
+    this.marked = [];
+    this.stops = {
+      miss: this.stopsAt((pane, index) => this.firstMiss(pane, index) > 0),
+      doubt: this.stopsAt((pane, index) => pane.data.words[index].doubt),
+    };
+    // These parts wait for the script, which an untrusted notebook does not run.
+    for (const part of this.all(".tl-switch, .tl-side")) part.hidden = false;
+    for (const button of this.all("[data-next]")) button.hidden = !this.stops[button.dataset.next].length;
+    this.one(".tl-miss-keys").hidden = !this.stops.miss.length;
+    this.listen();
+    this.showVariant(0);
+  }
+
+  one(selector) { return this.root.querySelector(selector); }
+
+  all(selector) { return [...this.root.querySelectorAll(selector)]; }
+
+  paneOf(item) { return this.panes.find((pane) => pane.root.contains(item)) ?? this.panes[0]; }
+
+  firstMiss(pane, index) {
+    const isMiss = (_, at) => at > 0 && at < this.count && pane.missedIn(index, at);
+    return pane.data.words[index].misses?.findIndex(isMiss) ?? -1;
+  }
+
+  // Reading order: word by word where the panes have the same words, and else pane by pane.
+  rank(word) {
+    const [pane, index] = [this.panes.indexOf(this.paneOf(word)), Number(word.dataset.word)];
+    return this.isAligned ? index * this.panes.length + pane : pane * 1e7 + index;
+  }
+
+  stopsAt(test) {
+    const words = this.panes.flatMap((pane) => pane.words.filter((_, index) => test(pane, index)));
+    return words.map((word) => ({ word, rank: this.rank(word) })).sort((a, b) => a.rank - b.rank);
+  }
+
+  listen() {
+    const on = (name, handler, options) => this.root.addEventListener(name, handler, options);
+    const itemAt = (node) => node.closest(".tl-word, .tl-slot, .tl-node");
+    // Not mouseover: that also fires when the keyboard scrolls a word under a resting pointer.
+    on("mousemove", ({ target }) => this.hover(itemAt(target), target));
+    on("mouseleave", () => this.point(this.kept));
+    // The details grow when a word is kept, so a click keeps it only once the button is up.
+    let isPressing = false;
+    on("mousedown", () => { isPressing = true; setTimeout(() => { isPressing = false; }); });
+    on("focusin", ({ target }) => !isPressing && itemAt(target) && this.keep(itemAt(target)));
+    on("click", ({ target }) => this.onClick(target, itemAt(target)));
+    on("toggle", () => this.drawArrows(), { capture: true });
+    // A page of our own takes keys anywhere. In a notebook they are the notebook's, until a click.
+    const ownsPage = document.documentElement.classList.contains("tl-document");
+    (ownsPage ? document : this.root).addEventListener("keydown", (event) => this.onKey(event));
+    this.slider.addEventListener("input", () => this.showVariant(this.slider.valueAsNumber));
+    new ResizeObserver(() => this.drawArrows()).observe(this.one(".tl-panes"));
+  }
+
+  // Between two words the last one stays, so that the details do not flicker.
+  hover(item, target) {
+    if (!item && target.closest(".tl-stage, .tl-graph")) return;
+    const next = item ?? this.kept ?? (target.closest(".tl-reader") ? this.pointed : null);
+    if (next !== this.pointed) this.point(next);
+  }
+
+  onClick(target, item) {
+    if (item) return item.closest(".tl-stage") ? this.reveal(item) : this.keep(item);
+    const button = target.closest("button");
+    const { step, next, go, variant, letGo } = button?.dataset ?? {};
+    const pane = this.panes[button?.closest("[data-pane]")?.dataset.pane ?? 0];
+    if (step) this.step(Number(step));
+    else if (next) this.jump(next, 1);
+    else if (go) this.goTo(pane.words[go], variant);
+    else if (variant) this.showVariant(Number(variant));
+    else if (letGo) this.letGo();
+  }
+
+  onKey(event) {
+    const action = this.actionFor(event);
+    // AltGr, which some keyboards need for a bracket, shows as Ctrl and Alt together.
+    const isBracket = "[]".includes(event.key);
+    if (!action || event.metaKey || ((event.ctrlKey || event.altKey) && !isBracket)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    action();
+  }
+
+  actionFor({ key, target }) {
+    const anywhere = {
+      "]": () => this.step(1),
+      "[": () => this.step(-1),
+      n: () => this.jump("miss", 1),
+      p: () => this.jump("miss", -1),
+      d: () => this.jump("doubt", 1),
+      Escape: this.pointed && (() => this.letGo()),
+    }[key];
+    if (anywhere || target === this.slider) return anywhere;
+    const { words } = this.paneOf(this.kept);
+    const at = Number(this.kept?.dataset.word ?? -1);
+    const ends = target.dataset.word ? { Home: 0, End: words.length - 1 } : {};
+    const next = words[{ ArrowLeft: Math.max(0, at - 1), ArrowRight: at + 1, ...ends }[key]];
+    return next && (() => this.reveal(next));
+  }
+
+  step(by) {
+    this.showVariant((this.variant + by + this.count) % this.count);
+  }
+
+  jump(kind, by) {
+    const stops = by > 0 ? this.stops[kind] : this.stops[kind].toReversed();
+    const from = this.kept?.dataset.word ? this.rank(this.kept) : -by * Infinity;
+    const stop = stops.find(({ rank }) => (rank - from) * by > 0) ?? stops[0];
+    if (stop) this.goTo(stop.word);
+  }
+
+  // A missed word is shown in a variant in which it is missed.
+  goTo(word, variant) {
+    const [pane, index] = [this.paneOf(word), word.dataset.word];
+    const wanted = variant ?? (pane.missedIn(index, this.variant) ? -1 : this.firstMiss(pane, index));
+    if (wanted >= 0) this.showVariant(Number(wanted));
+    this.reveal(word, "center");
+  }
+
+  reveal(item, block = "nearest") {
+    item.closest("details")?.setAttribute("open", "");
+    item.focus({ preventScroll: true });
+    this.keep(item);
+    if (!this.isClear(item)) item.scrollIntoView({ block });
+    this.uncover(item);
+  }
+
+  // The part of the screen that neither the controls nor a strip of details can cover.
+  clearing() {
+    const isStrip = getComputedStyle(this.inspector).position === "sticky";
+    const bottom = innerHeight - (isStrip ? this.inspector.offsetHeight : 0);
+    return { top: this.one(".tl-switch").offsetHeight + 8, bottom: bottom - 12 };
+  }
+
+  isClear(item) {
+    const [box, { top, bottom }] = [item.getBoundingClientRect(), this.clearing()];
+    return box.top >= top && box.bottom <= bottom;
+  }
+
+  uncover(item) {
+    const covered = item.getBoundingClientRect().bottom - this.clearing().bottom;
+    if (covered > 0 && item.closest(".tl-stage")) scrollBy(0, covered);
+  }
+
+  keep(item) {
+    if (item === this.kept && item === this.pointed) return;
+    this.kept?.classList.remove("tl-kept");
+    this.kept = item;
+    item?.classList.add("tl-kept");
+    this.inspector.classList.toggle("tl-keeping", Boolean(item));
+    this.point(item);
+    // Tab has scrolled the word into view by the next frame, perhaps under the strip.
+    if (item) requestAnimationFrame(() => item === this.kept && this.uncover(item));
+  }
+
+  letGo() {
+    if (this.root.contains(document.activeElement)) this.root.focus({ preventScroll: true });
+    this.keep(null);
+  }
+
+  showVariant(variant) {
+    const name = variant ? `Variant ${variant} of ${this.count - 1}` : "Original";
+    const watched = this.kept && this.isClear(this.kept) && this.kept.getBoundingClientRect().top;
+    this.variant = this.slider.value = variant;
+    this.slider.setAttribute("aria-valuetext", name);
+    this.one(".tl-switch output").textContent = name;
+    this.root.classList.toggle("tl-original", variant === 0);
+    this.root.classList.toggle("tl-varied", variant > 0);
+    for (const pane of this.panes) pane.show(variant);
+    const misses = this.all(".tl-word.tl-missed").length;
+    this.one(".tl-here").textContent = misses ? `${misses} ${misses === 1 ? "miss" : "misses"} here` : "";
+    // Other fills move the text. A kept word far down a long answer must not drift out of view.
+    if (watched && !this.isClear(this.kept)) scrollBy(0, this.kept.getBoundingClientRect().top - watched);
+    this.point(this.kept ?? this.pointed);
+  }
+
+  point(target) {
+    for (const part of this.marked) part.classList.remove("tl-lit", "tl-pointed");
+    this.marked = [];
+    this.pointed = target;
+    if (target) this.light(target);
+    this.describe(target);
+    this.drawArrows();
+  }
+
+  mark(parts, name) {
+    for (const part of parts) part.classList.add(name);
+    this.marked = this.marked.concat(parts);
+  }
+
+  light(target) {
+    const pane = this.paneOf(target);
+    const { word, slot } = target.dataset;
+    this.mark(pane.linkedTo(target), "tl-lit");
+    this.mark(word && this.isAligned ? this.panes.map((each) => each.words[word]) : [target], "tl-pointed");
+    const level = target.dataset.level ?? (pane.data.words[word] ?? pane.data.slots[slot]).level;
+    const levels = level && this.one(".tl-levels");
+    if (!levels) return;
+    const among = (selector) => [...levels.querySelectorAll(selector)];
+    this.mark(among(`[data-level="${level}"], [data-row="${level}"]`), "tl-pointed");
+    for (const link of among(`.tl-link[data-target="${level}"]`)) {
+      this.mark([link, ...among(`[data-level="${link.dataset.source}"]`)], "tl-lit");
+    }
+  }
+
+  describe(target) {
+    const pane = this.paneOf(target);
+    const { word, slot } = target?.dataset ?? {};
+    let parts = [];
+    if (word) parts = wordDetails(pane, word, this.variant, this.isAligned ? this.panes : [pane]);
+    if (slot) parts = slotDetails(pane, target, this.variant);
+    if (parts.length && target === this.kept) {
+      const button = Object.assign(element("button", "Let go"), { type: "button" });
+      button.dataset.letGo = "kept";
+      parts[0].prepend(button);
+    }
+    this.inspector.querySelector(".tl-hint").hidden = parts.length > 0;
+    this.inspector.querySelector(".tl-details").replaceChildren(...parts);
+  }
+
+  drawArrows() {
+    for (const pane of this.panes) drawArrows(pane, this.pointed);
+  }
+}
+
+function start() {
+  const own = document.currentScript?.parentElement?.querySelectorAll(".tl-lens") ?? [];
+  for (const root of [...own, ...document.querySelectorAll(".tl-lens")]) {
+    root.templateLens ??= new Lens(root);
+  }
+}
+
+start();
+// Some notebooks run the script before they attach its output.
+setTimeout(start);

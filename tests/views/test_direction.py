@@ -1,0 +1,89 @@
+"""Equations and LaTeX inside right-to-left text."""
+
+import pytest
+
+from template_lens.runs.reporting.summary import save_summary
+from template_lens.views.common.direction import ordered
+from tests.runs.made_up_runs import run_folder
+from tests.views.made_up import measured, variation
+
+QUESTION = "لدى Hana الآن 14 + 23 تفاحة. كم المجموع؟"
+ANSWER = "المجموع هو 14 + 23 = 37 تفاحة، أي $\\frac{14}{2} \\text{ كيس} = 7$ فقط."
+# Whether the characters of each place where the text stands are drawn from left to right.
+IN_ORDER = """(root, wanted) => {
+    const characters = [];
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) {
+        const node = walker.currentNode;
+        if (!node.parentElement.checkVisibility()) continue;
+        for (let at = 0; at < node.length; at++) characters.push({ node, at });
+    }
+    const text = characters.map(({ node, at }) => node.data[at]).join("");
+    const found = [];
+    for (let start = -1; (start = text.indexOf(wanted, start + 1)) >= 0; ) {
+        const lefts = characters.slice(start, start + wanted.length)
+            .filter(({ node, at }) => /[!-~]/.test(node.data[at]))
+            .map(({ node, at }) => {
+                const range = new Range();
+                range.setStart(node, at);
+                range.setEnd(node, at + 1);
+                return range.getBoundingClientRect().left;
+            });
+        found.push(lefts.every((left, at) => !at || left > lefts[at - 1]));
+    }
+    return found;
+}"""
+
+
+def in_order(page, text):
+    return page.locator("body").evaluate(IN_ORDER, text)
+
+
+def arabic():
+    base = variation(ANSWER, QUESTION)
+    total = next(at for at, word in enumerate(base.words) if word.text == " 37")
+    return measured(base, {total: {"wrote": {1: (" 67", "wrong")}}})
+
+
+@pytest.mark.parametrize(
+    ("text", "stretches"),
+    [
+        ("54 - 23 = 31", []),
+        ("الناتج: 54 - 23 = 31.", ["54 - 23 = 31"]),
+        ("התשובה (5 + 3) × 2 = 16, כן", ["(5 + 3) × 2 = 16"]),
+        ("أولا (5 + 3 تفاحات) ثم -4 + 1", ["5 + 3", "-4 + 1"]),
+        ("سعره $5 ثم 7 فقط", ["$5"]),
+        ("إذن $x^2 = 9$.", ["$x^2 = 9$"]),
+    ],
+)
+def test_only_what_runs_from_the_left_is_isolated(text, stretches):
+    wanted = text
+    for stretch in stretches:
+        wanted = wanted.replace(stretch, f'<bdi dir="ltr">{stretch}</bdi>')
+    assert ordered(text) == wanted
+
+
+def test_markup_stays_text():
+    assert "<b>" not in ordered("نص <b>1 < 2</b> نص")
+
+
+def test_a_browser_would_reverse_the_equation_by_itself(visit):
+    page = visit(f'<!doctype html><meta charset="utf-8"><p dir="auto">{ANSWER}')
+    assert in_order(page, "14 + 23 = 37") == [False]
+
+
+def test_a_page_keeps_equations_in_order_in_every_variant(visit):
+    page = visit(arabic().to_html())
+    assert in_order(page, "14 + 23 = 37") == in_order(page, "{1} + {2} = {3}") == [True]
+    assert in_order(page, "$\\frac{14}{2} \\text{ كيس} = 7$") == [True]
+    page.keyboard.press("n")
+    # The finding, the question, the answer, the details and the table of misses.
+    assert in_order(page, "25 + 32") == [True] * 5
+    assert in_order(page, "25 + 32 = 57") == [True]
+
+
+def test_a_report_keeps_them_in_order_in_its_tables(visit, tmp_path):
+    save_summary(run_folder(tmp_path / "run", [(arabic(), {})] * 2, model=arabic().model))
+    page = visit(tmp_path / "run" / "report.html")
+    assert in_order(page, "14 + 23") == [True] * 2
+    assert in_order(page, "{1} + {2} = {3}") == [True]

@@ -1,0 +1,221 @@
+"""A run's site and a comparison's, on two scripted models that differ."""
+
+import os
+import re
+
+import pytest
+
+import template_lens as tl
+from template_lens.runs.reporting.summary import save_summary
+from tests.analysis.solvers import writer
+from tests.runs.made_up_runs import added, command, labelled, run_folder, written
+from tests.views.browser import NARROW, WIDE, texts, unreadable, word
+from tests.views.made_up import HOSTILE
+
+STORY = "It was a long and quiet day at the market, and nothing else happened there at all. " * 3
+FIRSTS = (14, 15, 16, 17)
+SUM = 5
+LINKS = "#problems tbody a:visible"
+
+
+def adder(name, total):
+    words = [" So", lambda q, w: q[1], " +", lambda q, w: q[2], " =", total, "."]
+    return writer(r"Add (\d+) and (\d+)\.[^?]*\?", words, name=name)
+
+
+def careless(question, words):
+    """One too many wherever the question speaks of a zebra."""
+    return int(question[1]) + int(question[2]) + ("zebra" in question[0])
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs")
+    problems = [
+        tl.Problem(
+            f"Add {first} and 23. {STORY}What does the {'zebra' if first == 16 else 'clerk'} get?",
+            slots={str(first): [str(first + 10 * at) for at in range(1, 8)], "23": ["31"] * 7},
+            solution=str(first + 23),
+        )
+        for first in FIRSTS
+    ]
+    careful = adder("careful", lambda q, w: int(q[1]) + int(q[2]))
+    tl.run(careful, problems, output=folder / "a", quiet=True)
+    tl.run(careful, problems, output=folder / "again", quiet=True)
+    tl.run(adder("careless", careless), problems, output=folder / "own", quiet=True)
+    tl.run(adder("careless", careless), output=folder / "b", reference=folder / "a", quiet=True)
+    return folder
+
+
+def listed(page):
+    return [int(re.search(r"\d+", text)[0]) for text in texts(page, LINKS)]
+
+
+def compared(runs, tmp_path, *names):
+    path = tmp_path / "a #1.html"
+    assert command("compare", *(runs / name for name in names), "-o", path) == 0
+    return path
+
+
+def test_the_report_leads_with_the_finding_and_with_what_went_worst(runs, visit):
+    page = visit(runs / "own" / "report.html")
+    assert "75% of its final answers are right" in page.inner_text(".tl-finding")
+    assert listed(page) == [16, 14, 15, 17]
+    assert "wrong: 40, not 39" in page.inner_text("#problems tbody tr")
+    page = visit(runs / "b" / "report.html")
+    assert listed(page) == [16, 14, 15, 17]
+    assert "26 + 31: wanted 57, wrote 58" in page.inner_text("#problems tbody tr")
+
+
+def test_the_search_reads_whole_questions_and_the_filters_narrow_it(runs, visit):
+    page = visit(runs / "own" / "report.html")
+    assert "zebra" not in page.inner_text("body")
+    for search, firsts in [("ZEBRA get", [16]), ("clerk", [14, 15, 17]), ("giraffe", [])]:
+        page.fill('input[type="search"]', search)
+        assert listed(page) == firsts
+    assert "No problem matches" in page.inner_text("body")
+    page.fill('input[type="search"]', "")
+    page.get_by_label("Filter").select_option("Wrong final answer")
+    assert listed(page) == [16]
+
+
+def test_the_order_and_the_filter_last_through_back_and_through_the_link(runs, visit):
+    page = visit(runs / "own" / "report.html")
+    page.fill('input[type="search"]', "market")
+    page.get_by_label("Filter").select_option("Right final answer")
+    page.get_by_role("button", name="Line").dblclick()
+    for come_back in (page.go_back, page.get_by_role("link", name="Report").click, page.reload):
+        if come_back != page.reload:
+            page.locator(LINKS).first.click()
+            page.wait_for_url("**/pages/*")
+        come_back()
+        page.wait_for_url("**/report.html*")
+        assert listed(page) == [17, 15, 14]
+        assert page.input_value('input[type="search"]') == "market"
+    page.get_by_role("button", name="Worst first").click()
+    assert listed(page) == [14, 15, 17]
+
+
+def test_each_page_has_its_id_its_grade_and_plain_links(visit, tmp_path):
+    fields = [{"id": "first <b>", "solution": "37"}, {}, {"id": "third", "solution": "1"}]
+    save_summary(
+        run_folder(tmp_path, list(zip([added(14), "no slot", added(15)], fields, strict=True)))
+    )
+    page = visit(tmp_path / "pages" / "p1.html", java_script_enabled=False)
+    assert re.search(r"first <b>.*right: 37", page.inner_text(".tl-site"), re.DOTALL)
+    assert page.locator("[rel=prev]").count() == 0
+    page.get_by_role("link", name="Next problem").click()
+    assert re.search(r"third.*wrong: 38, not 1", page.inner_text(".tl-site"), re.DOTALL)
+    assert page.get_attribute("[rel=prev]", "href") == "p1.html"
+    page.get_by_role("link", name="Report").click()
+    assert listed(page) == [15, 14] and "Excluded: no slot" in page.inner_text("#problems")
+
+
+def test_a_page_is_written_again_only_when_it_is_out_of_date(tmp_path):
+    folder = run_folder(tmp_path, [(added(14), {}), (added(15), {}), (added(16), {}), (None, {})])
+    save_summary(folder)
+    pages = [tmp_path / "pages" / f"p{number}.html" for number in (1, 2, 3)]
+    before = pages[0].stat().st_ino
+    pages[1].write_text("<!doctype html>A page of an earlier release")
+    folder = run_folder(tmp_path / "whole", [(added(n), {}) for n in FIRSTS])
+    (tmp_path / "pages").rename(folder.path / "pages")
+    for result in (folder.path / "results").iterdir():
+        os.utime(result, (0, 0))
+    save_summary(folder)
+    pages = [folder.path / "pages" / page.name for page in pages]
+    assert pages[0].stat().st_ino == before
+    assert "p3.html" in pages[1].read_text() and "p4.html" in pages[2].read_text()
+
+
+def test_a_long_report_shows_more_as_it_is_scrolled_and_sorts_every_line(visit, tmp_path):
+    problems = [(written(f"Question {number}?", "No."), {}) for number in range(150)]
+    save_summary(run_folder(tmp_path, problems, analysis="answers"))
+    page = visit(tmp_path / "report.html")
+    assert len(listed(page)) < 150
+    page.get_by_role("button", name="Question").dblclick()
+    while page.locator(".tl-more").is_visible():
+        page.locator(".tl-more").dispatch_event("click")
+    assert listed(page) == list(range(149, -1, -1))
+
+
+def test_a_comparison_reaches_every_shared_problem_and_starts_where_they_differ(
+    runs, visit, tmp_path
+):
+    page = visit(compared(runs, tmp_path, "a", "b"))
+    assert "differ on 1 of 4 shared problems" in page.inner_text(".tl-finding")
+    assert listed(page) == [16, 14, 15, 17]
+    page.locator(LINKS).nth(1).click()
+    assert "Nothing differs" in page.inner_text(".tl-finding")
+    for first in FIRSTS[1:]:
+        page.get_by_role("link", name="Next problem").click()
+        assert page.inner_text(".tl-prompt").startswith(f"Add {first}")
+    page.get_by_role("link", name="careless").click()
+    assert "/b/pages/" in page.url
+    page.go_back()
+    page.get_by_role("link", name="Comparison").click()
+    page.get_by_label("Filter").select_option("Something differs")
+    assert listed(page) == [16]
+
+
+def test_both_models_stand_under_one_variant_control(runs, visit, tmp_path):
+    page = visit(compared(runs, tmp_path, "a", "b"))
+    page.locator(LINKS).first.click()
+    page.wait_for_url("**/*-problems/*")
+    assert "The models differ at 1 word" in page.inner_text(".tl-finding")
+    assert page.get_by_role("slider").count() == 1
+    page.keyboard.press("]")
+    assert texts(page, ".tl-answer") == [" So 26 + 31 = 57."] * 2
+    page.locator(word(SUM)).first.click()
+    assert texts(page, ".tl-word.tl-pointed") == ["57", "57"]
+    both = "careful.*wanted 57, wrote 57.*careless.*wanted 57, wrote 58"
+    assert re.search(both, page.inner_text(".tl-details"), re.DOTALL)
+
+
+def test_models_that_wrote_different_answers_share_the_control_too(runs, visit, tmp_path):
+    page = visit(compared(runs, tmp_path, "a", "own"))
+    page.locator(LINKS).first.click()
+    assert "The answers differ" in page.inner_text(".tl-finding")
+    assert texts(page, ".tl-answer") == [" So 16 + 23 = 39.", " So 16 + 23 = 40."]
+    page.get_by_label("Next variant").click()
+    assert all(text.startswith("Add 26 and 31") for text in texts(page, ".tl-prompt"))
+
+
+def test_a_comparison_says_when_nothing_differs(runs, visit, tmp_path, capsys):
+    page = visit(compared(runs, tmp_path, "a", "again"))
+    assert "Nothing differs between these runs" in page.inner_text(".tl-finding")
+    assert "No measure differs" in capsys.readouterr().out
+
+
+def test_answers_that_were_not_analysed_stand_side_by_side(visit, tmp_path):
+    for name in ("1", "2"):
+        problems = [(written("Which?", f"<think>Hm.</think> It is {name}."), {"solution": "1"})]
+        run_folder(tmp_path / name, problems, analysis="answers")
+    page = visit(compared(tmp_path, tmp_path, "1", "2"))
+    page.locator(LINKS).click()
+    assert re.search("right: 1.*wrong: 2.*It is 1.*It is 2", page.inner_text("body"), re.DOTALL)
+    assert "Hm." not in page.inner_text("body")
+
+
+@pytest.mark.parametrize("screen", [NARROW, WIDE], ids=["narrow", "wide"])
+def test_every_page_of_a_site_is_readable(screen, runs, visit, tmp_path):
+    for path in (runs / "own" / "report.html", compared(runs, tmp_path, "a", "b")):
+        page = visit(path, viewport=screen)
+        assert unreadable(page) == []
+        assert page.locator(".tl-lines").evaluate("e => e.scrollWidth == e.clientWidth")
+        page.locator(LINKS).first.click()
+        page.get_by_role("button", name="Next miss").click()
+        assert unreadable(page) == []
+
+
+def test_markup_in_a_question_or_an_id_never_runs(visit, tmp_path):
+    prompt = HOSTILE.replace("{", "(").replace("}", ")") * 3 + " {}"
+    for name in ("a", "b"):
+        problem = labelled(prompt, [["5", "7"]], "Just [s0]"), {"id": HOSTILE}
+        save_summary(run_folder(tmp_path / name, [problem]))
+    for path in (tmp_path / "a" / "report.html", compared(tmp_path, tmp_path, "a", "b")):
+        page = visit(path)
+        page.fill('input[type="search"]', "<script>")
+        assert page.evaluate("window.hacked") is None
+        page.locator(LINKS).click()
+        assert "<script>window.hacked" in page.inner_text(".tl-site")
+        assert page.evaluate("window.hacked") is None
