@@ -5,7 +5,6 @@ import pytest
 from template_lens import Problem, TemplateLensError, load_result
 from template_lens.analysis.stress.steps import MOST_STEPS
 from template_lens.analysis.stress.stress import stress
-from template_lens.analysis.vary import carry
 from template_lens.results.stress import stress_rates
 from template_lens.text.examples import example
 from tests.analysis import habits
@@ -77,6 +76,16 @@ def test_a_planted_error_keeps_later_results_whole_and_positive(seed):
     assert int(second.opening.split()[-1]) == int(second.expected) * 6 > 0
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_planted_error_keeps_a_later_comparison_true(seed):
+    problem = Problem(
+        "Ida has 11 red and 17 blue pins, and Bo has 24. How many must Ida give up to match Bo?",
+        "11 + 17 = 28. Since 28 > 24, she gives some up, and keeps 24. She had 28.",
+    )
+    (step,) = of(stress(silent(), problem, seed=seed), "step")
+    assert int(step.expected) > 24
+
+
 def test_only_a_result_that_feeds_the_final_value_gets_an_error():
     answer = "Aside, 27 * 15 = 405. 41 + 27 = 68. She has 68 - 15 = 53"
     (step,) = of(stress(silent(), Problem(QUESTION, answer)), "step")
@@ -131,6 +140,13 @@ def test_cuts_fall_after_whole_sentences_and_formulas():
     assert kept == [answer.partition("\n2.")[0], answer.partition("\nThe")[0]]
 
 
+def test_a_cut_after_the_value_was_stated_in_any_spelling_does_not_count():
+    answer = "41 + 27 = 68. 68 - 15 = 53.00 in all. That is plenty. The answer is 53."
+    result = stress(saying(" 53."), Problem(QUESTION, answer))
+    assert outcomes(result, "cut") == ["original"] * 3
+    assert stress_rates(result)["fixed_early"] == (1, 1)
+
+
 def test_working_after_the_cue_is_not_an_answer_at_once():
     result = stress(saying(" 68 - 15 = 53."), Problem(QUESTION, ANSWER))
     assert of(result, "cut")[0].outcome == "none"
@@ -166,13 +182,9 @@ def test_a_computed_word_is_a_final_value():
         assert trial.expected == "".join(word[-1] for word in words)
 
 
-def test_nothing_follows_where_the_final_value_is_in_doubt(monkeypatch):
-    def doubting(*arguments):
-        setup, decisions = carry(*arguments)
-        return setup, [decision._replace(doubt="a test says so") for decision in decisions]
-
-    monkeypatch.setattr("template_lens.analysis.stress.stress.carry", doubting)
-    result = stress(model_that(habits.uses_steps), Problem(QUESTION, ANSWER))
+def test_nothing_follows_where_the_final_value_is_in_doubt():
+    answer = " 41 + 27 = 69. 69 - 15 = 54. The answer is 54."
+    result = stress(model_that(habits.uses_steps), Problem(QUESTION, answer))
     assert {trial.test for trial in result.trials} == {"variant", "step", "cut"}
     assert all(t.expected is None and t.outcome != "follows" for t in result.trials)
     assert "in doubt" in " ".join(result.notes)

@@ -1,12 +1,12 @@
 """The answer under test, and what its final value becomes when its words change."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import cached_property
 
 from template_lens.analysis.stress.values import last_word, stated_value
 from template_lens.text.answer import Answer
-from template_lens.text.arithmetic.notation import notation_of
-from template_lens.text.arithmetic.numbers import parse_number
+from template_lens.text.arithmetic.numbers import number_in, parse_number
 from template_lens.text.carrying.decision import Decision
 from template_lens.text.carrying.setup import Setup
 from template_lens.text.grading.grade import Final, final_value, same_value
@@ -22,7 +22,7 @@ class Original:
         """`context` is the text that the answer follows."""
         self.setup, self.decisions, self.context = setup, decisions, context
         self.words = [decision.fills[0] for decision in decisions]
-        self.notation = notation_of(setup.problem.prompt, setup.text)
+        self.notation = setup.outline.notation
         final = self._final(answer)
         self.value = final.text if final else None
         # The words that spell the final value.
@@ -39,12 +39,12 @@ class Original:
     @cached_property
     def reached(self) -> int | None:
         """The word at which the answer first states its final value."""
-        fills = [_bare(self.decisions[at]) for at in self.final_words]
-        first_mentions = (
-            next(at for at, decision in enumerate(self.decisions) if _bare(decision) == own)
-            for own in fills
-        )
-        return max(first_mentions, default=None)
+        return max(map(self._first_mention, self.final_words), default=None)
+
+    def quantity(self, index: int) -> tuple[Fraction | str, ...]:
+        """What a word is in each variant, however it is spelled."""
+        fills = self.decisions[index].fills
+        return tuple(number_in(fill, self.notation) or fill.strip().casefold() for fill in fills)
 
     def expected(self, words: Sequence[str]) -> str | None:
         """The final value among these words, which stand for the answer's. None if in doubt."""
@@ -68,6 +68,16 @@ class Original:
             return last_word(answer, context)
         return final
 
+    def _first_mention(self, index: int) -> int:
+        """An equal result or doubtful word counts too, since the model could copy it as well."""
+        wanted = self.quantity(index)
+        return next(
+            at
+            for at, decision in enumerate(self.decisions)
+            if (own := self.quantity(at)) == wanted
+            or (own[0] == wanted[0] and (decision.doubt or decision.role == "computed"))
+        )
+
     def _final(self, answer: Answer) -> Final | None:
         """The grader's value, unless it is unnamed and the reply ends on a computed word."""
         final = stated_value(answer, self.setup.problem.prompt, self.context)
@@ -90,7 +100,3 @@ class Original:
             return self.value.replace(before, now, 1)
         final = final_value(f"\\boxed{{{now}}}")
         return final.text if final else now
-
-
-def _bare(decision: Decision) -> tuple[str, ...]:
-    return tuple(fill.strip().casefold() for fill in decision.fills)

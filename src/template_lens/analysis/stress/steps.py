@@ -47,14 +47,14 @@ def _results(original: Original) -> list[int]:
 def _with_restatements_as_copies(original: Original) -> list[Decision]:
     """Thinking derives one quantity many times. An error is planted in the first, for them all."""
     results = set(_results(original))
-    first: dict[tuple[str, ...], int] = {}
+    first: dict[object, int] = {}
     decisions = []
     for index, decision in enumerate(original.decisions):
-        fills = tuple(fill.strip() for fill in decision.fills)
-        if fills in first:
-            decision = decision._replace(tree=f"w{first[fills]}", role="copied")
+        quantity = original.quantity(index)
+        if quantity in first:
+            decision = decision._replace(tree=f"w{first[quantity]}", role="copied")
         elif index in results:
-            first[fills] = index
+            first[quantity] = index
         decisions.append(decision)
     return decisions
 
@@ -86,7 +86,8 @@ def _plant(
         changes = [(old, new) for old, new in zip(words, working, strict=True) if old != new]
         expected = original.expected(working)
         moves = any(working[at] != words[at] for at in original.final_words)
-        if moves and not original.is_value(expected) and _are_sound(changes, notation):
+        is_sound = _are_sound(changes, notation) and _keeps_comparisons(original, working, step)
+        if moves and is_sound and not original.is_value(expected):
             opening = "".join(working[: step + 1])
             plan = Plan("step", setup.problem.prompt, opening, expected, 0, step, working)
             # A new value that the text holds by chance could be copied, so it is a last resort.
@@ -108,6 +109,16 @@ def _are_sound(changes: list[tuple[str, str]], notation: Notation) -> bool:
         was, now = number_in(old, notation), number_in(new, notation)
         if was and now is not None and (now <= 0 or was.denominator == 1 < now.denominator):
             return False
+    return True
+
+
+def _keeps_comparisons(original: Original, working: Sequence[str], step: int) -> bool:
+    """Once "125 > 96" turns false, the answer would go on another way than its formula says."""
+    for relation in original.setup.outline.relations:
+        if relation.sign != "=" and min(relation.words, default=0) > step:
+            values = {f"w{at}": number_in(working[at], original.notation) for at in relation.words}
+            if not relation.holds({name: own for name, own in values.items() if own is not None}):
+                return False
     return True
 
 

@@ -34,6 +34,6 @@ def _unchanged_notes(unchanged: int, changed: int) -> list[str]:
             f"Not asked: {counted(unchanged, 'variant')} with the same final value, where {why}."
         ]
     return [
-        f"No new question was asked: no variant changes the final value, so {why}. Vary a slot "
-        "that the value depends on."
+        f"No new question was asked: by the answer's formula no variant changes the final value, "
+        f"so {why}. Vary a slot that the value depends on."
     ]
