@@ -64,7 +64,9 @@ def test_measures_counts_and_groups(tmp_path, capsys):
 
 def test_thinking_and_reply_stand_apart_and_only_the_reply_is_graded(tmp_path):
     def thought(answer):
-        return labelled("Double {}.", [["4", "6"]], answer, answer_by="model"), {"solution": "8"}
+        # Problems with one question would count as one.
+        prompt = "Double {}" + "!" * len(answer)
+        return labelled(prompt, [["4", "6"]], answer, answer_by="model"), {"solution": "8"}
 
     problems = [thought("<think>[s0 * 2]</think> [s0]"), thought("<think>[s0 * 2]")]
     measures = summarise(tmp_path, problems)["measures"]

@@ -63,7 +63,7 @@ def _drawn(pieces: Sequence[_Piece]) -> Markup:
             texts.append(whole[start:end])
             drawn.append(_marked(whole[start:end], mark))
         offset += len(text)
-    return joined(texts, drawn)
+    return joined(list(zip(texts, drawn, strict=True)))
 
 
 def _marked(text: str, mark: str) -> Markup:
