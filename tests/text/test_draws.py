@@ -53,7 +53,7 @@ def test_roots_stay_exact(seed):
 
 @SEEDS
 def test_numbers_that_can_only_change_together(seed):
-    answer = "3 * 3 + 4 * 4 = 25, and \\sqrt{25} = 5."
+    answer = r"3^2 + 4^2 = 25, and \sqrt{25} = 5."
     sides = drawn("The legs are 3 cm long and 4 cm wide.", answer, seed=seed)
     assert all(math.hypot(a, b).is_integer() for a, b in sides)
     assert len(set(sides) - {(3, 4)}) > 2
@@ -139,9 +139,9 @@ def test_a_number_varies_in_its_own_spelling(prompt, slot, shape):
 
 def test_the_work_for_a_variant_does_not_grow_with_their_number(monkeypatch):
     calls = []
-    penalty = number_draws.NumberSearch._joint_penalty
+    penalty = number_draws.NumberSearch._flaws
     monkeypatch.setattr(
-        number_draws.NumberSearch, "_joint_penalty", lambda *a: calls.append(1) or penalty(*a)
+        number_draws.NumberSearch, "_flaws", lambda *a: calls.append(1) or penalty(*a)
     )
     tl.vary(SHOP, variants=41)
     few = len(calls)

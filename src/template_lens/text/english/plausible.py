@@ -40,6 +40,10 @@ _RULES = [
     (re.compile(rf"[ \\-]*(?:more |fewer |extra )?(?:{unit})(?!\w)", re.IGNORECASE), topic, most)
     for unit, topic, most in _CEILINGS
 ]
+_HOURS = re.compile(r"\W*(?:hours?|hrs?)\b")
+_TIME = re.compile(r"\W*(?:\w+ )?(?:min(?:ute)?|hour|hr|day|night|week|month|cent|inch|inche)s?\b")
+_RATE = re.compile(rf"\W*\w+ {_EACH} (?:hour|day|night|week|month|year)\b")
+_MANY_DAYS = rf"days|nights|week\w*|months?|years?|(?:{'|'.join(DAYS)})\b.*\b(?:{'|'.join(DAYS)})"
 _AGES = r"years?[ -]old|old(?:er)? (?:as|than|is|was|will|are)|younger|ages?d?|born|birthday is"
 _MARKS = r"scor(?:e[sd]?|ing)|grades?|marks|exams?|tests?|quiz(?:zes)?"
 # These stay near what they were: nobody walks at 9 mph, or is 3 feet tall at 40.
@@ -72,6 +76,14 @@ def plausible_range(prompt: str, before: str, value: float, after: str) -> tuple
     if 50 <= value <= 100 and _mentions(prompt, _MARKS):
         return -math.inf, 100
     return ANY_SIZE
+
+
+def plausible_result(prompt: str, before: str, value: float, after: str) -> tuple[float, float]:
+    """The same for a result. Hours and days add up freely, unless they are those of one day."""
+    is_one_day = _HOURS.match(after) and not _mentions(prompt, _MANY_DAYS)
+    if _TIME.match(after) and not is_one_day and not _RATE.match(after):
+        return ANY_SIZE
+    return plausible_range(prompt, before, value, after)
 
 
 @lru_cache(maxsize=256)

@@ -19,14 +19,14 @@ class DrawWeights:
     more_places: float = 2.0  # a result that was whole by chance has decimals
     chance_equality: float = 1.5  # with another result, a constant or a slot's original
     same_opening: float = 0.5  # for each recent variant whose number opens with this digit
-    repeated_value: float = 0.6
+    repeated_value: float = 0.6  # times the cube of how often a recent variant had it
     less_round: float = 0.6  # for each zero that is lost
     far_off: float = 0.7  # for each doubling beyond three times, or a third of, the original
     reordered: float = 0.15  # two slots change places in order of size
     # What a fault counts for in a step that was only guessed.
     guessed_share: float = 0.015
-    # A draw within this of what full searches reach is not worth a new start.
-    tolerance: float = 8.0
+    # A slot's own penalty is a fault from this on.
+    least_fault: float = 8.0
 
 
 DRAW_WEIGHTS = DrawWeights()

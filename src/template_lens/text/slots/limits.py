@@ -63,7 +63,7 @@ def result_range(
 ) -> tuple[float, float]:
     """The least and the most that the result in this word of the answer can be."""
     before = "".join(words[max(index - 4, 0) : index + 1]).removesuffix(words[index].strip())
-    return plausible.plausible_range(prompt, before, value, "".join(words[index + 1 : index + 6]))
+    return plausible.plausible_result(prompt, before, value, "".join(words[index + 1 : index + 6]))
 
 
 def _mentions(

@@ -2,32 +2,42 @@
 
 Each variant is a small search, of bounded cost. It starts from the values that suit each slot best,
 and changes one slot at a time while that lowers a penalty for what a reader would find wrong. If a
-fault is left, it starts again: elsewhere, and in the end from a draw that is known to be sound.
+fault is left, it starts again: from draws that are known to be sound, and then at random.
 """
 
 import math
 import random
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from template_lens.text.slots.draw_weights import DrawWeights
 from template_lens.text.slots.number_pools import Option
 from template_lens.text.slots.steps import Step, Steps, is_whole
 
-_FRESH_STARTS = 3
+_FRESH_STARTS = 12
 _SWEEPS = 3
-# The values of a slot that are tried once only blemishes are left.
-_POLISH_TRIES = 6
-# The slots and steps that one descent may evaluate, in all.
-_MOST_WORK = 8000
+# The values of a slot that are tried if no fault is blamed on it.
+_POLISH_TRIES = 8
+# The slots and steps that one descent may evaluate. Once a variant has used as many, it gets
+# no more random starts.
+_MOST_WORK = 5000
 # Openings are compared within about as many variants as one matching test reads.
 _RECENT = 7
+_EVERY_SLOT = -1
 
 # A slot's options with their own penalties, cheapest first.
 Ranking = list[tuple[float, Option]]
 # One entry of each slot's ranking.
 Draw = list[tuple[float, Option]]
+
+
+class Flaws(NamedTuple):
+    penalty: float
+    faults: float  # the part of the penalty that is more than a blemish
+    blamed: int  # a bit for each slot whose change could mend a fault
 
 
 class NumberSearch:
@@ -42,9 +52,10 @@ class NumberSearch:
         self._draws = {tuple(self._originals)}
         self._sound = [self._originals]
         self._recent: deque[list[float]] = deque([list(steps.originals)], maxlen=_RECENT)
-        self._used = [Counter[float]() for _ in range(slots)]
+        self._used = [set[float]() for _ in range(slots)]
         self._openings: dict[int, Counter[str]] = {}
         self._fixed_costs: dict[tuple[int, float], tuple[float, str]] = {}
+        self._work = 0
         # What the last full searches reached. A fault that they all kept cannot be avoided.
         self._reached = deque([0.0], maxlen=2)
 
@@ -55,26 +66,28 @@ class NumberSearch:
             for place in (*range(len(pools)), *(step.place for step in self._results))
         }
         rankings = [self._ranked(slot, pool) for slot, pool in enumerate(pools)]
-        lowest, best = math.inf, []
+        self._work = 0
+        fewest, best = Flaws(math.inf, math.inf, 0), []
         for start in self._starts(rankings):
-            penalty, draw = self._descend(start, rankings)
-            if penalty < lowest:
-                lowest, best = penalty, draw
-            if lowest < min(self._reached) + self._weights.tolerance:
+            flaws, draw = self._descend(start, rankings)
+            if flaws < fewest:
+                fewest, best = flaws, draw
+            if fewest.faults < min(self._reached) + self._weights.least_fault / 2:
                 break
         else:
-            self._reached.append(min(lowest, self._weights.shared_value / 2))
-        self._remember(best, is_sound=lowest < self._weights.shared_value)
+            self._reached.append(min(fewest.faults, self._weights.shared_value / 2))
+        self._remember(best, is_sound=fewest.faults < self._weights.shared_value)
         return [option for _, option in best]
 
     def _ranked(self, slot: int, pool: Sequence[Option]) -> Ranking:
         weights, used, openings = self._weights, self._used[slot], self._openings[slot]
+        recent = Counter(values[slot] for values in self._recent)
         ranking = []
         for option in pool:
             cost, opening = self._fixed_cost(slot, option)
             cost += weights.same_opening * (openings.get(opening, 0) + 0.5 * self._rng.random())
-            if times := used.get(option.value):
-                cost += weights.repeated_value * (2 - 1 / times)
+            if option.value in used:
+                cost += weights.repeated_value * min(max(recent[option.value], 1), 3) ** 3
             ranking.append((cost, option))
         ranking.sort(key=lambda entry: entry[0])
         return [(cost - ranking[0][0], option) for cost, option in ranking]
@@ -101,78 +114,88 @@ class NumberSearch:
             return [own.get(value, ranking[0]) for value, own, ranking in entries]
 
         yield near(self._rng.choice(self._sound))
-        for _ in range(_FRESH_STARTS - 1):
-            yield [self._rng.choice(ranking[: len(ranking) // 2 + 1]) for ranking in rankings]
         # Some numbers can only change together, as the sides of a right triangle do.
         factor = self._rng.randint(2, 9)
         yield near([factor * value for value in self._originals])
         yield near(self._originals)
+        for _ in range(_FRESH_STARTS):
+            if self._work < _MOST_WORK:
+                yield [self._rng.choice(own[: len(own) // 2 + 1]) for own in rankings]
 
-    def _descend(self, draw: Draw, rankings: list[Ranking]) -> tuple[float, Draw]:
-        values, slots = self._values, len(draw)
+    def _descend(self, draw: Draw, rankings: list[Ranking]) -> tuple[Flaws, Draw]:
+        values, slots, least_fault = self._values, len(draw), self._weights.least_fault
         values[:slots] = [option.value for _, option in draw]
-        own = sum(cost for cost, _ in draw)
-        lowest = own + self._joint_penalty(math.inf)
-        trials = _MOST_WORK // (slots + len(self._steps.all))
+        own, joint = sum(cost for cost, _ in draw), self._flaws(math.inf)
+        size = slots + len(self._steps.all)
+        last = self._work + _MOST_WORK
         for _ in range(_SWEEPS):
-            before = lowest
+            before = own + joint.penalty
             for slot in self._rng.sample(range(slots), slots):
                 others = own - draw[slot][0]
                 for tried, (cost, option) in enumerate(rankings[slot]):
-                    is_polishing = lowest < self._weights.tolerance
-                    if others + cost >= lowest or (is_polishing and tried >= _POLISH_TRIES):
+                    to_beat = draw[slot][0] + joint.penalty - cost - 1e-9
+                    is_blamed = joint.blamed >> slot & 1 or draw[slot][0] >= least_fault
+                    if (
+                        to_beat <= 0
+                        or self._work > last
+                        or (tried >= _POLISH_TRIES and not is_blamed)
+                    ):
                         break
-                    if (trials := trials - 1) < 0:
-                        return lowest, draw
+                    self._work += size
                     values[slot] = option.value
-                    penalty = others + cost + self._joint_penalty(lowest - others - cost)
-                    if penalty < lowest - 1e-9:
-                        lowest, draw[slot] = penalty, (cost, option)
+                    if (flaws := self._flaws(to_beat)).penalty < to_beat:
+                        joint, draw[slot] = flaws, (cost, option)
                 values[slot], own = draw[slot][1].value, others + draw[slot][0]
-            if lowest == before or lowest < self._weights.chance_equality:
+            faults = joint.faults + sum(cost for cost, _ in draw if cost >= least_fault)
+            if not faults or own + joint.penalty >= before - 1e-9:
                 break
-        return lowest, draw
+        return Flaws(own + joint.penalty, faults, joint.blamed), draw
 
-    def _joint_penalty(self, enough: float) -> float:
-        """What is amiss with the values in place. Counting stops at `enough`."""
+    def _flaws(self, enough: float) -> Flaws:
+        """What is amiss with the values in place. Counting stops at the penalty `enough`."""
         weights, values = self._weights, self._values
         drawn = tuple(values[: len(self._originals)])
         seen = set(drawn)
-        penalty = weights.shared_value * (len(drawn) - len(seen))
-        penalty += weights.repeated_draw * (drawn in self._draws)
+        faults = weights.shared_value * (len(drawn) - len(seen))
+        faults += weights.repeated_draw * (drawn in self._draws)
+        blamed = _EVERY_SLOT if faults else 0
         for step in self._steps.all:
-            if penalty >= enough:
-                return penalty
             try:
                 value = step.operate(values[step.left], values[step.right])
             except ArithmeticError:
                 value = math.nan
             if fault := _fault(step, value, weights):
-                penalty += fault if step.is_sure else fault * weights.guessed_share
+                faults += fault if step.is_sure else fault * weights.guessed_share
+                blamed |= step.slots
+                if faults >= enough:
+                    return Flaws(faults, faults, blamed)
                 value = value if math.isfinite(value) else step.original
             values[step.place] = value
+        blemishes = weights.reordered * sum(values[a] > values[b] for a, b in self._neighbours)
         for step in self._results:
-            if penalty >= enough:
-                return penalty
+            if faults + blemishes >= enough:
+                break
             value = round(values[step.place], 9)
-            if abs(value - step.original) < 1e-9:
-                penalty += weights.unchanged_result if step.is_sure else weights.chance_equality
-            elif value == 1:
-                penalty += weights.result_of_one
+            is_unchanged = abs(value - step.original) < 1e-9
+            if step.is_sure and (is_unchanged or value == 1):
+                faults += weights.unchanged_result if is_unchanged else weights.result_of_one
+                blamed |= step.slots
             elif value in seen or value in self._steps.constants:
-                penalty += weights.chance_equality
+                blemishes += weights.chance_equality
+            if step.exact_times == 1 and value % 1:
+                blemishes += weights.more_places
             seen.add(value)
-            penalty += weights.same_opening * self._openings[step.place].get(_opening(value), 0)
-        return penalty + weights.reordered * sum(values[a] > values[b] for a, b in self._neighbours)
+            blemishes += weights.same_opening * self._openings[step.place].get(_opening(value), 0)
+        return Flaws(faults + blemishes, faults, blamed)
 
     def _remember(self, draw: Draw, is_sound: bool) -> None:
         drawn = [option.value for _, option in draw]
         self._values[: len(drawn)] = drawn
-        self._joint_penalty(math.inf)
+        self._flaws(math.inf)
         self._recent.append(list(self._values))
         self._draws.add(tuple(drawn))
         for used, value in zip(self._used, drawn, strict=True):
-            used[value] += 1
+            used.add(value)
         if is_sound:
             self._sound.append(drawn)
 
@@ -188,7 +211,7 @@ def _fault(step: Step, value: float, weights: DrawWeights) -> float:
         return 0.0
     if not is_whole(value * 100):
         return weights.inexact
-    return weights.not_whole if step.counts else weights.more_places
+    return weights.not_whole if step.counts else 0.0
 
 
 def _first_distinct(rankings: list[Ranking]) -> Draw:
@@ -200,6 +223,7 @@ def _first_distinct(rankings: list[Ranking]) -> Draw:
     return draw
 
 
+@lru_cache(maxsize=4096)
 def _opening(value: float) -> str:
     """The first digit that is not zero, where a model is read."""
     return f"{abs(value):e}"[0]

@@ -4,15 +4,18 @@ import math
 import operator
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
+from template_lens.text.arithmetic.equations import Relation
 from template_lens.text.arithmetic.formula import Operation, Operator, Tree, compute, names
+from template_lens.text.arithmetic.notation import CURRENCY_SIGNS
 from template_lens.text.carrying.candidates import LIKELY
 from template_lens.text.carrying.outline import Outline
 from template_lens.text.slots.limits import Limit, result_range
 
 # Of a longer answer, the steps that lead to its last results are kept, and then its first ones.
 _MOST_STEPS = 80
+_MOST_RELATIONS = 12
 _LARGEST = 1e100
 _QUICK = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
@@ -26,6 +29,7 @@ class Step:
     left: int
     right: int
     original: float
+    slots: int  # a bit for each slot that it depends on
     low: float = -math.inf
     high: float = math.inf
     exact_times: int = 0  # the power of ten that makes the original whole, or 0
@@ -49,10 +53,11 @@ class Steps:
         kept = self._leading_to(reversed(self._steps), _MOST_STEPS // 2)
         kept |= self._leading_to(self._steps, _MOST_STEPS - len(kept))
         limited = [self._limit(limit) for limit in limits if not isinstance(limit.tree, str)]
-        kept |= self._leading_to(limited, _MOST_STEPS)
+        limited += [self._relation(own) for own in outline.relations[-_MOST_RELATIONS:]]
+        kept |= self._leading_to(limited, 2 * _MOST_STEPS)
         self.all = [self._steps[place] for place in sorted(kept)]
         self.constants = {
-            value for place, value in enumerate(self.originals) if not self._varies(place)
+            value for place, value in enumerate(self.originals) if not self._slots_under(place)
         }
 
     def _read_word(self, prompt: str, outline: Outline, index: int, written: float) -> None:
@@ -65,6 +70,9 @@ class Steps:
         self._places[f"w{index}"] = place
         if (step := self._steps.get(place)) and math.isclose(step.original, written, rel_tol=0.01):
             step.is_result = True
+            # A price that comes from dollars and cents may have cents.
+            if index and outline.words[index - 1].endswith(tuple(CURRENCY_SIGNS)):
+                step.counts &= all(is_whole(self.originals[at]) for at in (step.left, step.right))
             low, high = result_range(prompt, outline.words, index, step.original)
             step.low, step.high = max(step.low, low), min(step.high, high)
 
@@ -72,6 +80,22 @@ class Steps:
         place = self._place_of(limit.tree, is_sure=True, is_meant=False)
         if step := self._steps.get(place):
             step.low, step.high = max(step.low, limit.low), min(step.high, limit.high)
+        return place
+
+    def _relation(self, relation: Relation) -> int:
+        """A comparison keeps its sign. An equality may hold for no other numbers, so it is soft."""
+        difference: Tree = ("-", relation.left, relation.right)
+        if not all(name in self._places for name in names(difference)):
+            return -1
+        known = len(self.originals)
+        place = self._place_of(difference, is_sure=False, is_meant=False)
+        if (step := self._steps.get(place)) and place >= known:
+            if abs(step.original) < 1e-9:
+                step.high = 1e-9
+            elif relation.sign in "<>≤≥":
+                step.is_sure = True
+            else:
+                step.low, step.high = -math.inf, math.inf
         return place
 
     def _place_of(self, tree: Tree, is_sure: bool, is_meant: bool = True) -> int:
@@ -93,9 +117,10 @@ class Steps:
         operate = _QUICK.get(operation) or partial(_slowly, (operation, *"ab"[: len(parts)]))
         left, right = self.originals[parts[0]], self.originals[parts[-1]]
         value = operate(left, right) if right or operation != "/" else math.nan
-        if not abs(value) < _LARGEST or not any(map(self._varies, parts)):
+        slots = self._slots_under(parts[0]) | self._slots_under(parts[-1])
+        if not abs(value) < _LARGEST or not slots:
             return self._constant(value)
-        step = Step(len(self.originals), operate, parts[0], parts[-1], value)
+        step = Step(len(self.originals), operate, parts[0], parts[-1], value, slots)
         step.low, step.high = _range_like(operation, value)
         if is_meant:
             step.exact_times = next((n for n in (1, 100, 10**4) if is_whole(value * n)), 0)
@@ -115,8 +140,10 @@ class Steps:
             self.originals.append(value)
         return self._places[value]
 
-    def _varies(self, place: int) -> bool:
-        return place < self._slots or place in self._steps
+    def _slots_under(self, place: int) -> int:
+        if place < self._slots:
+            return 1 << place
+        return self._steps[place].slots if place in self._steps else 0
 
     def _leading_to(self, places: Iterable[int], enough: int) -> set[int]:
         found: set[int] = set()
@@ -138,6 +165,7 @@ def _range_like(operation: str, value: float) -> tuple[float, float]:
     return 1e-12, 1 - 1e-9 if operation == "/" and value < 1 else _LARGEST
 
 
+@lru_cache(maxsize=4096)
 def _slowly(tree: Operation, a: float, b: float) -> float:
     value = compute(tree, {"a": a, "b": b})
     return math.nan if value is None or not abs(value) < _LARGEST else float(value)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import cycle, islice
 
-from template_lens.text.arithmetic.notation import Notation, notation_of
+from template_lens.text.arithmetic.notation import Notation
 from template_lens.text.arithmetic.numbers import number_in
 from template_lens.text.carrying.outline import Outline
 from template_lens.text.english.plausible import fits_article, follows_article
@@ -34,7 +34,7 @@ def draw_values(
     rng = random.Random(seed)
     count = variants - 1
     answer = "".join(outline.words)
-    notation = notation_of(prompt, answer)
+    notation = outline.notation
     columns = {
         index: list(islice(cycle(slot.choices), count))
         for index, slot in enumerate(slots)
