@@ -113,3 +113,19 @@ def test_logits_that_are_not_numbers_are_reported(temperature):
     network.lm_head.weight.data[7] = torch.nan
     with pytest.raises(TemplateLensError, match="not numbers"):
         write(model, ["Tom"], max_new_tokens=3, temperature=temperature)
+
+
+@pytest.mark.parametrize(
+    "architecture", ["bloom", "mpt", "falcon", "gpt_neo", "mamba", "jamba", "lfm2"]
+)
+def test_rows_that_fork_and_end_on_a_networks_own_cache_write_as_they_do_plainly(architecture):
+    options = {"max_new_tokens": [3, 12, 7, 9], "temperature": 1.0, "seeds": range(4)}
+    model = tiny_model(architecture)
+    assert write(model, PROMPTS, **options) == write(model.plain(), PROMPTS, **options)
+
+
+def test_a_hybrid_network_writes_its_rows_together():
+    model, passes = tiny_model("lfm2"), []
+    with model.network.register_forward_hook(lambda *_: passes.append(1)):
+        write(model, PROMPTS, max_new_tokens=5)
+    assert len(passes) == 6

@@ -84,7 +84,7 @@ def test_a_run_goes_on_if_no_helper_can_start(monkeypatch):
     def refuse(helpers):
         raise OSError("no more processes")
 
-    monkeypatch.setattr(preparing, "_start", refuse)
+    monkeypatch.setattr(preparing, "start_helpers", refuse)
     tasks = [Task(None, "a"), Task(None, "b")]
     assert list(preparing.Preparer(Job("classify", Settings.of()), 2).prepared(tasks)) == tasks
 

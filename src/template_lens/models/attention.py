@@ -32,6 +32,7 @@ class _Pass:
     store: Store
     # On the host.
     layout: Layout
+    caps_scores: bool
     layer: int = 0
     _placed: dict[torch.device, Layout] = field(default_factory=dict)
     _masks: dict[object, list[torch.Tensor]] = field(default_factory=dict)
@@ -56,10 +57,10 @@ _current: ContextVar[_Pass] = ContextVar("template_lens_pass")
 @contextmanager
 def tree_attention(network: Network, store: Store, layout: Layout) -> Iterator[None]:
     """Inside this block, the network's attention layers take their input to be laid out so."""
-    current = _Pass(store, layout)
     with network.evaluating():
         before = network.config._attn_implementation
-        token = _current.set(current)
+        # Older transformers let "sdpa" drop the soft cap, and we compute what the network does.
+        token = _current.set(_Pass(store, layout, caps_scores=before != "sdpa"))
         try:
             network.config._attn_implementation = {"": _NAME}
             yield
@@ -95,6 +96,7 @@ def _attention(
     repeats = heads // key_heads
     queries = query[0].transpose(0, 1).unflatten(1, (key_heads, repeats))
     scale = query.shape[-1] ** -0.5 if scaling is None else scaling
+    softcap = softcap if current.caps_scores else None
     sinks = None if s_aux is None else s_aux.reshape(key_heads, repeats)
     outputs = []
     for call, mask in zip(layout.calls, current.masks(sliding_window, repeats, query), strict=True):

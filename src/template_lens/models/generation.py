@@ -79,26 +79,25 @@ def write_answers(
         room = (model.context_length or len(ids) + limit) - len(ids)
         drafts.append(_Draft(ids, min(limit, room), Random(seed)))
     with progress.bar("Writing", sum(draft.room for draft in drafts)) as advance:
-        if model.open_step_reader is None:
-            _write(model, model.open_reader(), drafts, temperature, advance)
-        else:
-            for draft in drafts:
-                _write(model, model.open_step_reader(), [draft], temperature, advance)
+        _write(model, drafts, temperature, advance)
     return [_finish(model, draft) for draft in drafts]
 
 
 def _write(
     model: Model,
-    reader: Reader,
     drafts: list[_Draft],
     temperature: float,
     advance: Callable[[int], None],
 ) -> None:
     """Step all the rows together. A row that ends gives its place to one that waits."""
+    reader = (model.open_step_reader or model.open_reader)()
     waiting, cache_tokens = drafts[::-1], reader.schedule.cache_tokens
     rows: list[_Row] = []
     while waiting or rows:
-        _fill_cache(reader, rows, waiting, cache_tokens)
+        if sum(node.depth for _, node in rows) > cache_tokens:
+            _set_aside(reader, rows, waiting, cache_tokens)
+        elif waiting:
+            _start(reader, rows, waiting, cache_tokens, in_waves=model.open_step_reader is not None)
         try:
             tokens = _next_tokens(reader, rows, model.tokenizer.size, temperature)
         except Exception as error:
@@ -121,23 +120,30 @@ def _write(
         rows = going
 
 
-def _fill_cache(reader: Reader, rows: list[_Row], waiting: list[_Draft], room: int) -> None:
-    """Set aside the newest rows if the cache has no room for them, or else start more."""
+def _set_aside(reader: Reader, rows: list[_Row], waiting: list[_Draft], room: int) -> None:
+    """Make the newest rows wait, until the cache has room for the rest."""
     used = sum(node.depth for _, node in rows)
-    if used > room:
-        while used > room and len(rows) > 1:
-            draft, node = rows.pop()
-            waiting.append(draft)
-            used -= node.depth
-        reader.keep([node for _, node in rows])
-    elif waiting:
-        used = sum(draft.tokens_soon for draft, _ in rows)
-        while waiting and len(rows) < reader.schedule.rows:
-            used += waiting[-1].tokens_soon
-            if rows and used > room:
-                break
-            draft = waiting.pop()
-            rows.append((draft, reader.root.walk(draft.context + draft.written)[-1]))
+    while used > room and len(rows) > 1:
+        draft, node = rows.pop()
+        waiting.append(draft)
+        used -= node.depth
+    reader.keep([node for _, node in rows])
+
+
+def _start(
+    reader: Reader, rows: list[_Row], waiting: list[_Draft], room: int, *, in_waves: bool
+) -> None:
+    """Start as many rows as there is room for. A network's own cache starts all in one pass."""
+    if in_waves and rows:
+        return
+    used, width = sum(draft.tokens_soon for draft, _ in rows), 0
+    while waiting and len(rows) < reader.schedule.rows:
+        tokens = waiting[-1].context + waiting[-1].written
+        used, width = used + waiting[-1].tokens_soon, max(width, len(tokens))
+        overfills_pass = in_waves and (len(rows) + 1) * width > reader.schedule.pass_tokens
+        if rows and (used > room or overfills_pass):
+            return
+        rows.append((waiting.pop(), reader.root.walk(tokens)[-1]))
 
 
 def _next_tokens(reader: Reader, rows: list[_Row], known: int, temperature: float) -> list[int]:

@@ -26,7 +26,7 @@ class Model:
     notes: tuple[str, ...] = ()
     # The plain reader, where `open_reader` gives a faster one.
     open_plain_reader: Callable[[], Reader] | None = None
-    # A reader for one text that grows a token at a time, where `open_reader` is slow at that.
+    # A reader for texts that grow a token at a time, where `open_reader` is slow at that.
     open_step_reader: Callable[[], Reader] | None = None
 
     def plain(self) -> "Model":
@@ -48,6 +48,7 @@ class Model:
         return replace(
             self,
             open_reader=following(self.open_reader),
+            open_step_reader=self.open_step_reader and following(self.open_step_reader),
             open_plain_reader=self.open_plain_reader and following(self.open_plain_reader),
         )
 

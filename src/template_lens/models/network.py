@@ -33,9 +33,10 @@ class Network:
         self.config = config.get_text_config() if hasattr(config, "get_text_config") else config
         self._parts = list(module.modules())
         self._arguments = _arguments(module)
-        # Both are set by the checks at load.
+        # These are set by the checks at load.
         self.vocabulary = 1
         self.selects_logits = False
+        self.steps_in_batches = False
 
     @property
     def device(self) -> torch.device:

@@ -50,7 +50,7 @@ class Preparer:
             return None
         try:
             with interrupts_held():
-                self._executor = self._executor or _start(self._helpers)
+                self._executor = self._executor or start_helpers(self._helpers)
                 future: Future[Setup | None] = self._executor.submit(_set_up, self._job, task)
         except Exception:
             # A helper died, or this process may not have children.
@@ -85,7 +85,7 @@ def preparer(job: Job, device: str) -> Iterator[Preparer]:
         own.close()
 
 
-def _start(helpers: int) -> Any:
+def start_helpers(helpers: int) -> Any:
     # Unlike multiprocessing, loky neither forks CUDA's state nor runs the user's script again.
     from joblib.externals.loky import ProcessPoolExecutor
 
