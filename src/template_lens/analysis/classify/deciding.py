@@ -35,7 +35,7 @@ def decide_words(study: Study, window: int | None = None) -> list[Decision]:
 def _method(study: Study) -> Method:
     setup, settings = study.setup, study.settings
     if settings.method == "paper":
-        words = answer_words(setup.text, setup.slots, settings.word_rule)
+        words = answer_words(setup.text, setup.slots, settings.word_rule, study.notation)
         return PaperMethod(words, study.measurements, settings, study.notation)
     proposals = Proposals(setup.outline, setup.values)
     return Guided(proposals, study.measurements, settings.threshold, study.notation)

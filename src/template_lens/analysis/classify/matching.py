@@ -8,10 +8,11 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import permutations
+from itertools import combinations, permutations
 from typing import NamedTuple
 
-import torch
+import numpy as np
+from numpy.typing import NDArray
 
 from template_lens.analysis.reading.measurements import Measurements
 from template_lens.analysis.reading.needs import Needs, Step
@@ -76,37 +77,35 @@ def match(measurements: Measurements, steps: Sequence[Step]) -> Match:
 
 
 def matching_test(log_probs: Sequence[Sequence[float]]) -> Match:
-    matrix = torch.tensor(log_probs, dtype=torch.float64, device="cpu")
-    gains = matrix - matrix.diagonal()[:, None]
-    sums = _sums(gains)
-    return Match(int((sums >= -_ROUNDING).sum()) / sums.numel(), -float(gains.mean()) + 0.0)
+    matrix = np.array(log_probs, dtype=np.float64)
+    losses = matrix.diagonal()[:, None] - matrix
+    sums = _sums(losses)
+    return Match(int(np.count_nonzero(sums <= _ROUNDING)) / sums.size, float(losses.mean()))
 
 
-def _sums(gains: torch.Tensor) -> torch.Tensor:
+def _sums(matrix: NDArray[np.float64]) -> NDArray[np.float64]:
     """The sum of each pairing, the diagonal among them."""
-    cells, size = gains.flatten(), len(gains)
+    cells, size = matrix.ravel(), len(matrix)
     if size > _MOST_ENUMERATED:
-        return cells[_sampled(size)].sum(-1)
-    # Each half of the rows is summed apart, which is a hundredth of the work.
+        return np.asarray(cells[_sampled(size)].sum(-1))
+    # Each half of the rows is summed apart, which is a tenth of the work.
     upper, lower = (cells[half].sum(-1) for half in _halves(size))
-    return upper[:, :, None] + lower[:, None, :]
+    return np.asarray(upper[:, :, None] + lower[:, None, :])
 
 
 @cache
-def _halves(size: int) -> tuple[torch.Tensor, torch.Tensor]:
+def _halves(size: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """For each way to share the fills between the halves: the cells of each half's pairings."""
-    half, fills = size // 2, range(size)
-    shares = [own for own in permutations(fills, half) if list(own) == sorted(own)]
+    half, fills, starts = size // 2, range(size), np.arange(size) * size
+    shares = list(combinations(fills, half))
     upper = [list(permutations(own)) for own in shares]
-    lower = [list(permutations(sorted(set(fills) - set(own)))) for own in shares]
-    starts = torch.arange(size, device="cpu") * size
-    return starts.new_tensor(upper) + starts[:half], starts.new_tensor(lower) + starts[half:]
+    lower = [list(permutations(fill for fill in fills if fill not in own)) for own in shares]
+    return np.array(upper) + starts[:half], np.array(lower) + starts[half:]
 
 
 @cache
-def _sampled(size: int) -> torch.Tensor:
-    rows = torch.arange(size, device="cpu")
-    draws = torch.rand(
-        _SAMPLED_PAIRINGS, size, generator=torch.Generator().manual_seed(0), device="cpu"
-    )
-    return torch.cat([rows[None], draws.argsort(-1)]) + rows * size
+def _sampled(size: int) -> NDArray[np.intp]:
+    """The cells of the diagonal and of some random pairings, the same on every call."""
+    rows = np.arange(size)
+    draws = np.random.RandomState(0).rand(_SAMPLED_PAIRINGS, size).argsort(-1)
+    return np.vstack([rows, draws]) + rows * size

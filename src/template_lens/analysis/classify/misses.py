@@ -7,7 +7,7 @@ from typing import NamedTuple
 from template_lens.analysis.reading.measurements import Measurements
 from template_lens.analysis.reading.needs import Inquiry
 from template_lens.analysis.reading.rows import Place
-from template_lens.analysis.reading.writing import word_has_ended, write_until
+from template_lens.analysis.reading.writing import guessing_digits, word_has_ended, write_until
 from template_lens.results.records import Miss
 from template_lens.text.arithmetic.notation import Notation
 from template_lens.text.english.written_words import same_kind, same_value
@@ -33,7 +33,8 @@ def write_checked(
         for places, fills in words
         for place, fill in zip(places, fills, strict=True)
     )
-    written = iter(measurements.run(measurements.together(inquiries)))
+    together = guessing_digits(measurements, measurements.together(inquiries))
+    written = iter(measurements.run(together))
     return [tuple(next(written) for _ in word.fills) for word in words]
 
 

@@ -12,7 +12,7 @@ from template_lens.models.reader import Node, Reader
 from template_lens.models.tokenizer import Context
 from template_lens.results.settings import Settings
 from template_lens.text.answer import Answer
-from template_lens.text.arithmetic.notation import Notation, notation_of
+from template_lens.text.arithmetic.notation import Notation
 from template_lens.text.carrying.proposals import Proposals, likeliest
 from template_lens.text.carrying.setup import Setup
 from template_lens.text.problem import Problem
@@ -34,7 +34,7 @@ class Study:
 
     @property
     def notation(self) -> Notation:
-        return notation_of(self.setup.problem.prompt, self.setup.text)
+        return self.setup.outline.notation
 
     def context(self, values: tuple[str, ...]) -> Context:
         """What the answer follows when the slots have these values."""

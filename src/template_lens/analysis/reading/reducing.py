@@ -1,5 +1,6 @@
 """One read of the model, reduced on its device to the few numbers that are needed."""
 
+import math
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -52,10 +53,10 @@ def read_numbers(reader: Reader, needs: Needs, filler: FillerMode, score: Score)
         columns.take(*chunk)
     # Token ids are exact in float32.
     parts = [*columns.scores(), *picks.log_probs, *picks.greedy_tokens, *picks.top_rows]
-    on_host = torch.cat([part.float().flatten() for part in (*parts, *picks.spot_checks)]).cpu()
-    if on_host.isnan().any():
+    on_host = torch.cat([part.float().flatten() for part in (*parts, *picks.spot_checks)]).tolist()
+    if math.isnan(sum(on_host)):
         raise no_logits()
-    values = iter(on_host.tolist())
+    values = iter(on_host)
 
     def next_tops() -> Tops:
         tokens = array("i", map(int, islice(values, picks.width)))

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from template_lens.analysis.reading.measurements import Measurements
-from template_lens.analysis.reading.needs import Inquiry, Needs
+from template_lens.analysis.reading.needs import Inquiry, Needs, joined
 from template_lens.models.reader import Node
 from template_lens.results.settings import WordRule
 from template_lens.text.arithmetic.notation import ENGLISH, Notation
 from template_lens.text.words import split_words
 
 MAX_WORD_TOKENS = 12
+_T = TypeVar("_T")
 
 
 def write_until(
@@ -60,3 +62,22 @@ def word_has_ended(text: str, rule: WordRule = "default", notation: Notation = E
         return False
     is_number = rule == "default" and words[0][-1].isdigit()
     return not (is_number and _UNFINISHED.fullmatch("".join(words[1:])))
+
+
+def guessing_digits(measurements: Measurements, inquiry: Inquiry[_T]) -> Inquiry[_T]:
+    """The inquiry, reading one token further after each digit, which halves a number's passes.
+
+    A point is always tried next, and so is every digit while that costs less than a pass or two.
+    """
+    tokenizer, limit = measurements.model.tokenizer, measurements.model.context_length
+    point, *digits = (tokenizer.encode_text(text).ids[-1] for text in ".0123456789")
+    while True:
+        try:
+            needs = next(inquiry)
+        except StopIteration as stop:
+            result: _T = stop.value
+            return result
+        ends = [n for n in dict.fromkeys(needs.greedy) if n.token in digits and n.depth != limit]
+        is_cheap = len(ends) * len(digits) <= 2 * measurements.reader.schedule.pass_cost
+        tokens = [point, *digits] if is_cheap else [point]
+        yield joined([needs, Needs(greedy=[end.child(token) for end in ends for token in tokens])])

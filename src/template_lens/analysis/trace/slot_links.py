@@ -133,7 +133,7 @@ def _carry(
     if len(values) == 1 or not asked:
         return dict.fromkeys(asked, _Response(False, Link(0.0)))
     words = [decision.fills[0] for decision in decisions]
-    outline = Outline(words, {}, [], [*map(_as_candidates, decisions)])
+    outline = Outline(words, {}, [], [*map(_as_candidates, decisions)], study.notation)
     proposals = Proposals(outline, values)
     method = Guided(proposals, study.measurements, study.settings.threshold, study.notation)
     rows = study.start_rows(values)
