@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from template_lens import load_result
+from template_lens.results.files import _RESULT_CLASSES
 from template_lens.results.kinds import FORMAT
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -20,7 +21,7 @@ def holds(found, saved):
     return found == saved
 
 
-@pytest.mark.parametrize("kind", ["classification", "trace", "probe", "answers"])
+@pytest.mark.parametrize("kind", _RESULT_CLASSES)
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_a_sample_opens_whole_and_can_be_drawn(version, kind, tmp_path, capsys):
     path = SAMPLES / f"format-{version}" / f"{kind}.json"
