@@ -139,6 +139,21 @@ def test_a_rate_limit_is_waited_out(server):
     assert times[1] - times[0] >= 0.3
 
 
+def test_a_server_that_takes_one_request_at_a_time_answers_them_all(server, monkeypatch):
+    monkeypatch.setattr(connection, "FIRST_WAIT", 0.05)
+    turn = threading.Lock()
+
+    def respond(request):
+        if not turn.acquire(blocking=False):
+            return refusal(429)
+        time.sleep(0.02)
+        turn.release()
+        return solving(request)
+
+    server.respond = respond
+    assert len(stressed(server, variants=12).trials) == 11
+
+
 def test_a_hosted_reasoning_model_gets_the_parameters_that_it_takes(server):
     def respond(request):
         refused = sorted({"max_tokens", "temperature"} & set(request.body))
@@ -154,6 +169,7 @@ def test_a_hosted_reasoning_model_gets_the_parameters_that_it_takes(server):
     [
         (refusal(401, f"Bad key {KEY[:12]}***"), "refused the key (HTTP 401). Set OPENAI_API", 1),
         (refusal(404, f"No such model for {KEY}"), '"No such model for [hidden]". Check the', 1),
+        (refusal(400, f"Not {KEY[:12]}***89 here"), '"Not [hidden] here"', 1),
         (refusal(500, "x" * 190 + KEY), "failed 5 times (HTTP 500)", 5),
         (refusal(429), "limiting the rate", 5),
         (refusal(429, headers=[("Retry-After", "3600")]), "limiting the rate", 1),
@@ -173,7 +189,9 @@ def test_a_fault_of_the_server_is_one_clear_error(server, reply, message, reques
     assert (error.reason, len(server.requests)) == ("server", requests)
 
 
-def test_a_text_that_is_too_long_is_the_fault_of_its_problem(server):
+def test_a_text_that_is_too_long_or_filtered_is_the_fault_of_its_problem(server):
+    server.respond = lambda request: refusal(400, code="content_filter")
+    assert error_of(stressed, server).reason == "refused by the server"
     server.respond = lambda request: refusal(
         400, "The maximum context length is 8.", param="messages"
     )

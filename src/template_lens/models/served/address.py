@@ -73,7 +73,9 @@ class Address:
         """For a server's own messages, which can spare even a short word."""
         text = self.without_secrets(text)
         for secret in self.secrets:
-            text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", _HIDDEN, text)
+            # A long one may be quoted in part, as in "sk-proj-ab***cd".
+            rest = r"\S*" if len(secret) > _SHORTEST_SECRET else r"(?!\w)"
+            text = re.sub(rf"(?<!\w){re.escape(secret[:_SHORTEST_SECRET])}{rest}", _HIDDEN, text)
         return text
 
 

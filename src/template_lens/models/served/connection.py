@@ -12,7 +12,7 @@ from email.utils import parsedate_to_datetime
 from importlib.util import find_spec
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from template_lens.errors import TemplateLensError
 from template_lens.models.served.address import KEY_VARIABLE, Address
@@ -28,11 +28,12 @@ _DEFAULT_TIMEOUT = 300.0
 _CONNECT_TIMEOUT = 10.0
 _BUSY = (408, 409, 429)
 _BAD_REQUEST = (400, 413, 422)
+_ABOUT_CONTENT = ("content_filter", "content_policy_violation", "invalid_prompt")
 _ABOUT_LENGTH = re.compile(r"context|too (?:long|large)|maximum (?:model )?len", re.IGNORECASE)
 
 
 class ServerError(TemplateLensError):
-    """The fault is the server's or the connection's, so no other problem would fare better."""
+    """With the reason "server", no other problem would fare better, and a run stops."""
 
     def __init__(self, message: str, reason: str = "server", parameter: str | None = None) -> None:
         super().__init__(message, reason)
@@ -47,6 +48,7 @@ class Connection:
         self._client = _open_client(address, self._timeout)
         # A rate limit holds back every request, not only the one that met it.
         self._not_before = 0.0
+        self._answered = 0
 
     def ask(
         self,
@@ -59,22 +61,27 @@ class Connection:
         import openai
 
         given_up = given_up or threading.Event()
-        for tries in range(1, TRIES + 1):
+        tries, answered = 0, self._answered
+        while True:
             self._await_turn(given_up)
             try:
-                return shape.model_validate(self._send(path, body))
-            except (ValidationError, ValueError, RecursionError):
+                reply = shape.model_validate(self._send(path, body))
+                self._answered += 1
+                return reply
+            except (ValueError, RecursionError):
                 fault = self._fault(
                     f"sent a malformed reply to {path}. Check that it is an OpenAI-compatible "
                     "server, whose address usually ends in /v1."
                 )
                 break
             except openai.APIError as error:
+                # While others get through a rate limit, this request only awaits its turn.
+                is_queued = getattr(error, "status_code", 0) == 429 and answered < self._answered
+                tries, answered = 1 if is_queued else tries + 1, self._answered
                 fault, wait = self._explain(error, path, tries), _wait_after(error, tries)
-            if wait is None or wait > LONGEST_WAIT:
+            if wait is None or wait > LONGEST_WAIT or tries == TRIES:
                 break
-            if tries < TRIES:
-                self._not_before = max(self._not_before, time.monotonic() + wait)
+            self._not_before = max(self._not_before, time.monotonic() + wait)
         # Raised out here, it is not chained to the client's error, which may hold the key.
         raise fault
 
@@ -118,6 +125,8 @@ class Connection:
             return self._fault(
                 f"finds the text too long{said}. Shorten it, or lower max_new_tokens.", "too long"
             )
+        if status in _BAD_REQUEST and error.code in _ABOUT_CONTENT:
+            return self._fault(f"refused this text{said}. Reword it.", "refused by the server")
         if status >= 500 or status in _BUSY:
             return self._fault(
                 f"failed {tries} times (HTTP {status}){said}. See the server's log, and try again."
@@ -126,7 +135,7 @@ class Connection:
         return self._fault(
             f"refused a request to {path} (HTTP {status}){said}. Check the served name, and the "
             f"address, which usually ends in /v1.{other_way}",
-            parameter=error.param,
+            parameter=str(error.param),
         )
 
     def _quoted(self, said: object) -> str:
