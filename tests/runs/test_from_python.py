@@ -62,6 +62,12 @@ def test_vary_imports_no_torch(out):
     ] * 2
 
 
+def test_workers_vary_as_one_process_does(vary, tmp_path):
+    problems = [*PROBLEMS, tl.Problem("why is it so?", "it is so, and so on.")]
+    alone, shared = vary(problems), vary(problems, tmp_path / "shared", workers=2)
+    assert (labels(shared.path), reasons(shared.path)) == (labels(alone.path), [(4, "no slot")])
+
+
 def test_every_form_of_data_gives_the_same_run(vary, tmp_path):
     pandas = pytest.importorskip("pandas")
     rows = [{key: row[key] for key in ("question", "answer", "solution")} for row in sums(3)]
@@ -102,6 +108,14 @@ def test_the_summary_and_the_frame(vary, out):
     assert list(own["fills"]) == [word.fills for word in first.words]
     assert "score" not in own
     assert list(frame.columns) == ["problem", "id", "epoch", "solved", *own.columns]
+
+
+def test_a_frame_parts_thinking_from_the_reply(vary):
+    pytest.importorskip("pandas")
+    frame = vary(FILES / "chat-thinking.jsonl").to_frame()
+    said = frame.groupby("part")["text"].sum().str.strip()
+    assert (said["thinking"][:10], said["reply"]) == ("She starts", "37 shells.")
+    assert said["mark"].split() == ["<think>", "</think>"]
 
 
 def test_a_frame_without_pandas_names_the_extra(vary, monkeypatch):
@@ -223,6 +237,13 @@ def test_a_spoiled_failure_is_redone_and_a_newer_result_is_kept(vary, out):
     with pytest.raises(tl.TemplateLensError, match="Upgrade"):
         vary(problems)
     assert newer.exists()
+
+
+def test_a_list_of_problems_that_is_cut_off_is_not_taken_for_a_smaller_run(vary, out):
+    listed = vary().path / "problems.jsonl"
+    listed.write_text(listed.read_text().splitlines()[0])
+    with pytest.raises(tl.TemplateLensError, match=r"problems\.jsonl is damaged"):
+        _ = tl.load_run(out).summary
 
 
 def test_a_folder_of_the_first_release_opens_untouched(out):

@@ -4,6 +4,9 @@ import gzip
 import json
 import struct
 import zipfile
+from contextlib import suppress
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 import pytest
@@ -172,6 +175,7 @@ def test_each_of_several_answers_is_a_problem(save, row):
     [
         ({"choices": ["9", "37"], "answer": 1}, "37"),
         ({"choices": ["9", "37"], "answer": "1"}, "37"),
+        ({"choices": ["9", "37"], "answer": 1.0}, "37"),
         ({"choices": ["9", "37"], "answer": 2}, "37"),
         ({"choices": ["9", "37"], "answer": 37}, "37"),
         ({"options": ["A)9", "B)37"], "answer": "B"}, "B"),
@@ -193,6 +197,11 @@ def test_options_join_the_question_and_an_index_means_one(save, row, solution):
 )
 def test_other_columns_are_no_options(save, question, row):
     assert entries(save({"question": question} | row))[0].prompt == question
+
+
+def test_a_row_with_no_label_does_not_hide_that_the_others_are_indices(save):
+    rows = [{"question": SHELLS, "choices": ["9", "37"], "label": n} for n in (-1, *[0, 1] * 5)]
+    assert [entry.solution for entry in entries(save(*rows))][:3] == [None, "9", "37"]
 
 
 @pytest.mark.parametrize(("answer", "solution"), [(1, "2"), ("1", "1")])
@@ -330,6 +339,39 @@ def test_attachments_are_resolved_and_bad_samples_spoil_only_themselves(archive,
     assert "Line 6: The sample failed in Inspect: Rate limit" in capsys.readouterr().err
 
 
+def test_an_attachment_cannot_be_multiplied_without_limit(archive):
+    turns = [{"role": "user", "content": "attachment://a"}] * 1000
+    entry, _ = entries(archive(sample(messages=turns, attachments={"a": "a" * 100_000}), sample()))
+    assert entry.fault.reason == "row too large"
+
+
+def places(value, path=()):
+    yield path
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield from places(value[key], (*path, key))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "inspect-reasoning.json",
+        "api-reasoning_content.jsonl",
+        "harness-mc.jsonl",
+        "harness-generative-mc.jsonl",
+    ],
+)
+def test_a_log_with_any_one_value_replaced_is_read_or_refused(save, name):
+    text = (FILES / name).read_text()
+    for *way, last in list(places(json.loads(text)))[1:]:
+        for other in (None, 5, "\ud800", [], [None, {}], {"content": {"type": []}}):
+            log = json.loads(text)
+            reduce(getitem, way, log)[last] = other
+            with suppress(TemplateLensError):
+                read = entries(save(log, name=name))
+                assert all(bool(e.prompt) != bool(e.fault) and e.model_dump_json() for e in read)
+
+
 def test_an_unfinished_log_is_read_with_a_note(archive):
     data = open_data(archive(sample(), header="_journal/start.json"))
     assert "may lack samples" in data.notes()[1]
@@ -353,7 +395,7 @@ def test_other_logs_that_cannot_be_read(archive, save, tmp_path):
         (lambda: archive(sample(), header="other.json"), "no header.json"),
         (lambda: archive(sample(), method=zipfile.ZIP_BZIP2), "neither Deflate nor Zstandard"),
         (lambda: save("text", name="log.eval"), "not a zip archive"),
-        (lambda: save({"results": {}, "configs": {}}, name="results.json"), "--log-samples"),
+        (lambda: save({"results": {}, "configs": {}}, name="results.json"), "--log_samples"),
         (lambda: tmp_path, "a folder of logs"),
     ]:
         with pytest.raises(TemplateLensError, match=cause):

@@ -27,7 +27,7 @@ Data = Annotated[
     str | None,
     typer.Argument(
         metavar="DATA",
-        help="A .jsonl, .json, .csv, .tsv, .parquet or .txt file, or a data set on the Hub.",
+        help="A .jsonl, .json, .eval, .csv, .tsv, .parquet or .txt file, or a Hub data set.",
         show_default=False,
     ),
 ]

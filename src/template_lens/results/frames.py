@@ -5,13 +5,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from template_lens.errors import TemplateLensError
+from template_lens.results.records import Word
+from template_lens.results.thinking import reply_start
+from template_lens.text.thinking import is_mark
 
 if TYPE_CHECKING:
     import pandas
 
     from template_lens.results.kinds import Result
 
-_WORD_COLUMNS = ("word", "text", "start", "end", "label", "fills", "origin")
+_WORD_COLUMNS = ("word", "part", "text", "start", "end", "label", "fills", "origin")
 
 
 def result_frame(result: "Result") -> "pandas.DataFrame":
@@ -27,7 +30,17 @@ def rows_of(result: "Result") -> Iterator[dict[str, Any]]:
         return ({"trial": at, **trial.model_dump()} for at, trial in enumerate(trials))
     if result.kind == "answers":
         return iter([result.model_dump(include={"prompt", "answer", "answer_by", "cut_off"})])
-    return ({"word": at, **word.model_dump()} for at, word in enumerate(result.words))
+    reply = reply_start(result)
+    return (
+        {"word": at, "part": _part(word, reply), **word.model_dump()}
+        for at, word in enumerate(result.words)
+    )
+
+
+def _part(word: Word, reply: int) -> str:
+    if is_mark(word.text):
+        return "mark"
+    return "thinking" if word.start < reply else "reply"
 
 
 def frame(rows: Iterable[Mapping[str, Any]], first: Iterable[str] = ()) -> "pandas.DataFrame":

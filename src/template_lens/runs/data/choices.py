@@ -7,6 +7,10 @@ from string import ascii_uppercase
 from typing import Any
 
 from template_lens.runs.data.columns import OPTION_NAMES, look_up, unpacked
+from template_lens.runs.data.solutions import as_solution
+
+_TELLING_ROWS = 10
+_FITTING_SHARE = 0.9
 
 
 def options_of(fields: Any) -> dict[str, str]:
@@ -35,9 +39,21 @@ def listed_in(text: str, options: Sequence[str] = ()) -> int:
     return ends[-1] + len(text[ends[-1] :].partition("\n")[0])
 
 
-def by_index(solution: str, options: Sequence[str], first: int = 0) -> str | None:
-    index = int(solution) - first if re.fullmatch(r"[0-9]{1,3}", solution) else -1
+def by_index(solution: object, options: Sequence[str], first: int = 0) -> str | None:
+    number = as_solution(str(solution).strip(), decimal_comma=False) or ""
+    index = int(number) - first if re.fullmatch(r"[0-9]{1,3}", number) else -1
     return options[index] if 0 <= index < len(options) else None
+
+
+def first_index(solutions: Sequence[tuple[object, Sequence[str]]]) -> int | None:
+    """0 or 1 if these solutions, each beside its row's options, are indices that count from it."""
+    rows = [(cell, options) for cell, options in solutions if options]
+    # In a few rows, an index may be among small numbers by chance. Then its type decides.
+    is_telling = len(rows) >= _TELLING_ROWS or all(isinstance(cell, str) for cell, _ in rows)
+    if is_telling and all(str(cell).strip() in options for cell, options in rows):
+        return None
+    fitting = [sum(by_index(*row, first) is not None for row in rows) for first in (0, 1)]
+    return fitting.index(max(fitting)) if max(fitting) >= _FITTING_SHARE * len(rows) else None
 
 
 def _ends(text: str, patterns: Iterable[str]) -> list[int]:

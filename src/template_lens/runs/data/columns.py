@@ -7,6 +7,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, TypeGuard
 
+from template_lens.runs.data.rows import too_deep
+
 # Each list is in order of preference, and spelled as `plain_name` leaves it.
 QUESTION_NAMES = (
     "question", "squestion", "problem", "questiontext", "problemtext", "questions", "problems",
@@ -74,7 +76,8 @@ def unpacked(cell: Any) -> Any:
     """A table keeps lists and objects as JSON text."""
     if isinstance(cell, str) and cell.lstrip().startswith(("[", "{")):
         with suppress(ValueError, RecursionError):
-            return json.loads(cell)
+            held = json.loads(cell)
+            return cell if too_deep(held) else held
     return cell
 
 

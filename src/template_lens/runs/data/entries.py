@@ -160,9 +160,8 @@ def _solution(fields: Fields, layout: Layout, remark: Remark) -> str | None:
     cell = look_up(fields, path)
     if layout.log == "harness":
         cell = harness.solution_cell(cell, fields)
-    elif layout.first_option is not None:
-        options = list(choices.options_of(fields).values())
-        cell = choices.by_index(str(cell), options, layout.first_option) or cell
+    elif layout.first_option is not None and (options := choices.options_of(fields)):
+        cell = choices.by_index(cell, list(options.values()), layout.first_option)
     found = []
     for member in solutions.alternatives(cell, in_log=layout.log is not None) or [cell]:
         text = values.as_text(member, path) or ""

@@ -1,4 +1,4 @@
-"""The samples that lm-evaluation-harness writes with `--log-samples`.
+"""The samples that lm-evaluation-harness writes with `--log_samples`.
 
 `doc` is the data set's row, `arguments` holds each request's prompt, `resps` each request's
 replies, and `target` is the solution, as the text of a Python value.
@@ -41,7 +41,7 @@ def solution_cell(cell: object, fields: Mapping[str, Any]) -> object:
     if not options or (cell in options and cell in held and cell not in indices):
         return cell
     members = cell if isinstance(cell, list) else [cell]
-    return [choices.by_index(str(member), options) or member for member in members]
+    return [choices.by_index(member, options) or member for member in members]
 
 
 def as_list(cell: object) -> object:

@@ -119,19 +119,34 @@ def _fields(sample: object) -> Sample | Fault:
     kept = {key: sample[key] for key in _KEPT if key in sample}
     if rows.too_deep(kept):
         return rows.TOO_DEEP
-    fields: Sample = _resolved(kept, _attachments(sample))
+    attachments = _attachments(sample)
+    if sum(len(attachments.get(name, "")) for name in _references(kept)) > rows.MAX_ROW_CHARACTERS:
+        return rows.TOO_LARGE
+    fields: Sample = _resolved(kept, attachments)
     fields["messages"] = fields.get("messages") or _conversation(fields)
-    return _fault_of(fields["messages"]) or fields
+    if not is_chat(fields["messages"]):
+        return broken("The sample's messages are not a conversation. Copy the log again.")
+    if any(_references(fields["messages"])):
+        return broken("The sample refers to an attachment that the log lacks. Copy the log again.")
+    return fields
 
 
-def _attachments(sample: Sample) -> Mapping[str, Any]:
+def _references(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from _references(member)
+    elif isinstance(value, str) and (reference := _ATTACHMENT.fullmatch(value)):
+        yield reference[1]
+
+
+def _attachments(sample: Sample) -> dict[str, str]:
     """Older logs keep them in the transcript."""
     transcript = sample.get("transcript")
     held = transcript.get("content") if isinstance(transcript, dict) else sample.get("attachments")
-    return held if isinstance(held, dict) else {}
+    return {k: v for k, v in held.items() if isinstance(v, str)} if isinstance(held, dict) else {}
 
 
-def _resolved(value: Any, attachments: Mapping[str, Any]) -> Any:
+def _resolved(value: Any, attachments: Mapping[str, str]) -> Any:
     if isinstance(value, dict):
         return {key: _resolved(member, attachments) for key, member in value.items()}
     if isinstance(value, list):
@@ -146,11 +161,3 @@ def _conversation(fields: Sample) -> list[Any]:
     turns = asked if isinstance(asked, list) else [{"role": "user", "content": asked}]
     message = look_up(output, "choices.0.message")
     return [*turns, {**message, "role": "assistant"}] if isinstance(message, dict) else turns
-
-
-def _fault_of(messages: Any) -> Fault | None:
-    if not is_chat(messages):
-        return broken("The sample's messages are not a conversation. Copy the log again.")
-    if re.search(r'"(attachment|tc)://\w+"', json.dumps(messages)):
-        return broken("The sample refers to an attachment that the log lacks. Copy the log again.")
-    return None

@@ -7,7 +7,7 @@ A name alone does not settle it. `answer` is reasoning in GSM8K and a bare numbe
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, Literal
+from typing import Literal
 
 from template_lens.errors import TemplateLensError
 from template_lens.runs.data import choices, columns, harness, solutions
@@ -76,7 +76,7 @@ def find_layout(source: Source, named: Columns) -> Layout:
     short = sample.short[solution or ""]
     texts = [solutions.plain_digits(str(cell).strip()) for cell, _ in short]
     decimal_comma, notes = solutions.decimal_mark(texts, source.semicolons)
-    first_option = None if log else _first_option(short)
+    first_option = None if log else choices.first_index(short)
     if first_option is not None:
         notes += (f"Reading each solution as the index of an option, from {first_option}.",)
     if is_harness:
@@ -139,16 +139,6 @@ def _guess_solution(sample: ColumnSample, taken: set[str | None], log: Log | Non
     return sample.find(
         names, lambda path: path not in taken and sample.has_solutions(path)
     ) or sample.find(gold, lambda path: path not in taken and sample.has_boxes(path))
-
-
-def _first_option(short: Sequence[tuple[Any, list[str]]]) -> int | None:
-    """Solutions are indices where all fit, unless they are texts that the options hold."""
-    if all(isinstance(cell, str) and cell.strip() in options for cell, options in short):
-        return None
-    for first in (0, 1):
-        if all(choices.by_index(str(cell), options, first) for cell, options in short):
-            return first
-    return None
 
 
 def _no_column(source: Source, sample: ColumnSample, lacks: str, remedy: str) -> TemplateLensError:

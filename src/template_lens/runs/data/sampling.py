@@ -38,7 +38,7 @@ class ColumnSample:
             options = list(choices.options_of(fields).values())
             for path, cell in (dict(_cells(fields)) | found).items():
                 self.kinds.setdefault(path, Counter())[_kind(cell)] += 1
-                is_short = type(cell) in (str, int) and 0 < len(str(cell)) < _LONGEST_VALUE
+                is_short = type(cell) in (str, int, float) and 0 < len(str(cell)) < _LONGEST_VALUE
                 if is_short and (path in found or last_name(path) in SOLUTION_NAMES):
                     self.short[path].append((cell, options))
 

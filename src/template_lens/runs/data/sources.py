@@ -94,7 +94,7 @@ def _json_source(file: TextFile, notes: tuple[str, ...]) -> Source:
     if {"results", "configs"} <= whole.keys():
         raise TemplateLensError(
             f"{file.path} holds the scores of lm-evaluation-harness, and no answers. Give the "
-            "samples_*.jsonl file that its --log-samples writes."
+            "samples_*.jsonl file that its --log_samples writes."
         )
     return Source(file.path.name, lambda: json_rows(file), notes=notes)
 

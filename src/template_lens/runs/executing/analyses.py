@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from template_lens.analysis.reading.contexts import context_of
+from template_lens.analysis.reading.contexts import context_of, resolved
 from template_lens.analysis.stress.stress import stress_answer
 from template_lens.results.answers import Answers
 from template_lens.results.kinds import Result
@@ -64,10 +64,9 @@ def _answers(
     model: "Model | ServedModel", problem: Problem, answer: Answer, settings: Settings
 ) -> Answers:
     context = context_of(model, problem.prompt, problem.prefix, settings, answer)
-    markup = {"chat": context.markup != "none", "chat_markup": context.markup}
     return Answers(
         model=model.info,
-        settings=settings.model_dump(mode="json") | markup,
+        settings=resolved(settings, context),
         prefix=problem.prefix,
         prompt=problem.prompt,
         context=context.text,

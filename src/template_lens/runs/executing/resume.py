@@ -35,7 +35,7 @@ def check_request(
     """Refuse every difference that shows before the model loads."""
     made = folder.manifest
     settings = plan.job.settings.model_dump(mode="json")
-    reference = plan.reference and plan.reference.manifest
+    reference = plan.reference.manifest if plan.reference else None
     made_name = made.model and made.model.name
     same_place = model_name is None or locate(made_name or "") == locate(model_name)
     pairs = [

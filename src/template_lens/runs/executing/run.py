@@ -2,14 +2,14 @@
 
 1. Lock the folder, and read every problem into it.
 2. If it holds a run, refuse any difference from that run.
-3. Load the model, here or on the workers, and write the manifest.
+3. Load the model, if there is one, here or on the workers, and write the manifest.
 4. Do each problem that is not done, and save it as soon as it is.
 5. Summarise the folder.
 """
 
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -21,10 +21,11 @@ from template_lens.results.kinds import AnswerResult
 from template_lens.results.summary import Summary
 from template_lens.results.thinking import answer_in
 from template_lens.runs.executing import resume
-from template_lens.runs.executing.job import Done, Identity, Job, Task
+from template_lens.runs.executing.job import Done, Identity, Task
 from template_lens.runs.executing.plan import Plan
 from template_lens.runs.executing.starting import Starter
-from template_lens.runs.executing.text_only import vary_each
+from template_lens.runs.executing.text_only import TextOnly
+from template_lens.runs.executing.workers import Workers
 from template_lens.runs.reporting.summary import save_summary
 from template_lens.runs.storing.folder import RunFolder
 from template_lens.runs.storing.records import (
@@ -46,8 +47,6 @@ _NO_ANSWER = Fault(
     "write every answer with --answers generate.",
 )
 
-Work = Callable[[Job, Iterator[Task]], Generator[Done, None, None]]
-
 
 class Finished(NamedTuple):
     summary: Summary
@@ -55,29 +54,25 @@ class Finished(NamedTuple):
     to_retry: int
 
 
-def execute(plan: Plan, model: Starter | None, output: Path) -> Finished:
+def execute(plan: Plan, starter: Starter, output: Path) -> Finished:
     if plan.reference is not None and output.resolve() == plan.reference.path.resolve():
         raise TemplateLensError(f"{output} is the reference run. Choose another --output.")
     with claim(output) as writer:
         data, answers = _read_problems(plan, writer)
         if writer.resuming and resume.keeps_first_reading(writer.folder, plan):
             writer.stage(writer.folder.entries())
-            data, answers = (
-                writer.folder.manifest.data,
-                plan.answers or writer.folder.manifest.answers,
-            )
+            begun = writer.folder.manifest
+            data, answers = begun.data, plan.answers or begun.answers
         if writer.resuming:
-            resume.check_request(
-                writer.folder, plan, model and model.name, answers, writer.staged()
-            )
-        with model.start() if model else nullcontext() as workers:
-            identity = workers.identify() if workers else None
+            resume.check_request(writer.folder, plan, starter.name, answers, writer.staged())
+        with starter.start() as workers:
+            identity = workers.identify()
             if writer.resuming and identity:
                 resume.check_model(writer.folder, identity)
             writer.begin(_manifest(plan, identity, data, answers))
             if writer.resuming:
                 writer.discard_damaged()
-            _do_problems(plan, writer, workers.work if workers else vary_each)
+            _do_problems(plan, writer, workers)
         return _summarise(writer.folder)
 
 
@@ -123,7 +118,7 @@ def _manifest(
     )
 
 
-def _do_problems(plan: Plan, writer: Writer, work: Work) -> None:
+def _do_problems(plan: Plan, writer: Writer, workers: Workers | TextOnly) -> None:
     folder = writer.folder
     total, left = folder.manifest.data.problems, sum(1 for _ in _pending(folder))
     if writer.resuming:
@@ -139,7 +134,7 @@ def _do_problems(plan: Plan, writer: Writer, work: Work) -> None:
                 progress.note(f"Line {done.entry.line}: {one_line(done.outcome.message, 300)}")
 
         # Closed at once on Ctrl-C, so that a notebook keeps no helper and no cache on its GPU.
-        with closing(work(plan.job, _tasks(plan, folder, record))) as outcomes:
+        with closing(workers.work(plan.job, _tasks(plan, folder, record))) as outcomes:
             for done in outcomes:
                 record(done)
 

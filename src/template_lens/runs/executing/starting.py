@@ -13,6 +13,7 @@ from template_lens.models.request import ModelRequest, refuse_served
 from template_lens.models.served.model import ServedModel
 from template_lens.runs.executing.analyses import WRITING_ANALYSES
 from template_lens.runs.executing.served import Served
+from template_lens.runs.executing.text_only import TextOnly
 from template_lens.runs.executing.workers import InProcess, Workers
 from template_lens.runs.storing.records import Analysis
 
@@ -23,20 +24,19 @@ if TYPE_CHECKING:
 class Starter(NamedTuple):
     """A model that is not loaded until the data and the folder have been checked."""
 
-    # None for a served model, whose name the server may still have to give.
+    # None without a model, and for a served one, whose name the server may still have to give.
     name: str | None
-    start: Callable[[], AbstractContextManager[Workers]]
+    start: Callable[[], AbstractContextManager[Workers | TextOnly]]
 
 
 def starter_for(
     model: object, analysis: Analysis, workers: int | None, scheduler: str | None
-) -> Starter | None:
-    """None for an analysis that needs no model."""
+) -> Starter:
     in_process = workers is None and scheduler is None
     if analysis == "vary":
-        if model is not None or not in_process:
-            progress.note("vary reads the text alone, so it starts no model and no workers.")
-        return None
+        if model is not None or scheduler is not None:
+            progress.note("vary reads the text alone, so it uses no model and no cluster.")
+        return Starter(None, lambda: nullcontext(TextOnly(workers or 1)))
     if isinstance(model, str | os.PathLike):
         model = ModelRequest(os.fspath(model))
     if analysis not in WRITING_ANALYSES:

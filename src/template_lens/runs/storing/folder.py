@@ -66,7 +66,12 @@ class RunFolder:
 
     def entries(self) -> Iterator[Entry]:
         """Every problem, in the data's order."""
-        return read_entries(self.path / PROBLEMS)
+        count = 0
+        for entry in read_entries(self.path / PROBLEMS):
+            count += 1
+            yield entry
+        if count < self.manifest.data.problems:
+            raise _damaged(self.path / PROBLEMS)
 
     def outcomes(self) -> Iterator[Outcome]:
         """Every problem with what became of it. Only one result is in memory at a time."""
