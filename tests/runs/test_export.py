@@ -203,3 +203,12 @@ def test_results_without_doubts_export_with_a_note(tmp_path, capsys):
     run_folder(tmp_path / "run", [(added(14), {"solution": "37"})])
     assert command("export", tmp_path / "run") == 0
     assert "Doubts were not checked for 1 problem" in capsys.readouterr().err
+
+
+def test_a_slot_may_not_stand_in_for_what_the_wording_implies():
+    result = labelled(
+        "He sold {} in {} years, then twice that.", [["86", "76"], ["2", "7"]], "[s0 * s1]"
+    )
+    words = [word.model_validate(word.present() | {"doubt": None}) for word in result.words]
+    with pytest.raises(Unchecked, match=unchecked.STANDS_IN):
+        solver_for(result.model_copy(update={"words": words}), "172")

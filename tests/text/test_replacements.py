@@ -36,6 +36,7 @@ def test_draws_are_seeded_distinct_and_new():
         ("Weng earns $12. How much did she earn?", "Weng", "female"),
         ("Anna pays Kimbera. She thanks him.", "Kimbera", "male"),
         ("He is older than his sister Darcy.", "Darcy", "female"),
+        ("Mitchell reads her book. She likes it.", "Mitchell", "female"),
         ("Aunt Zorb has 3 pens.", "Zorb", "female"),
     ],
 )

@@ -8,7 +8,8 @@ from fractions import Fraction
 from template_lens.results.kinds import AnswerResult
 from template_lens.text.arithmetic.formula import Operation, Tree, names, parse, render, substitute
 from template_lens.text.arithmetic.notation import ENGLISH, Notation, notation_of
-from template_lens.text.arithmetic.numbers import number_in
+from template_lens.text.arithmetic.numbers import find_numbers, number_in
+from template_lens.text.english.constants import implied_constants
 
 # A step that is used twice is written out twice, so a chain can double with each step.
 _MOST_OPERANDS = 200
@@ -43,6 +44,20 @@ def steps_of(tree: Tree) -> Iterator[Operation]:
         for part in tree[1:]:
             yield from steps_of(part)
         yield tree
+
+
+def constants_of(tree: Tree) -> set[Fraction]:
+    return {part for step in steps_of(tree) for part in step[1:] if isinstance(part, Fraction)}
+
+
+def unvaried_numbers(result: AnswerResult) -> set[Fraction]:
+    """The numbers that the prompt has beside its slots, or that its wording implies."""
+    spans = [span for slot in result.slots for span in slot.spans]
+    return implied_constants(result.prompt) | {
+        number.value
+        for number in find_numbers(result.prompt, notation_in(result))
+        if not any(start < number.end and number.start < end for start, end in spans)
+    }
 
 
 def chains_of(result: AnswerResult) -> dict[int, Chain]:
@@ -104,6 +119,8 @@ def _simplified(tree: Tree) -> Tree:
     match tree:
         case ("/", ("numerator", top), ("denominator", bottom)) if top == bottom:
             return _simplified(top)
+        case ("/", part, ("/", Fraction(numerator=1, denominator=1), share)):
+            return ("*", _simplified(part), _simplified(share))
         case (operation, *parts):
             return (operation, *map(_simplified, parts))
     return tree

@@ -7,10 +7,15 @@ that the model failed to follow is labelled template, and would pass for a const
 from fractions import Fraction
 
 from template_lens.results.kinds import AnswerResult
-from template_lens.runs.reporting.chains import Chain, slot_values, steps_of
+from template_lens.runs.reporting.chains import (
+    Chain,
+    constants_of,
+    slot_values,
+    steps_of,
+    unvaried_numbers,
+)
 from template_lens.runs.reporting.unchecked import TWO_ORIGINS, UNEXPLAINED, Unchecked
 from template_lens.text.arithmetic.formula import Tree, compute, names
-from template_lens.text.arithmetic.numbers import find_numbers
 from template_lens.text.english import ties
 from template_lens.text.english.constants import implied_constants
 
@@ -23,14 +28,14 @@ def check_origins(result: AnswerResult, chain: Chain, chains: dict[int, Chain]) 
         raise Unchecked(TWO_ORIGINS)
     original = slot_values(result, 0)
     slots = [original[name] for name in dict.fromkeys(names(chain.tree)) if name in original]
-    in_prompt = _unvaried_numbers(result) | implied_constants(result.prompt)
+    in_prompt = unvaried_numbers(result)
     rivals = in_prompt | _tied_values(result.prompt, chain.tree, original)
     if len(set(slots)) < len(slots) or rivals.intersection(slots):
         raise Unchecked(TWO_ORIGINS)
     last = max(chain.words)
     earlier = {compute(c.tree, original) for at, c in chains.items() if at < last and names(c.tree)}
     explained = in_prompt | implied_constants(f"{result.prompt} {result.answer}") | {Fraction(1)}
-    for constant in _constants(chain.tree):
+    for constant in sorted(constants_of(chain.tree)):
         if constant in slots or constant in earlier:
             raise Unchecked(TWO_ORIGINS)
         if constant not in explained:
@@ -43,16 +48,3 @@ def _tied_values(prompt: str, tree: Tree, original: dict[str, Fraction]) -> set[
     if ties.speaks_of_the_rest(prompt) and any(compute(f, original) == _HALF for f in factors):
         tied.add(_HALF)
     return tied
-
-
-def _unvaried_numbers(result: AnswerResult) -> set[Fraction]:
-    spans = [span for slot in result.slots for span in slot.spans]
-    return {
-        number.value
-        for number in find_numbers(result.prompt)
-        if not any(start < number.end and number.start < end for start, end in spans)
-    }
-
-
-def _constants(tree: Tree) -> list[Fraction]:
-    return [part for step in steps_of(tree) for part in step[1:] if isinstance(part, Fraction)]

@@ -13,11 +13,13 @@ from template_lens.runs.reporting import unchecked
 from template_lens.runs.reporting.chains import (
     Chain,
     chains_of,
+    constants_of,
     doubts_checked,
     notation_in,
     results_of,
     slot_values,
     steps_of,
+    unvaried_numbers,
 )
 from template_lens.runs.reporting.origins import check_origins
 from template_lens.runs.reporting.unchecked import Unchecked
@@ -92,6 +94,8 @@ def solver_for(result: AnswerResult, solution: str | None) -> Solver:
         return Solver(result, chain.tree, word)
     if any(result.words[index].doubt for index in chain.words | _repeats(result, word)):
         raise Unchecked(unchecked.IN_DOUBT)
+    if _may_stand_in(result, chain.tree):
+        raise Unchecked(unchecked.STANDS_IN)
     return Solver(result, chain.tree, word, _limits(result, chains))
 
 
@@ -141,6 +145,14 @@ def _repeats(result: AnswerResult, word: int) -> set[int]:
         for index in range(word + 1, len(result.words))
         if value is not None and number_in(result.words[index].text, notation) == value
     }
+
+
+def _may_stand_in(result: AnswerResult, tree: Tree) -> bool:
+    """Whether the chain lacks a number of the question, and has a varied one of that value."""
+    original = slot_values(result, 0)
+    operands = (part for step in steps_of(tree) for part in step[1:] if names(part))
+    lacking = unvaried_numbers(result) - constants_of(tree) - {1}
+    return any(compute(operand, original) in lacking for operand in operands)
 
 
 def _limits(result: AnswerResult, chains: dict[int, Chain]) -> tuple[Limit, ...]:

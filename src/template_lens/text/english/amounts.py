@@ -46,8 +46,10 @@ _NO_AMOUNT_AFTER = regex.compile(
 _AFTER_A_FREE_ONE = regex.compile(
     r"(?![ -]\p{L})| (?:(?:more|less|fewer) than|and|plus|minus|times|x|to)\b"
 )
-_RESTATED = regex.compile(r"(?i)(?<=\b(?:all|the|these|those) )(?:two|three|four|five)\b(?!-)")
-_REFERS_BACK = regex.compile(r"(?i)(?<=\b(?:all|the|these|those|his|her|their) \$?)")
+_RESTATED = regex.compile(
+    r"(?i)(?<=\b(?:all|the|these|those|the last|the past) )(?:two|three|four|five)\b(?!-)"
+)
+_REFERS_BACK = regex.compile(r"(?i)(?<=\b(?:the|these|those|his|her|their) \$?)")
 _RATIO = regex.compile(r"(?i)\bratios?\b")
 # How many of the first unit make the second.
 _FACTS = (
@@ -126,9 +128,10 @@ def only_restates(number: Number, prompt: str) -> bool:
 
 def is_same_amount(first: Number, later: Number, prompt: str) -> bool:
     """Whether two spellings are one amount, as in "5 boxes ... the five boxes"."""
-    return first.value == later.value and bool(
-        _REFERS_BACK.match(prompt, later.start) or _things(first, prompt) & _things(later, prompt)
-    )
+    if first.value != later.value:
+        return False
+    own, other = _things(first, prompt), _things(later, prompt)
+    return bool(own & other or (_REFERS_BACK.match(prompt, later.start) and not (own and other)))
 
 
 def speaks_of_a_ratio(prompt: str) -> bool:

@@ -41,7 +41,7 @@ _RULES = [
     for unit, topic, most in _CEILINGS
 ]
 _HOURS = re.compile(r"\W*(?:hours?|hrs?)\b")
-_TIME = re.compile(r"\W*(?:\w+ )?(?:min(?:ute)?|hour|hr|day|night|week|month|cent|inch|inche)s?\b")
+_TIME = re.compile(r"\W*(?:\w+ )?(?:min(?:ute)?|hour|hr|day|night|week|month|cent)s?\b")
 _RATE = re.compile(rf"\W*\w+ {_EACH} (?:hour|day|night|week|month|year)\b")
 _MANY_DAYS = rf"days|nights|week\w*|months?|years?|(?:{'|'.join(DAYS)})\b.*\b(?:{'|'.join(DAYS)})"
 _AGES = r"years?[ -]old|old(?:er)? (?:as|than|is|was|will|are)|younger|ages?d?|born|birthday is"
@@ -49,16 +49,12 @@ _MARKS = r"scor(?:e[sd]?|ing)|grades?|marks|exams?|tests?|quiz(?:zes)?"
 # These stay near what they were: nobody walks at 9 mph, or is 3 feet tall at 40.
 _OF_A_BODY = re.compile(r"[ -]*(?:mph|kph|km/h|(?:miles|kilometers|km) (?:per|an) hour|°|degrees)")
 _LENGTH = re.compile(r"[ -]*(?:feet|foot|ft|inch(?:es)?|cm|centimeters|meters)\b")
-_WEIGHS = re.compile(r"\bweigh(?:s|ed|t is|t of|t was)? $")
+_WEIGHT = re.compile(r"[ -]*(?:kg|kilo(?:gram)?s?|pounds?|lbs?)\b")
 _PART_OF = re.compile(
     r" (?:\w+ ){0,2}?(?:out )?of (?:the |these |those |his |her |their |its |every )?\$?"
 )
 _OF_THEM = re.compile(r" of (?:them|these|those|which|whom|the|his|her|their)\b")
 _OF_WHICH = re.compile(r"(?i)\bof (?:them|these|those|which|whom),? $")
-_TAKES_AWAY = re.compile(
-    r"\b(?:g[ai]ves?|giving|los[est]+|eats?|ate|sells?|sold|use[sd]?|spen[dt]s?|takes?|took|remove[sd]?"
-    r"|br[eo]a?ke?s?|donate[sd]?|throws?|threw|lends?|lent|return(?:s|ed)?|drops?|dropped)\b[^.]*$"
-)
 _WORDS_AFTER = re.compile(r"(?: of (?:the|his|her|their|these|those))?((?:[ -][^\W\d_]+){1,3})")
 _ARTICLE = re.compile(r"(?i)\b(an?) \$?$")
 
@@ -69,7 +65,8 @@ def plausible_range(prompt: str, before: str, value: float, after: str) -> tuple
         if value <= most and unit.match(after) and _mentions(prompt, topic):
             return -math.inf, most
     is_height = _LENGTH.match(after) and _mentions(prompt, "tall(?:er)?|height")
-    if value > 0 and (is_height or _OF_A_BODY.match(after) or _WEIGHS.search(before)):
+    is_weight = value >= 30 and _WEIGHT.match(after) and _mentions(prompt, "weigh[st]?|weighed")
+    if value > 0 and (is_height or is_weight or _OF_A_BODY.match(after)):
         return 0.6 * value, 1.6 * value
     if 0 < value <= 100 and _mentions(prompt, _AGES) and not before.endswith("$"):
         return 0.6 * value - 1, min(1.5 * value + 2, max(value, 90))
@@ -99,10 +96,6 @@ def joins_part_to_whole(between: str) -> bool:
 def is_part_of_earlier(before: str, after: str) -> bool:
     """Whether a number counts some of what an earlier one counted: "3 of them"."""
     return bool(_OF_THEM.match(after) or _OF_WHICH.search(before))
-
-
-def is_taken_away(before: str) -> bool:
-    return bool(_TAKES_AWAY.search(before))
 
 
 def things_counted(before: str, after: str) -> frozenset[str]:

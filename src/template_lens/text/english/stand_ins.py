@@ -127,13 +127,16 @@ def _first_names(of: Gender) -> Pools:
 
 def _gender_in_context(name: str, mentions: list[int], tokens: Tokens) -> Gender:
     usual = gender(name)
-    if usual is not None and lexicon.is_common_first_name(name.partition(" ")[0].lower()):
+    pronouns = {of for token in tokens.all if (of := _pronoun(token.lower))}
+    is_common = lexicon.is_common_first_name(name.partition(" ")[0].lower())
+    if usual is not None and is_common and (usual in pronouns or not pronouns):
         return usual
     others = set(find_names(tokens)) - set(name.split())
-    pronouns = [(i, of) for i, token in enumerate(tokens.all) if (of := _pronoun(token.lower))]
+    if usual is not None and is_common and (others or _has_other_people(tokens)):
+        return usual
     # A pronoun that no other name explains is this one's.
     explained = {gender(other) for other in others}
-    unexplained = {of for _, of in pronouns} - explained
+    unexplained = pronouns - explained
     if len(unexplained) == 1 and None not in explained:
         return unexplained.pop()
     if usual is not None:
@@ -145,6 +148,13 @@ def _gender_in_context(name: str, mentions: list[int], tokens: Tokens) -> Gender
             if of := _pronoun(token.lower):
                 return of
     return "female" if name.lower().endswith(("a", "ie", "ine", "ette", "een", "elle")) else "male"
+
+
+def _has_other_people(tokens: Tokens) -> bool:
+    return any(
+        category_of(token.lower) is PEOPLE or token.lower in word_lists.RELATIVES
+        for token in tokens.all
+    )
 
 
 def _pronoun(word: str) -> Gender | None:

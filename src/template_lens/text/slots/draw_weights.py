@@ -21,7 +21,7 @@ class DrawWeights:
     same_opening: float = 0.5  # for each recent variant whose number opens with this digit
     repeated_value: float = 0.6  # times the cube of how often a recent variant had it
     less_round: float = 0.6  # for each zero that is lost
-    far_off: float = 0.7  # for each doubling beyond three times, or a third of, the original
+    far_off: float = 0.7  # past three times the original, or a third; a slot pays by the doubling
     reordered: float = 0.15  # two slots change places in order of size
     # What a fault counts for in a step that was only guessed.
     guessed_share: float = 0.015

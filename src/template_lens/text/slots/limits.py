@@ -117,12 +117,13 @@ def _parts(prompt: str, mentions: list[_Mention]) -> Iterator[Limit]:
         if plausible.joins_part_to_whole(prompt[part.span[1] : whole.span[0]])
     ]
     for at, part in enumerate(counts):
-        larger = [m for m in counts[max(at - _NEAREST, 0) : at] if m.value > part.value]
-        alike = _most_alike(part, larger)
+        earlier, later = counts[max(at - _NEAREST, 0) : at], counts[at + 1 : at + 1 + _NEAREST]
+        larger = [other for other in earlier if other.value > part.value]
         if plausible.is_part_of_earlier(part.before, part.after):
-            pairs += [(part, whole) for whole in alike or larger[-1:]]
-        elif plausible.is_taken_away(part.before):
-            pairs += [(part, whole) for whole in alike if not plausible.is_taken_away(whole.before)]
+            pairs += [(part, whole) for whole in _most_alike(part, larger) or larger[-1:]]
+        # Any number may be a part of the largest that counts the same things.
+        by_size = sorted(earlier + later, key=lambda other: other.value)
+        pairs += [(part, whole) for whole in _most_alike(part, by_size)]
     for part, whole in pairs:
         if part.value < whole.value:
             yield Limit(("-", whole.tree, part.tree), _SLIGHTLY, math.inf)

@@ -26,6 +26,7 @@ _POLISH_TRIES = 8
 _MOST_WORK = 5000
 # Openings are compared within about as many variants as one matching test reads.
 _RECENT = 7
+_FAR = 3
 _EVERY_SLOT = -1
 
 # A slot's options with their own penalties, cheapest first.
@@ -102,7 +103,7 @@ class NumberSearch:
             cost += weights.less_round * option.zeros_lost
             cost += weights.chance_equality / 4 * (option.value in self._taken)
             if not (abs(original) < 10 and abs(option.value) < 10):
-                cost += weights.far_off * _doublings_beyond(3, option.value, original)
+                cost += weights.far_off * _doublings_beyond(_FAR, option.value, original)
         return self._fixed_costs.setdefault((slot, option.value), (cost, _opening(option.value)))
 
     def _starts(self, rankings: list[Ranking]) -> Iterator[Draw]:
@@ -184,6 +185,8 @@ class NumberSearch:
                 blemishes += weights.chance_equality
             if step.exact_times == 1 and value % 1:
                 blemishes += weights.more_places
+            if not abs(step.original) / _FAR <= abs(value) <= max(abs(step.original) * _FAR, 10):
+                blemishes += weights.far_off
             seen.add(value)
             blemishes += weights.same_opening * self._openings[step.place].get(_opening(value), 0)
         return Flaws(faults + blemishes, faults, blamed)
