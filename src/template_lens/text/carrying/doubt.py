@@ -135,10 +135,37 @@ class _Numbers:
                 found |= {
                     at: found.get(at, reasons.FALSE_IN_VARIANT) for at in blamed or relation.words
                 }
+        found = dict.fromkeys(self._confused_finals(), reasons.TWO_ORIGINS) | found
         for equation in self._outline.equations:
             if not equation.true and self._varies:
                 found[equation.result] = reasons.FALSE_IN_ORIGINAL
         return found
+
+    def _confused_finals(self) -> list[int]:
+        """The final value, if it leaves out a slot whose value another of its quantities has."""
+        readings, quantities = self._outline.readings, self._outline.quantities
+        finals = [index for index, reading in readings.items() if reading.is_final]
+        if not finals or not (used := quantities.slots_of(readings[finals[-1]].key)):
+            return []
+        known: dict[Key, Fraction | None] = {}
+        quantities.value(readings[finals[-1]].key, self._slots[0], known)
+        for name, value in self._slots[0].items():
+            is_varied = any(slots[name] != value for slots in self._slots)
+            twins = (
+                key
+                for key, own in known.items()
+                if own == value and key != readings[finals[-1]].key
+            )
+            if is_varied and name not in used and any(self._is_other(key, name) for key in twins):
+                return [at for at in finals if readings[at].key == readings[finals[-1]].key]
+        return []
+
+    def _is_other(self, key: Key, slot: str) -> bool:
+        value = self._outline.quantities.value
+        return any(
+            value(key, slots, known) != slots[slot]
+            for slots, known in zip(self._slots, self._known, strict=True)
+        )
 
     def _cause(self, index: int) -> str | None:
         reading, decision = self._outline.readings[index], self._decisions[index]

@@ -10,10 +10,11 @@ from template_lens.text.arithmetic.passage import Passage, word_name
 from template_lens.text.carrying.candidates import CERTAIN, LIKELY, Candidate, constant
 from template_lens.text.carrying.givens import read_givens
 from template_lens.text.carrying.lattice import Ranked
-from template_lens.text.carrying.mentions import Basis, Mention, find_mentions
+from template_lens.text.carrying.mentions import Mention, find_mentions
 from template_lens.text.carrying.origins import Choice, Origin, choose_origins
 from template_lens.text.carrying.quantities import Key, Quantities
 from template_lens.text.carrying.surroundings import rarity_in
+from template_lens.text.carrying.ways.way import Basis, Scene
 from template_lens.text.carrying.weights import WEIGHTS
 from template_lens.text.english.constants import implied_constants
 from template_lens.text.slots.slot import Slot
@@ -43,6 +44,7 @@ class Reading(NamedTuple):
     basis: Basis
     rivals: list[Rival]
     is_operand: bool
+    is_final: bool
 
 
 def read_numbers(
@@ -55,7 +57,7 @@ def read_numbers(
     question, givens = read_givens(prompt, slots, passage.notation)
     text = prompt + " " + "".join(passage.words)
     implied = implied_constants(text, english=passage.notation.english)
-    mentions = find_mentions(passage, arithmetic, givens, implied, prompt)
+    mentions = find_mentions(Scene(passage, arithmetic, givens, implied), prompt)
     ranked = choose_origins(mentions, givens, implied, rarity_in(question), quantities)
     results: dict[Origin, str] = {}  # the word that last gave each result
     readings = {}
@@ -68,7 +70,7 @@ def read_numbers(
         ]
         candidates = _candidates(mention, choices, results)
         readings[mention.index] = Reading(
-            candidates, best.key, best.basis, rivals, mention.is_operand
+            candidates, best.key, best.basis, rivals, mention.is_operand, mention.is_final
         )
         if best.result is not None and not (best.is_unsure and best.result in results):
             results[best.result] = word_name(mention.index)

@@ -14,9 +14,10 @@ from typing import NamedTuple
 from template_lens.text.arithmetic.passage import word_index
 from template_lens.text.carrying.givens import Given
 from template_lens.text.carrying.lattice import Ranked, rank_choices
-from template_lens.text.carrying.mentions import Basis, Mention, Way, value_name
+from template_lens.text.carrying.mentions import Mention
 from template_lens.text.carrying.quantities import Key, Quantities
 from template_lens.text.carrying.surroundings import Surroundings
+from template_lens.text.carrying.ways.way import Basis, Way, value_name
 from template_lens.text.carrying.weights import WEIGHTS
 
 _MOST_ORIGINS = 6  # of one value
@@ -82,11 +83,21 @@ class _Scorer:
         self._mentions, self._rarity, self._quantities = mentions, rarity, quantities
         self._implied = set(map(value_name, implied | {Fraction(1), Fraction(100)}))
         self._last_need = {at: own.index for own in mentions for at in own.needs}
+        self._last_step = {
+            name: step
+            for step, own in enumerate(mentions)
+            for name in (value_name(own.value), *(name for way in own.ways for name in way.names))
+        }
+        self._last_final = max((own.index for own in mentions if own.is_final), default=-1)
+        # The bits of the origins that each step is the last to need. States forget them, and merge.
+        self._expiring = [0] * len(mentions)
         self._origins: dict[str, list[Origin]] = defaultdict(list)
         self._results: dict[tuple[Key, str], Origin] = {}
         self._likenesses: dict[tuple[int, int], float] = {}
         self._bits = len(givens)
         for at, given in enumerate(givens):
+            if last := max(self._last_step.get(value_name(value), 0) for value in given.values):
+                self._expiring[last] |= 1 << at
             for value in given.values:
                 key = quantities.slot(given.name) if given.name else quantities.constant(value)
                 self._origins[value_name(value)].append(
@@ -101,7 +112,15 @@ class _Scorer:
         for after, score, choice in self._choices(mention, state, words):
             own = _Word(mention.index, choice.key, choice.is_unsure)
             score += self._agreement(mention, own, words)
-            yield _State(*after[:4], (*kept, own) if is_needed else kept), score, choice
+            if mention.index == self._last_final:
+                score += WEIGHTS.slot_in_final_value * len(self._quantities.slots_of(choice.key))
+            alive = ~self._expiring[step]
+            reached, used, unsure, latest = (bits & alive for bits in after[:4])
+            yield (
+                _State(reached, used, unsure, latest, (*kept, own) if is_needed else kept),
+                score,
+                choice,
+            )
 
     def _choices(
         self, mention: Mention, state: _State, words: dict[int, _Word]
@@ -110,7 +129,7 @@ class _Scorer:
             yield state, 0.0, Choice(self._quantities.constant(mention.value), "constant")
         if mention.constant is not None:
             yield from self._copies(mention, state)
-            is_unknown = mention.constant == WEIGHTS.unknown
+            is_unknown = not mention.is_known_constant
             key = self._quantities.constant(mention.value)
             yield (
                 state,
@@ -157,7 +176,7 @@ class _Scorer:
                 score += WEIGHTS.out_of_order * (origin in waiting[1:])
                 used |= origin.bit
             elif origin.bit == state.latest:
-                score += WEIGHTS.latest_result
+                score += WEIGHTS.latest_result + WEIGHTS.final_result * mention.is_final
             if origin.is_result and len(origins) == 1:
                 self._note(origin, mention)
             choice = Choice(
@@ -210,17 +229,22 @@ class _Scorer:
         self, mention: Mention, state: _State, score: float, choice: Choice
     ) -> tuple[_State, float, Choice]:
         name = value_name(mention.value)
+        equal = [own for own in self._reached(name, state) if own.is_result]
+        sure = [own for own in equal if not own.bit & state.unsure]
+        if choice.is_unsure and sure and all(own.key != choice.key for own in equal):
+            # Thinking checks a result by steps that cannot be followed. It is still that result.
+            return state._replace(latest=sure[-1].bit), score + WEIGHTS.coincidence, choice
         result = self._result(choice.key, name)
         self._note(result, mention)
         reached, used, unsure = state.reached | result.bit, state.used, state.unsure
         if not state.reached & result.bit:
             # What a new result costs is paid back when it is used.
-            score -= WEIGHTS.first_use
-            others = self._reached(name, state)
-            score += WEIGHTS.coincidence * any(own.is_result for own in others)
+            score += WEIGHTS.coincidence * bool(equal) - WEIGHTS.first_use
             unsure |= result.bit * choice.is_unsure
-        elif not choice.is_unsure:
-            unsure &= ~result.bit
+        if not choice.is_unsure:
+            replaced = sum(own.bit for own in equal if own not in sure and own is not result)
+            reached, used = reached & ~replaced, used & ~replaced
+            unsure &= ~(replaced | result.bit)
         if mention.is_operand:
             score += WEIGHTS.first_use * (not result.bit & used)
             used |= result.bit
@@ -230,6 +254,7 @@ class _Scorer:
         if (key, name) not in self._results:
             self._results[key, name] = Origin(key, 1 << self._bits, [], is_result=True)
             self._origins[name].append(self._results[key, name])
+            self._expiring[self._last_step[name]] |= 1 << self._bits
             self._bits += 1
         return self._results[key, name]
 
@@ -250,7 +275,8 @@ class _Scorer:
 
     def _agreement(self, mention: Mention, own: _Word, words: dict[int, _Word]) -> float:
         """How well a choice fits those for the numbers around it."""
-        score = WEIGHTS.same_sentence * any(words[at].key == own.key for at in mention.echoes)
+        echoes = mention.echoes.items()
+        score = max((weight for at, weight in echoes if words[at].key == own.key), default=0.0)
         if not self._quantities.is_constant(own.key):
             score += WEIGHTS.twice_in_expression * any(
                 words[at].key == own.key for at in mention.twins

@@ -4,7 +4,7 @@ A quantity's key is its value, modulo a large prime, at one arbitrary point. So 
 the key of `b`, and two numbers that are equal only by chance have different keys.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
 from hashlib import blake2b
@@ -38,6 +38,7 @@ class Quantities:
         # For each derived quantity, a tree and the quantity that each of its names stands for.
         self._definitions: dict[Key, tuple[Tree, Mapping[str, Key]]] = {}
         self._order: dict[Key, int] = {}
+        self._behind: dict[Key, frozenset[str]] = {}
 
     def constant(self, value: Fraction) -> Key:
         key = _of_constant(value)
@@ -49,7 +50,7 @@ class Quantities:
 
     def slot(self, name: str) -> Key:
         key = _arbitrary(name)
-        self._slots[key] = name
+        self._slots[key], self._behind[key] = name, frozenset([name])
         return key
 
     def derived(self, tree: Tree, parts: Mapping[str, Key], value: Fraction) -> Key:
@@ -59,6 +60,7 @@ class Quantities:
             return self.constant(value)
         if key not in self._slots and key not in self._definitions:
             self._definitions[key], self._order[key] = (tree, parts), len(self._order)
+            self._behind[key] = self.slots_of(*parts.values())
         return key
 
     def key_of(self, tree: Tree, parts: Mapping[str, Key]) -> Key:
@@ -82,15 +84,15 @@ class Quantities:
                 return a * _arbitrary("denominator", a) % _PRIME
         return _arbitrary(tree[0], *keys)
 
-    def slots_of(self, *keys: Key) -> set[str]:
+    def slots_of(self, *keys: Key) -> frozenset[str]:
         """The slots from which these quantities are computed."""
-        return {self._slots[own] for own in self._parts(keys, {}) if own in self._slots}
+        return frozenset[str]().union(*(self._behind.get(key, ()) for key in keys))
 
     def value(
         self, key: Key, slots: Mapping[str, Fraction | None], known: dict[Key, Fraction | None]
     ) -> Fraction | None:
         """A quantity's value under these slots. `known` keeps what was computed on the way."""
-        for own in sorted(self._parts([key], known), key=lambda own: self._order.get(own, -1)):
+        for own in sorted(self._parts(key, known), key=lambda own: self._order.get(own, -1)):
             if own in self._slots:
                 known[own] = slots[self._slots[own]]
             elif own in self._constants:
@@ -100,8 +102,8 @@ class Quantities:
                 known[own] = compute(tree, {name: known[part] for name, part in parts.items()})
         return known[key]
 
-    def _parts(self, keys: Iterable[Key], skipped: Mapping[Key, object]) -> set[Key]:
-        found, waiting = set(), [*keys]
+    def _parts(self, key: Key, skipped: Mapping[Key, object]) -> set[Key]:
+        found, waiting = set(), [key]
         while waiting:
             if (own := waiting.pop()) not in found and own not in skipped:
                 found.add(own)

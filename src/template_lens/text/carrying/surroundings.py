@@ -23,9 +23,12 @@ _UNIT = re.compile(r"(?:[ -]|\\[, ]|\\text\{)*([^\W\d_]+)(?:[ /-]([^\W\d_]+))?")
 _FRACTION_BEFORE = re.compile(r"(?<![\d.])(\d{1,6})(?:/|\}\{)$")
 _FRACTION_AFTER = re.compile(r"(?:/|\}\{)(\d{1,6})(?!\.?\d)")
 _STEM = 5
+_USUAL_RARITY = 0.7
 # A word this far from a number says half as much about it as its neighbour does.
 _HALF_REACH = 6
 _REACH = 30
+_BEYOND = 0.6
+_LONGEST_PHRASE = 5  # on each side
 
 
 class Surroundings:
@@ -82,14 +85,15 @@ class Surroundings:
             distance, share = 0, 1.0
             for at in side:
                 text = passage.text(at)
+                value = passage.value(at)
+                if stem := str(value) if value is not None else text.isalpha() and _stem(text):
+                    weight = share * _HALF_REACH / (_HALF_REACH + distance)
+                    near[stem] = max(weight, near.get(stem, 0.0))
+                distance += text.isalnum()
                 # Words beyond a comma or another number are likelier to be about something else.
-                if text in (",", ";") or (passage.value(at) is not None and distance):
-                    share *= 0.6
-                elif text.isalpha():
-                    if stem := _stem(text):
-                        weight = share * _HALF_REACH / (_HALF_REACH + distance)
-                        near[stem] = max(weight, near.get(stem, 0.0))
-                    distance += 1
+                if text in (",", ";") or value is not None:
+                    share *= _BEYOND
+        near.pop(str(passage.value(self._index)), None)
         return near
 
     def likeness(self, origin: "Surroundings", rarity: dict[str, float], respelled: bool) -> float:
@@ -110,11 +114,21 @@ class Surroundings:
         if self.unit and origin.unit:
             odds += WEIGHTS.same_unit if self.unit & origin.unit else WEIGHTS.other_unit
         shared = sum(
-            (weight * origin.near[stem]) ** 0.5 * rarity.get(stem, 0.5)
+            (weight * origin.near[stem]) ** 0.5 * rarity.get(stem, _USUAL_RARITY)
             for stem, weight in self.near.items()
             if stem in origin.near
         )
+        odds += WEIGHTS.same_phrase * (self._phrase(origin, -1) + self._phrase(origin, 1))
         return odds + min(WEIGHTS.shared_word * shared, WEIGHTS.most_from_words)
+
+    def _phrase(self, origin: "Surroundings", step: int) -> int:
+        """For how many words on one side the two texts run alike."""
+        for length in range(_LONGEST_PHRASE):
+            offset = step * (length + 1)
+            text = self._passage.text(self._index + offset)
+            if not text.isalnum() or text != origin._passage.text(origin._index + offset):
+                return length
+        return _LONGEST_PHRASE
 
 
 @lru_cache(maxsize=8192)

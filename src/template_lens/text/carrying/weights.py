@@ -17,21 +17,20 @@ class Weights:
     settled: float = 2.0
 
     # Ways of getting a number other than by copying it.
-    restated: float = 8.0  # from the other side of its equation
+    stated: float = 7.0  # the text says so: "because 40 / 8 = 5", "60 minutes in an hour"
     respelled: float = 2.5  # 20% as 0.2
     complement: float = 1.5  # 20% as 80%
     solved: float = 2.0
     announced: float = 1.5
-    announced_with_reason: float = 5.0
-    guessed: float = 0.0
-    each_guessed_operand: float = -0.7
-    guessed_operand_is_near: float = 0.7
+    guessed_operand: float = -1.0
+    operand_is_near: float = 0.7
+    worded: float = 1.0  # a guess whose operation its sentence names
 
     # Constants.
-    stated_constant: float = 7.0  # "60 minutes in an hour", the 100 under a percentage
     implied_constant: float = 3.0
     zero_or_one: float = 2.0
     usual_constant: float = 0.5  # a factor such as 2, 7 or 60, or a small number in words
+    unknown_count: float = -1.0
     unknown: float = -4.0
 
     # Solutions use each quantity about once, and seldom reach one value in two ways.
@@ -40,6 +39,9 @@ class Weights:
     twice_in_expression: float = -1.5
     latest_result: float = 1.5
     same_sentence: float = 1.5
+    last_sentences: float = 1.0
+    final_result: float = 2.0
+    slot_in_final_value: float = 2.0
     coincidence: float = -2.0
     unsure_origin: float = -3.0
     broken_relation: float = -6.0
@@ -56,6 +58,7 @@ class Weights:
     other_unit: float = -1.0
     same_fraction: float = 4.0
     shared_word: float = 1.0
+    same_phrase: float = 0.4  # for each word
     most_from_words: float = 4.0
 
     # Letters and pronouns.

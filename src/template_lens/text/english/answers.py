@@ -44,6 +44,7 @@ ROOTS = {("square", "root"): "sqrt", ("cube", "root"): "cbrt"}
 MULTIPLIERS = {"half": Fraction(1, 2), "twice": Fraction(2), "double": Fraction(2)}
 # After a share, it multiplies: "20% of 50".
 OF = "of"
+CONCLUDING = re.compile(r"(?:boxed\W*|####\W*|[Aa]nswer(?: is)?\W*)$")
 # Between a result and the equation that then gives it.
 REASONS = ("because", "since")
 

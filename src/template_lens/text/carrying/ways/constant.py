@@ -1,0 +1,51 @@
+"""How likely a number is to be a constant that the question does not give."""
+
+from fractions import Fraction
+
+from template_lens.text.arithmetic.formula import HUNDRED
+from template_lens.text.carrying.surroundings import Surroundings
+from template_lens.text.carrying.ways.way import Scene
+from template_lens.text.carrying.weights import WEIGHTS
+from template_lens.text.english.answers import RESTATING
+from template_lens.text.english.constants import states_conversion
+
+_USUAL_FACTORS = frozenset(map(Fraction, (2, 7, 12, 24, 52, 60, 100, 365, 1000)))
+_NAMED = frozenset(map(Fraction, ("3.14", "3.142", "3.1416", "3.14159", "9.8", "9.81")))
+_LARGEST_COUNT = 12
+
+
+def as_constant(scene: Scene, index: int, seen: Surroundings, question: str) -> float | None:
+    """Its prior, or None if nothing speaks for it."""
+    passage, value = scene.passage, scene.value(index)
+    text, is_operand = passage.text(index), index in scene.arithmetic.operands
+    before, after = passage.before(index, 6).lower(), passage.after(index, 9)
+    is_conversion = states_conversion(before, value, after) and text + after[:12] not in question
+    if is_conversion or value in _NAMED or (value == 100 and _makes_percent(scene, index, seen)):
+        return WEIGHTS.stated
+    is_exponent = is_operand and before.rstrip("{( ").endswith(("^", "**"))
+    is_restated = text.isalpha() and passage.text(index - 1) in RESTATING
+    is_half = seen.fraction is not None and seen.fraction[1] * 2 == 1 and value <= 2
+    if value in scene.implied or (is_exponent and value in (2, 3)) or is_restated or is_half:
+        return WEIGHTS.implied_constant
+    has_unit = passage.text(index + 1).isalpha() and "\n" not in passage.after(index, 1)
+    if value in (0, 1) and (is_operand or has_unit or text.isalpha()):
+        return WEIGHTS.zero_or_one
+    if value in _USUAL_FACTORS and index in scene.arithmetic.factors:
+        # Outside English, the word that implies it may well have been missed.
+        return WEIGHTS.usual_constant if passage.notation.english else WEIGHTS.zero_or_one
+    return WEIGHTS.usual_constant if text.isalpha() and value <= _LARGEST_COUNT else None
+
+
+def as_unknown(value: Fraction) -> float:
+    """A small whole number is reached by chance, and often counts things that are only named."""
+    is_count = value.denominator == 1 and value <= _LARGEST_COUNT
+    return WEIGHTS.unknown_count if is_count else WEIGHTS.unknown
+
+
+def _makes_percent(scene: Scene, index: int, seen: Surroundings) -> bool:
+    """Whether a 100 is the whole of "100%", "20/100" or "100 - 20"."""
+    passage, percents = scene.passage, scene.percents
+    above = [passage.value(index - back) for back in (2, 3)]
+    is_under = passage.text(index - 1) in ("/", "{") and not percents.isdisjoint(above)
+    is_whole = passage.text(index + 1) in tuple("-–−+") and passage.value(index + 2) in percents
+    return is_under or is_whole or (seen.percent and HUNDRED not in percents)

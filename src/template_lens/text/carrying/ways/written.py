@@ -1,0 +1,105 @@
+"""A number that follows from arithmetic which the answer writes out, before it or after it."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from template_lens.text.arithmetic.formula import Tree, compute, names, substitute, subtrees
+from template_lens.text.arithmetic.numbers import decimal_places
+from template_lens.text.arithmetic.passage import word_index, word_name
+from template_lens.text.arithmetic.solving import solve
+from template_lens.text.carrying.ways.respelled import shares
+from template_lens.text.carrying.ways.way import Scene, Way, value_name
+from template_lens.text.carrying.weights import WEIGHTS
+from template_lens.text.english.answers import REASONS, ROUNDINGS
+
+_LOOK_AHEAD = 12  # numbers
+_MOST_ANNOUNCED = 8  # operands
+_DEEPEST_ANNOUNCED = 3
+
+
+def restated(scene: Scene, index: int) -> Iterator[Way]:
+    """In "9 * 60 + 5 = 540 + 5", the right side's numbers are parts of the left side."""
+    name, value, values = word_name(index), scene.value(index), scene.passage.values
+    if tree := scene.arithmetic.repeats.get(index):
+        yield Way(tree, WEIGHTS.stated, "written")
+    for relation in scene.relations[index][:1]:
+        left, right = names(relation.left), names(relation.right)
+        if name not in right or set(map(word_index, left + right)) != set(relation.words):
+            return
+        equal, own = ([at for at in side if values[at] == value] for side in (left, right))
+        if len(equal) == len(own):
+            yield Way(equal[own.index(name)], WEIGHTS.stated, "copied")
+            return
+        for part in subtrees(relation.left):
+            if names(part) and compute(part, values) == value:
+                yield Way(part, WEIGHTS.stated, "copied" if isinstance(part, str) else "written")
+
+
+def solved(scene: Scene, index: int) -> Iterator[Way]:
+    """What a number must be for its relation to hold: the 80 of "2x = 80", once x is known."""
+    name, value = word_name(index), scene.value(index)
+    for relation in scene.relations[index]:
+        if value in scene.known and index != max(relation.words) and relation.left != name:
+            continue
+        tree = solve(relation.left, relation.right, name)
+        if tree is not None and compute(tree, scene.passage.values) == value:
+            yield Way(_by_value(scene, tree, index), WEIGHTS.solved, "written")
+            return
+
+
+def announced(scene: Scene, index: int) -> Iterator[Way]:
+    """In "she needs 5 bags because 40 / 8 = 5", the first 5 is the later equation's result."""
+    passage, value = scene.passage, scene.value(index)
+    for later in scene.after(index, _LOOK_AHEAD):
+        if value in scene.known and later not in passage.sentence(index):
+            return
+        if later in scene.equations and scene.value(later) == value:
+            tree = _by_value(scene, scene.equations[later].tree, index)
+            has_reason = any(passage.text(at) in REASONS for at in range(index, later))
+            if len(names(tree)) <= _MOST_ANNOUNCED and (
+                has_reason or value_name(value) not in names(tree)
+            ):
+                prior = WEIGHTS.stated if has_reason else WEIGHTS.announced
+                yield Way(tree, prior, "guessed", takes_any_constant=True)
+            return
+
+
+def rounded(scene: Scene, index: int) -> Iterator[Way]:
+    """The 4 of "3.25, so we round up to 4"."""
+    passage, value = scene.passage, scene.value(index)
+    for earlier in reversed(scene.before(index, 3)):
+        exact, name = scene.value(earlier), word_name(earlier)
+        if exact.denominator == 1 or not 0 < abs(exact - value) < 1:
+            continue
+        places = Fraction(decimal_places(passage.words[index], passage.notation))
+        trees: dict[str, Tree] = {
+            "ceil": ("ceil", name),
+            "floor": ("floor", name),
+            "round": ("round", name, places),
+        }
+        fitting = [own for own, tree in trees.items() if compute(tree, passage.values) == value]
+        sentence = passage.sentence(index)
+        start = max(min(earlier, sentence.start), index - 40)
+        wording = "".join(passage.words[start : sentence.stop]).lower()
+        said = next((own for own in trees if ROUNDINGS[own].search(wording)), "")
+        if said in fitting:
+            yield Way(trees[said], WEIGHTS.stated, "written")
+        elif fitting and exact > 1:
+            yield Way(trees[fitting[0]], WEIGHTS.announced, "guessed")
+        return
+
+
+def _by_value(scene: Scene, tree: Tree, start: int, depth: int = 0) -> Tree:
+    """A tree in which each word from `start` on is known only by its value."""
+
+    def replace(name: str) -> Tree:
+        index = word_index(name)
+        if index < start:
+            return name
+        if index in scene.equations and depth < _DEEPEST_ANNOUNCED:
+            return _by_value(scene, scene.equations[index].tree, start, depth + 1)
+        value = scene.value(index)
+        share = None if value in scene.known else next(shares(scene, value), None)
+        return value_name(value) if share is None else share.tree
+
+    return substitute(tree, replace)
