@@ -21,6 +21,7 @@ from template_lens.text.arithmetic.numbers import number_in, spell_like
 _SLOTS, _STEPS = "abcdefghijklmno", "pqrstuvwxyz"
 _DIGITS = r"(?<![\d.])(?:\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)"
 _NOTE = re.compile(r"<<.*?>>")
+_ENDING = 100  # characters
 _DRAWS = 3000
 
 Span = tuple[int, int]
@@ -140,7 +141,11 @@ def model_answers(data: Path, *, thinking: bool) -> Iterator[Case]:
         case = Case(problem["id"], row, problem["question"], answer, slots, steps, {})
         final = case.final(case.originals)
         spans = [span for span, value in _numbers(answer, False).items() if value == final]
-        if spans and answer.startswith("<think>") == thinking:
+        if (
+            spans
+            and spans[-1][0] > len(answer) - _ENDING
+            and answer.startswith("<think>") == thinking
+        ):
             case.numbers[spans[-1]] = [*steps][-1]
             yield case
 

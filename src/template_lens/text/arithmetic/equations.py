@@ -26,6 +26,8 @@ from template_lens.text.english.word_lists import UNITS
 # How many words may stand for a sign of equality: "3 * 4, which comes to 12".
 _LONGEST_VERB = 12
 _UNIT = re.compile(r"(?:[ -]|\\[, ]|\\(?:text|mathrm)\{)*(?!x\b)([^\W\d_]+)")
+# The number may be only the first part of the result: "3 hours 20", "9,\!360".
+_CONTINUED = re.compile(r"(?: [^\W\d]+ |[^\s>]{1,3})\d")
 _COMPARISONS: dict[str, Callable[[Fraction, Fraction], bool]] = {
     "<": operator.lt,
     ">": operator.gt,
@@ -84,7 +86,8 @@ class _Reader:
                 first = expression.symbols[0].word
                 self._found.operands |= dict.fromkeys(expression.numbers, first)
                 for pair in pairwise(own for own in expression.symbols if own.kind not in "()"):
-                    if any(own.kind in ("*", "/", "variable") for own in pair):
+                    kinds = {own.kind for own in pair}
+                    if kinds == {"number"} or kinds & {"*", "/", "variable"}:
                         self._found.factors.update(own.word for own in pair)
         for left, right in pairwise(expressions):
             if right.sign is None:
@@ -237,12 +240,9 @@ class _Reader:
         )
         is_joined = follows_number and symbols[0].word > 0
         is_adjacent = right.gap[-1].kind == "=" and len(right.gap) <= 4
-        is_continued = (
-            passage.value(right.symbols[-1].word + 2) is not None
-            and passage.text(right.symbols[-1].word + 1).isalpha()
-        )
+        is_continued = bool(_CONTINUED.match(passage.after(right.symbols[-1].word, 4)))
         return is_adjacent and not (
-            is_rounded or is_clock or has_mixed_units or is_joined or is_continued
+            is_rounded or is_clock or has_mixed_units or is_joined or is_continued or left.loose
         )
 
     def _units(self, numbers: list[int]) -> set[str]:
@@ -257,9 +257,6 @@ class _Reader:
                 return
         if not left.numbers and _is_compound(right.symbols) and not right.has("variable"):
             return  # a formula in names, and then in numbers
-        if not words:
-            return
-        self._variables.give_up(symbol.name for symbol in (*left.symbols, *right.symbols))
         self._found.unread.update(words)
 
     def _is_true(self, equation: Equation) -> bool:

@@ -26,6 +26,8 @@ class Expression:
 
     gap: list[Symbol]  # the signs, words and breaks between the last expression and this one
     symbols: list[Symbol] = field(default_factory=list)
+    # The operands that stand some words after their operator, and so may open another expression.
+    loose: list[int] = field(default_factory=list)
 
     @property
     def sign(self) -> str | None:
@@ -49,6 +51,8 @@ class Expression:
     def endings(self) -> Iterator[list[Symbol]]:
         """The whole, then what may be left if its opening is something else: "Day 2 - 5 + 3"."""
         yield self.symbols
+        if not self.has("unread", "variable"):
+            yield from (self.symbols[start:] for start in self.loose[:_MOST_CUTS])
         for start in range(1, min(len(self.symbols), _MOST_CUTS)):
             dropped = self.symbols[start - 1].kind
             if dropped in ("unread", "variable"):
@@ -82,6 +86,8 @@ def find_expressions(symbols: Sequence[Symbol]) -> list[Expression]:
             continue
         if not is_open or _starts_anew(found[-1].symbols[-1], symbol, bool(gap)):
             found.append(Expression(gap))
+        elif gap and symbol.kind in STARTS_OPERAND and len(gap) > 1:
+            found[-1].loose.append(len(found[-1].symbols))
         found[-1].symbols.append(symbol)
         gap, is_open = [], True
     return found

@@ -118,6 +118,11 @@ def names(tree: Tree) -> list[str]:
     return [tree] if isinstance(tree, str) else []
 
 
+def is_part(tree: Tree | None) -> bool:
+    """Whether a tree gives one half of a fraction, which says little without the other."""
+    return isinstance(tree, tuple) and tree[0] in ("numerator", "denominator")
+
+
 def subtrees(tree: Tree) -> Iterator[Tree]:
     """A tree's parts at every depth, in the order of writing, and then the tree itself."""
     if isinstance(tree, tuple):

@@ -94,7 +94,7 @@ class _Reader:
             yield from (Symbol(kind, index, name=text) for kind in self._latex[index])
         elif passage.value(index) is not None:
             yield from self._number(index)
-        elif text in english.MULTIPLIERS:
+        elif text in english.MULTIPLIERS and self._operand_follows(index):
             yield from (Symbol("constant", index, english.MULTIPLIERS[text]), Symbol("*", index))
         elif text in _SUPERSCRIPTS or _KINDS.get(text, [""])[0] in _SUPERSCRIPTS:
             yield from self._superscript(index)
@@ -148,7 +148,7 @@ class _Reader:
                 return ["break"] if not hugs else ["abs", "("] if self._bar_is_open else [")"]
             case "^" if self._last == "word":  # as in "cm^2"
                 return []
-            case english.OF if self._follows_a_share(index):
+            case english.OF if self._follows_a_share(index) and self._operand_follows(index):
                 return ["*"]
         return _KINDS.get(text) or [self._letters(index)]
 
@@ -186,6 +186,15 @@ class _Reader:
         in_expression = len(self._symbols) > 1 and self._symbols[-2].kind in OPERATORS
         return self._last in ("number", ")", "variable") and (continues or in_expression)
 
+    def _operand_follows(self, index: int) -> bool:
+        """Whether a number comes soon enough to be multiplied: "half of the 50"."""
+        later = [
+            at
+            for at in range(index + 1, index + 8)
+            if self._passage.text(at).isalnum() or self._passage.value(at)
+        ]
+        return any(self._passage.value(at) is not None for at in later[:3])
+
     def _follows_a_share(self, index: int) -> bool:
         kinds = [symbol.kind for symbol in self._symbols[-3:]]
         value = self._passage.value(index - 1)
@@ -197,14 +206,16 @@ class _Reader:
         passage, text = self._passage, self._passage.text(index)
         if not text.isalpha():
             return "word"
-        if text == "x" or self._is_variable(index):
+        word = passage.words[index].strip()
+        is_capital = word in self._variables and word.isupper() and text not in english.ARTICLES
+        if text == "x" or is_capital or self._is_variable(index):
             return "variable"
         if passage.text(index + 1) == "(" and not passage.is_spaced(index + 1):
             return "unread"
         if self._last == "number" and not passage.is_spaced(index) and text.isascii():
             is_unit = text.removesuffix("s") in UNITS or text in _UNIT_LETTERS or len(text) > 2
             is_unit = is_unit or scale_of(passage, index - 1) > 1
-            if not is_unit or passage.words[index].strip() in self._variables:
+            if not is_unit or word in self._variables:
                 return "variable" if len(text) == 1 else "unread"
         return "word"
 

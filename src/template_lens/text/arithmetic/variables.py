@@ -1,6 +1,6 @@
 """What an answer's linear equations say of its variables, as trees over its numbers."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 
 from template_lens.text.arithmetic.expressions import VARIABLE
@@ -16,6 +16,7 @@ class Variables:
     def __init__(self, values: Mapping[str, Fraction]) -> None:
         self._values = values
         self._known: dict[str, Tree] = {}
+        # After an equation that is not linear, no later one may fix its variables.
         self._unsolved: set[str] = set()
 
     def read(self, left: Tree, right: Tree) -> list[tuple[Tree, Tree]] | None:
@@ -40,11 +41,8 @@ class Variables:
                 self._known[name] = tree
                 self._known = {own: self._expanded(known) for own, known in self._known.items()}
                 return []
+        self._unsolved.update(free)
         return None
-
-    def give_up(self, variables: Iterable[str]) -> None:
-        """After an equation that was not understood, no later one may fix these variables."""
-        self._unsolved.update(VARIABLE + name for name in variables)
 
     def _expanded(self, tree: Tree) -> Tree:
         expanded = substitute(tree, lambda name: self._known.get(name, name))

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from template_lens.text.arithmetic.formula import compute, names
+from template_lens.text.arithmetic.formula import compute, is_part, names
 from template_lens.text.arithmetic.numbers import matches, number_in
 from template_lens.text.arithmetic.passage import word_index, word_name
 from template_lens.text.carrying import reasons
@@ -107,7 +107,9 @@ class _Numbers:
         self.derived = [
             index
             for index, reading in outline.readings.items()
-            if reading.basis == "written" and len(set(self.values[index])) > 1
+            if reading.basis == "written"
+            and len(set(self.values[index])) > 1
+            and not is_part(decisions[index].tree)
         ]
         self._overruled = {index for index in self.values if self._is_overruled(index)}
 

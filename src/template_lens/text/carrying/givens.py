@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from template_lens.text.arithmetic.equations import read_arithmetic
 from template_lens.text.arithmetic.notation import Notation
 from template_lens.text.arithmetic.numbers import find_numbers, number_in
 from template_lens.text.arithmetic.passage import Passage
@@ -20,7 +21,8 @@ class Given(NamedTuple):
     name: str | None  # the slot, or None if it is not varied
     values: list[Fraction]  # each value that it may be written as
     seen: Surroundings
-    scale: int = 1
+    scale: int
+    is_operand: bool  # of a formula that the question writes out
 
 
 def read_givens(
@@ -43,8 +45,15 @@ def read_givens(
             taken[start:end] = b"\1" * (end - start)
             places[start, end] = None, values
     passage = Passage(split_words(prompt, keep=places, notation=notation), notation)
+    operands = read_arithmetic(passage).operands
     ends = [end for _, end in word_spans(passage.words)]
     return passage, [
-        Given(name, values, Surroundings(passage, bisect_right(ends, start)), scales.get(end, 1))
+        Given(
+            name,
+            values,
+            Surroundings(passage, bisect_right(ends, start)),
+            scales.get(end, 1),
+            bisect_right(ends, start) in operands,
+        )
         for (start, end), (name, values) in sorted(places.items())
     ]

@@ -54,7 +54,8 @@ def find_mentions(scene: Scene, question: str) -> list[Mention]:
     mentions = [_mention(scene, index, question) for index in scene.numbers]
     for mention in reversed(mentions):
         if not mention.is_fixed and not scene.passage.text(mention.index).isalpha():
-            mention.is_final = not mention.seen.unit or mention.value not in scene.given
+            is_result = mention.index in scene.equations or mention.value not in scene.given
+            mention.is_final = is_result or not mention.seen.unit
             break
     return mentions
 

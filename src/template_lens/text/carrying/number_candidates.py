@@ -74,6 +74,10 @@ def read_numbers(
         )
         if best.result is not None and not (best.is_unsure and best.result in results):
             results[best.result] = word_name(mention.index)
+    used = quantities.slots_of(*(own.key for own in readings.values() if own.basis == "written"))
+    if any(given.is_operand and given.name and given.name not in used for given in givens):
+        # The answer does something with the question's formula that was not followed.
+        arithmetic.unread.update(at for at, own in readings.items() if own.basis != "constant")
     return readings
 
 

@@ -34,6 +34,7 @@ class Origin:
     seen: list[Surroundings]
     name: str | None = None  # of a slot
     is_result: bool = False
+    is_part: bool = False  # of a fraction
 
 
 class Choice(NamedTuple):
@@ -179,8 +180,9 @@ class _Scorer:
                 score += WEIGHTS.latest_result + WEIGHTS.final_result * mention.is_final
             if origin.is_result and len(origins) == 1:
                 self._note(origin, mention)
+            basis: Basis = "guessed" if origin.is_part and not mention.seen.fraction else "copied"
             choice = Choice(
-                origin.key, "copied", None, (origin,), None, bool(origin.bit & state.unsure)
+                origin.key, basis, None, (origin,), None, bool(origin.bit & state.unsure)
             )
             yield state._replace(used=used), score, choice
 
@@ -235,6 +237,7 @@ class _Scorer:
             # Thinking checks a result by steps that cannot be followed. It is still that result.
             return state._replace(latest=sure[-1].bit), score + WEIGHTS.coincidence, choice
         result = self._result(choice.key, name)
+        result.is_part = choice.way is not None and is_part(choice.way.tree)
         self._note(result, mention)
         reached, used, unsure = state.reached | result.bit, state.used, state.unsure
         if not state.reached & result.bit:

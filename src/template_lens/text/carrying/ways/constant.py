@@ -1,5 +1,6 @@
 """How likely a number is to be a constant that the question does not give."""
 
+import re
 from fractions import Fraction
 
 from template_lens.text.arithmetic.formula import HUNDRED
@@ -12,6 +13,7 @@ from template_lens.text.english.constants import states_conversion
 _USUAL_FACTORS = frozenset(map(Fraction, (2, 7, 12, 24, 52, 60, 100, 365, 1000)))
 _NAMED = frozenset(map(Fraction, ("3.14", "3.142", "3.1416", "3.14159", "9.8", "9.81")))
 _LARGEST_COUNT = 12
+_THEN_PERCENT = re.compile(r"[ )]*[=≈] ?(?:<<.*>>)?[\d.,]+ ?\\?%")
 
 
 def as_constant(scene: Scene, index: int, seen: Surroundings, question: str) -> float | None:
@@ -43,9 +45,13 @@ def as_unknown(value: Fraction) -> float:
 
 
 def _makes_percent(scene: Scene, index: int, seen: Surroundings) -> bool:
-    """Whether a 100 is the whole of "100%", "20/100" or "100 - 20"."""
+    """Whether a 100 is the whole of "100%", "20/100", "100 - 20" or "0.2 * 100 = 20%"."""
     passage, percents = scene.passage, scene.percents
     above = [passage.value(index - back) for back in (2, 3)]
     is_under = passage.text(index - 1) in ("/", "{") and not percents.isdisjoint(above)
     is_whole = passage.text(index + 1) in tuple("-–−+") and passage.value(index + 2) in percents
-    return is_under or is_whole or (seen.percent and HUNDRED not in percents)
+    is_last_factor = (
+        passage.text(index - 1) not in ("/", "{", "(") and index in scene.arithmetic.factors
+    )
+    gives_percent = is_last_factor and bool(_THEN_PERCENT.match(passage.after(index, 20)))
+    return is_under or is_whole or gives_percent or (seen.percent and HUNDRED not in percents)
