@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from template_lens.analysis.check.predictor import Prediction, Predictor, Prefix
 from template_lens.analysis.reading.measurements import Measurements
-from template_lens.analysis.reading.needs import Needs, Step
+from template_lens.analysis.reading.needs import Needs, TokenStep
 from template_lens.analysis.reading.rows import Place, place_words
 from template_lens.analysis.reading.writing import write_word
 from template_lens.models.model import Model
@@ -130,7 +130,7 @@ class ModelPredictor(Predictor):
         falls = (old - new) / _LEAST_PROBABILITY, 1 - new_top / old_top
         return max(0.0, *falls)
 
-    def _probability(self, steps: Iterable[Step]) -> float:
+    def _probability(self, steps: Iterable[TokenStep]) -> float:
         return math.exp(sum(self._measurements.log_prob(*step) for step in steps))
 
     def _is_greedy(self, part: _Part) -> bool:
@@ -186,7 +186,7 @@ def _shared(token: str, before: str, after: str) -> str:
     return ""
 
 
-def _steps(place: Place) -> list[Step]:
+def _steps(place: Place) -> list[TokenStep]:
     """Each token of a word from its first visible character on, with the node before it."""
     nodes = Place(place.visible, place.visible, place.end).nodes()
     return [(node, following.token) for node, following in pairwise(nodes)]

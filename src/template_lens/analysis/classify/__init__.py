@@ -1,1 +1,1 @@
-"""The word-by-word loop, its two methods, and what is saved of them."""
+"""The word-by-word loop and its drafts, its two methods, and the verdicts."""

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 
 from template_lens import progress
+from template_lens.analysis.classify.decider import Decider
 from template_lens.analysis.classify.drafting import Drafter
 from template_lens.analysis.classify.finished import needs_of_word, place_drafted
 from template_lens.analysis.classify.guided import Guided
 from template_lens.analysis.classify.loop import run_loop
-from template_lens.analysis.classify.method import Method
 from template_lens.analysis.classify.paper_method import PaperMethod
 from template_lens.analysis.classify.study import Study
 from template_lens.analysis.reading.needs import Needs
-from template_lens.analysis.reading.rows import Row
+from template_lens.analysis.reading.rows import VariantRow
 from template_lens.text.carrying.decision import Decision
 from template_lens.text.carrying.doubt import with_doubts
 from template_lens.text.carrying.merging import merge, paper_word_of
@@ -23,7 +23,7 @@ def decide_words(study: Study, window: int | None = None) -> list[Decision]:
     """Each word's fills and doubt. What will be saved of it is read in the same passes."""
     method, measurements = _method(study), study.measurements
 
-    def watch(index: int, decision: Decision, rows: Sequence[Row]) -> Needs:
+    def watch(index: int, decision: Decision, rows: Sequence[VariantRow]) -> Needs:
         return needs_of_word(measurements, place_drafted(method.words, index, decision, rows))
 
     drafter = Drafter(method, measurements, watch, window=window, forget=study.forget_branches)
@@ -32,7 +32,7 @@ def decide_words(study: Study, window: int | None = None) -> list[Decision]:
     return decisions if study.settings.method == "paper" else with_doubts(study.setup, decisions)
 
 
-def _method(study: Study) -> Method:
+def _method(study: Study) -> Decider:
     setup, settings = study.setup, study.settings
     if settings.method == "paper":
         words = answer_words(setup.text, setup.slots, settings.word_rule, study.notation)

@@ -6,11 +6,12 @@ Nothing here changes a result: it sets how far a draft goes, and what it guesses
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from template_lens.analysis.classify.method import Choice, Method
+from template_lens.analysis.classify.decider import Decider, WordChoice
 from template_lens.analysis.reading.measurements import Measurements
 from template_lens.analysis.reading.needs import Needs, along_with, joined
-from template_lens.analysis.reading.rows import Row
+from template_lens.analysis.reading.rows import VariantRow
 from template_lens.text.carrying.decision import Decision
 
 _TOKENS_PER_WORD = 1.3
@@ -23,23 +24,30 @@ _ASSUMED_SURPRISES, _ASSUMED_WORDS = 0.2, 100
 _MOST_DISCARDED = 0.25
 
 # What will be saved of a word, given its index, its decision and the rows that end with it.
-Watch = Callable[[int, Decision, Sequence[Row]], Needs]
+Watch = Callable[[int, Decision, Sequence[VariantRow]], Needs]
 
 
-def extend(rows: Sequence[Row], decision: Decision) -> list[Row]:
+def extend(rows: Sequence[VariantRow], decision: Decision) -> list[VariantRow]:
     return [row.then(fill) for row, fill in zip(rows, decision.fills, strict=True)]
+
+
+class _Drafted(NamedTuple):
+    choice: WordChoice
+    guess: Decision
+    risk: float
+    watched: Needs
 
 
 class Drafter:
     def __init__(
         self,
-        method: Method,
+        method: Decider,
         measurements: Measurements,
         watch: Watch = lambda index, decision, rows: Needs(),
         *,
         words: int | None = None,
         window: int | None = None,
-        forget: Callable[[Sequence[Row]], None] = lambda rows: None,
+        forget: Callable[[Sequence[VariantRow]], None] = lambda rows: None,
     ) -> None:
         """Drafts the first `words` words, at most `window` at a time.
 
@@ -54,47 +62,49 @@ class Drafter:
         self._discarded = 0
 
     def decide_ahead(
-        self, rows: Sequence[Row], decided: Sequence[Decision]
+        self, rows: Sequence[VariantRow], decided: Sequence[Decision]
     ) -> list[tuple[Decision, Decision]]:
         """For each of the next words: its guess, and its decision if all earlier guesses hold."""
         if self._discarded > _MOST_DISCARDED * len(decided):
             self._forget(rows)
             self._discarded = 0
+        draft = self._draft(rows, decided)
         # The last word may have changed since it was drafted.
         watched = [self._watch(len(decided) - 1, decided[-1], rows)] if decided else []
-        draft = self._draft(rows, decided, watched)
-        together = self._measurements.together(choice.decide for choice, _, _ in draft)
-        found = self._measurements.run(along_with(joined(watched), together))
+        watched += [word.watched for word in draft]
+        decide = self._measurements.together(word.choice.decide for word in draft)
+        found = self._measurements.run(along_with(joined(watched), decide))
         self._earlier.update(enumerate(found, len(decided)))
-        for kept, ((_, guess, risk), decision) in enumerate(zip(draft, found, strict=True)):
-            self._odds.note(risk, surprised=decision.fills != guess.fills)
-            if decision != guess:
-                self._discarded += len(draft) - kept
-                break
-        return [(guess, decision) for (_, guess, _), decision in zip(draft, found, strict=True)]
+        self._learn(draft, found)
+        return [(word.guess, decision) for word, decision in zip(draft, found, strict=True)]
 
-    def _draft(
-        self, rows: Sequence[Row], decided: Sequence[Decision], watched: list[Needs]
-    ) -> list[tuple[Choice, Decision, float]]:
-        """Each drafted word's choice, guess and risk. Adds to `watched` what is saved of it."""
-        decisions, draft, risk = list(decided), [], 0.0
-        most = min(self.words - len(decided), self._longest(len(rows)))
-        while len(decisions) - len(decided) < most:
+    def _draft(self, rows: Sequence[VariantRow], decided: Sequence[Decision]) -> list[_Drafted]:
+        decisions, risk = list(decided), 0.0
+        draft: list[_Drafted] = []
+        longest = self._window or self._measurements.most_columns(len(rows))
+        most = min(self.words - len(decided), longest)
+        for index in range(len(decided), len(decided) + most):
             choice = self._method.choice(rows, decisions)
-            guess, own_risk = _guess(choice, self._earlier.get(len(decisions)))
-            draft.append((choice, guess, own_risk))
+            guess, own_risk = _guess(choice, self._earlier.get(index))
             rows = extend(rows, guess)
-            watched.append(self._watch(len(decisions), guess, rows))
             decisions.append(guess)
+            draft.append(_Drafted(choice, guess, own_risk, self._watch(index, guess, rows)))
             risk += own_risk * self._odds.foresight + self._odds.unforeseen_rate
             if self._is_long_enough(rows, len(draft), most, risk):
                 break
         return draft
 
-    def _longest(self, variants: int) -> int:
-        return self._window or self._measurements.most_columns(variants)
+    def _learn(self, draft: Sequence[_Drafted], found: Sequence[Decision]) -> None:
+        for kept, (word, decision) in enumerate(zip(draft, found, strict=True)):
+            surprised = decision.fills != word.guess.fills
+            self._odds.note(word.risk, surprised=surprised)
+            if decision != word.guess:
+                self._discarded += surprised * (len(draft) - kept)
+                return
 
-    def _is_long_enough(self, rows: Sequence[Row], drafted: int, most: int, risk: float) -> bool:
+    def _is_long_enough(
+        self, rows: Sequence[VariantRow], drafted: int, most: int, risk: float
+    ) -> bool:
         """Whether the words that a surprise would waste cost more than another pass."""
         schedule, per_word = self._measurements.reader.schedule, _TOKENS_PER_WORD * len(rows)
         if schedule.pass_cost >= _COSTLY_PASS:
@@ -108,7 +118,7 @@ class Drafter:
         return min(risk, 1) * further > words_per_pass * (1 + (risk < 0.5))
 
 
-def _guess(choice: Choice, earlier: Decision | None) -> tuple[Decision, float]:
+def _guess(choice: WordChoice, earlier: Decision | None) -> tuple[Decision, float]:
     """A word's likeliest decision, and the foreseeable chance that it will be another."""
     likeliest, *others = choice.proposals
     if earlier is not None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from template_lens.analysis.reading.measurements import Measurements
 from template_lens.analysis.reading.needs import Needs
-from template_lens.analysis.reading.rows import Row
+from template_lens.analysis.reading.rows import VariantRow
 from template_lens.models.reader import Node
 
 
@@ -28,7 +28,7 @@ class Evidence(NamedTuple):
     support: float  # the same, less what variant 0 makes of that fill
 
 
-def find_forks(rows: Sequence[Row], fills: Sequence[str], following: str) -> list[ForkPair]:
+def find_forks(rows: Sequence[VariantRow], fills: Sequence[str], following: str) -> list[ForkPair]:
     """For each fill that differs: where it leaves the word in its own variant, and in variant 0.
 
     1400 and 1750 open alike, so the comparison goes into the word until they part. `following` is
@@ -42,7 +42,7 @@ def find_forks(rows: Sequence[Row], fills: Sequence[str], following: str) -> lis
     return [(own, first) for own, first in pairs if own and first]
 
 
-def _fork(row: Row, word: str, fill: str, following: str) -> Fork | None:
+def _fork(row: VariantRow, word: str, fill: str, following: str) -> Fork | None:
     original, other = row.then(word), row.then(fill)
     return _parting(original.place.end, other.place.end) or _parting(
         original.then(following).place.end, other.then(following).place.end

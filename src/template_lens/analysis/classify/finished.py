@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from template_lens.analysis.classify.matching import needs_of_match, parting_steps
 from template_lens.analysis.reading.measurements import Measurements
-from template_lens.analysis.reading.needs import Needs, Step
-from template_lens.analysis.reading.rows import Place, Row, place_words
+from template_lens.analysis.reading.needs import Needs, TokenStep
+from template_lens.analysis.reading.rows import Place, VariantRow, place_words
 from template_lens.models.tokenizer import Context
 from template_lens.text.carrying.decision import Decision
 
@@ -37,7 +37,7 @@ def place_finished(
 
 
 def place_drafted(
-    words: Sequence[str], index: int, decision: Decision, rows: Sequence[Row]
+    words: Sequence[str], index: int, decision: Decision, rows: Sequence[VariantRow]
 ) -> Placed:
     """Where a word will most likely stand, given the rows that end with it."""
     places = [row.place for row in rows]
@@ -47,7 +47,7 @@ def place_drafted(
     return Placed(decision, places, [row.then(following).place for row in rows], following)
 
 
-def steps_to_match(measurements: Measurements, word: Placed) -> list[Step] | None:
+def steps_to_match(measurements: Measurements, word: Placed) -> list[TokenStep] | None:
     """Where the matching test reads a word, if it can be tested."""
     if not word.decision.checked or word.decision.doubt:
         return None

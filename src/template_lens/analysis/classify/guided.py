@@ -9,13 +9,13 @@
 from collections.abc import Sequence
 from statistics import median_low
 
+from template_lens.analysis.classify.decider import WordChoice
 from template_lens.analysis.classify.evidence import ForkPair, find_forks, needs_of, weigh
-from template_lens.analysis.classify.method import Choice
 from template_lens.analysis.classify.recall import Recall
 from template_lens.analysis.classify.weights import WEIGHTS
 from template_lens.analysis.reading.measurements import Measurements
 from template_lens.analysis.reading.needs import Inquiry, joined
-from template_lens.analysis.reading.rows import Row
+from template_lens.analysis.reading.rows import VariantRow
 from template_lens.text.arithmetic.notation import Notation
 from template_lens.text.carrying.candidates import CERTAIN
 from template_lens.text.carrying.decision import Decision
@@ -30,13 +30,15 @@ class Guided:
         self._proposals, self._measurements = proposals, measurements
         self._recall = Recall(measurements, proposals, threshold, notation)
 
-    def choice(self, rows: Sequence[Row], decisions: Sequence[Decision]) -> Choice:
+    def choice(self, rows: Sequence[VariantRow], decisions: Sequence[Decision]) -> WordChoice:
         proposals = self._proposals.of(decisions)
         least = proposals[0].prior - WEIGHTS.most_evidence
         rivals = [proposal for proposal in proposals if proposal.prior > least]
-        return Choice(rivals, self._decide(rows, len(decisions), rivals))
+        return WordChoice(rivals, self._decide(rows, len(decisions), rivals))
 
-    def _decide(self, rows: Sequence[Row], index: int, rivals: list[Proposal]) -> Inquiry[Decision]:
+    def _decide(
+        self, rows: Sequence[VariantRow], index: int, rivals: list[Proposal]
+    ) -> Inquiry[Decision]:
         best = rivals[0]
         if len(rivals) > 1:
             following = self._proposals.following(index)

@@ -11,12 +11,14 @@ the speed and not the result, and drafts of one word are the plain loop.
 from collections.abc import Callable, Sequence
 
 from template_lens.analysis.classify.drafting import Drafter, extend
-from template_lens.analysis.reading.rows import Row
+from template_lens.analysis.reading.rows import VariantRow
 from template_lens.text.carrying.decision import Decision
 
 
 def run_loop(
-    drafter: Drafter, rows: Sequence[Row], advance: Callable[[int], None] = lambda words: None
+    drafter: Drafter,
+    rows: Sequence[VariantRow],
+    advance: Callable[[int], None] = lambda words: None,
 ) -> list[Decision]:
     decisions: list[Decision] = []
     while len(decisions) < drafter.words:

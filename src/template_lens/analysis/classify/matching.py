@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from template_lens.analysis.reading.measurements import Measurements
-from template_lens.analysis.reading.needs import Needs, Step
+from template_lens.analysis.reading.needs import Needs, TokenStep
 from template_lens.analysis.reading.rows import Place
 from template_lens.models.reader import Node
 
@@ -37,7 +37,7 @@ class Match(NamedTuple):
 
 def parting_steps(
     places: Sequence[Place], further: Sequence[Node], stop_ids: Iterable[int]
-) -> list[Step] | None:
+) -> list[TokenStep] | None:
     """Each distinct variant's step at the first token where a word's fills are not all alike.
 
     `further` is the end of the next word, which parts 14 from 140. A variant that is there twice
@@ -52,7 +52,7 @@ def parting_steps(
     return None
 
 
-def _steps(start: Node, end: Node, stop: int | None) -> list[Step]:
+def _steps(start: Node, end: Node, stop: int | None) -> list[TokenStep]:
     steps = [] if stop is None else [(end, stop)]
     while end.parent is not None and end.depth > start.depth:
         steps.append((end.parent, end.token))
@@ -60,18 +60,18 @@ def _steps(start: Node, end: Node, stop: int | None) -> list[Step]:
     return steps[::-1]
 
 
-def _least_p(steps: Sequence[Step]) -> float:
+def _least_p(steps: Sequence[TokenStep]) -> float:
     """Swapping variants that share a token changes no sum."""
     ties = Counter(token for _, token in steps).values()
     return math.prod(map(math.factorial, ties)) / math.factorial(len(steps))
 
 
-def needs_of_match(steps: Sequence[Step] | None) -> Needs:
+def needs_of_match(steps: Sequence[TokenStep] | None) -> Needs:
     tokens = {token for _, token in steps or ()}
     return Needs(steps=[(node, token) for node, _ in steps or () for token in tokens])
 
 
-def match(measurements: Measurements, steps: Sequence[Step]) -> Match:
+def match(measurements: Measurements, steps: Sequence[TokenStep]) -> Match:
     log_prob = measurements.log_prob
     return matching_test([[log_prob(node, token) for _, token in steps] for node, _ in steps])
 
@@ -108,4 +108,4 @@ def _sampled(size: int) -> NDArray[np.intp]:
     """The cells of the diagonal and of some random pairings, the same on every call."""
     rows = np.arange(size)
     draws = np.random.RandomState(0).rand(_SAMPLED_PAIRINGS, size).argsort(-1)
-    return np.vstack([rows, draws]) + rows * size
+    return np.asarray(np.vstack([rows, draws]) + rows * size)

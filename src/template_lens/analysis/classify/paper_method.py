@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from template_lens.analysis.classify.method import Choice
+from template_lens.analysis.classify.decider import WordChoice
 from template_lens.analysis.reading.measurements import Measurements
 from template_lens.analysis.reading.needs import Inquiry, Needs
-from template_lens.analysis.reading.rows import Row
+from template_lens.analysis.reading.rows import VariantRow
 from template_lens.analysis.reading.writing import write_word
 from template_lens.results.settings import Settings
 from template_lens.text.arithmetic.notation import Notation
@@ -27,11 +27,11 @@ class PaperMethod:
         self.words = words
         self._measurements, self._settings, self._notation = measurements, settings, notation
 
-    def choice(self, rows: Sequence[Row], decisions: Sequence[Decision]) -> Choice:
+    def choice(self, rows: Sequence[VariantRow], decisions: Sequence[Decision]) -> WordChoice:
         template = Decision((self.words[len(decisions)],) * len(rows))
-        return Choice([Proposal(template, 0.0)], self._decide(rows, template))
+        return WordChoice([Proposal(template, 0.0)], self._decide(rows, template))
 
-    def _decide(self, rows: Sequence[Row], template: Decision) -> Inquiry[Decision]:
+    def _decide(self, rows: Sequence[VariantRow], template: Decision) -> Inquiry[Decision]:
         word, measurements, rule = template.fills[0], self._measurements, self._settings.word_rule
         column = measurements.column(row.then(word).place for row in rows)
         starts = [row.place.end for row in rows[1:]]

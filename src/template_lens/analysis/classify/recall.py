@@ -14,8 +14,8 @@ from typing import NamedTuple
 from template_lens.analysis.classify.evidence import find_forks, needs_of, weigh
 from template_lens.analysis.classify.weights import WEIGHTS
 from template_lens.analysis.reading.measurements import Measurements
-from template_lens.analysis.reading.needs import Inquiry, Needs, Step, along_with, joined
-from template_lens.analysis.reading.rows import Place, Row
+from template_lens.analysis.reading.needs import Inquiry, Needs, TokenStep, along_with, joined
+from template_lens.analysis.reading.rows import Place, VariantRow
 from template_lens.analysis.reading.writing import write_word
 from template_lens.models.reader import Node
 from template_lens.text.arithmetic.notation import Notation
@@ -41,7 +41,7 @@ class Recall:
         # What was written for each word in an earlier draft. It only says what to read ahead.
         self._last_written: dict[int, Sequence[str]] = {}
 
-    def needs(self, rows: Sequence[Row], index: int) -> Needs:
+    def needs(self, rows: Sequence[VariantRow], index: int) -> Needs:
         """What the first test reads, and what the others will if the same fills come again."""
         word = self._proposals.words[index]
         if not _can_be_recalled(word):
@@ -52,7 +52,7 @@ class Recall:
         written = self._last_written.get(index)
         return joined([needs, self._needs_of_fills(rows, index, written)]) if written else needs
 
-    def decide(self, rows: Sequence[Row], index: int) -> Inquiry[Decision | None]:
+    def decide(self, rows: Sequence[VariantRow], index: int) -> Inquiry[Decision | None]:
         """The word as content with the model's fills, or None if it is template."""
         word, following = self._proposals.words[index], self._proposals.following(index)
         if not _can_be_recalled(word):
@@ -78,7 +78,9 @@ class Recall:
             return None
         return Decision(fills, "model", "computed" if is_number else "recalled")
 
-    def _needs_of_fills(self, rows: Sequence[Row], index: int, fills: Sequence[str]) -> Needs:
+    def _needs_of_fills(
+        self, rows: Sequence[VariantRow], index: int, fills: Sequence[str]
+    ) -> Needs:
         """All that is read in writing these fills and in testing them."""
         following = self._proposals.following(index)
         places = [row.then(fill).place for row, fill in zip(rows, fills, strict=True)]
@@ -111,7 +113,7 @@ class Recall:
         return _Opening(place.visible, [], 0.0)
 
     def _write(
-        self, rows: Sequence[Row], index: int, openings: Sequence[_Opening]
+        self, rows: Sequence[VariantRow], index: int, openings: Sequence[_Opening]
     ) -> Inquiry[list[str]]:
         """Each variant's fill. One that has no opening keeps the word."""
         word, measurements = self._proposals.words[index], self._measurements
@@ -132,7 +134,7 @@ class Recall:
         return as_fills((yield from along_with(ahead, measurements.together(map(write, openings)))))
 
     def _keep_coherent(
-        self, rows: Sequence[Row], fills: list[str], following: str
+        self, rows: Sequence[VariantRow], fills: list[str], following: str
     ) -> Inquiry[tuple[str, ...]]:
         """A fill after which the next word does not fit goes back to the original word."""
         broken = yield from self._broken(rows, fills, following)
@@ -148,7 +150,7 @@ class Recall:
         return tuple(fills[0] if at in broken else fill for at, fill in enumerate(fills))
 
     def _broken(
-        self, rows: Sequence[Row], fills: Sequence[str], following: str
+        self, rows: Sequence[VariantRow], fills: Sequence[str], following: str
     ) -> Inquiry[list[int]]:
         after = _places_after(rows, fills, following)
         yield Needs(steps=_first_steps(after), greedy=[place.visible for place in after])
@@ -166,15 +168,15 @@ def _can_be_recalled(word: str) -> bool:
     return shape(word) != "other" and not is_grammar(word)
 
 
-def _places_after(rows: Sequence[Row], fills: Sequence[str], following: str) -> list[Place]:
+def _places_after(rows: Sequence[VariantRow], fills: Sequence[str], following: str) -> list[Place]:
     return [row.then(fill).then(following).place for row, fill in zip(rows, fills, strict=True)]
 
 
-def _first_step(place: Place) -> Step | None:
+def _first_step(place: Place) -> TokenStep | None:
     """The token that holds a word's first visible character."""
     steps = pairwise(place.nodes())
     return next(((node, after.token) for node, after in steps if node is place.visible), None)
 
 
-def _first_steps(places: Sequence[Place]) -> list[Step]:
+def _first_steps(places: Sequence[Place]) -> list[TokenStep]:
     return [step for step in map(_first_step, places) if step]

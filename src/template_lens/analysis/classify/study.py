@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from template_lens.analysis.reading.contexts import context_of
 from template_lens.analysis.reading.measurements import Measurements
-from template_lens.analysis.reading.rows import Row, start_rows
+from template_lens.analysis.reading.rows import VariantRow, start_rows
 from template_lens.analysis.text_half import setup_of
 from template_lens.models.model import Model
 from template_lens.models.reader import Node, Reader
@@ -45,14 +45,14 @@ class Study:
             )
         return self._contexts[values]
 
-    def start_rows(self, values: Sequence[tuple[str, ...]]) -> list[Row]:
+    def start_rows(self, values: Sequence[tuple[str, ...]]) -> list[VariantRow]:
         return start_rows(self.model.tokenizer, self.reader.root, [*map(self.context, values)])
 
     def keep(self, texts: Iterable[Sequence[int]]) -> None:
         """Name the token sequences that `forget_branches` always leaves in the reader's cache."""
         self._kept.extend(self.reader.root.walk(tokens)[-1] for tokens in texts)
 
-    def forget_branches(self, but: Iterable[Row] = ()) -> None:
+    def forget_branches(self, but: Iterable[VariantRow] = ()) -> None:
         self.reader.keep([*self._kept, *(row.place.end for row in but)])
 
 

@@ -10,12 +10,12 @@ from template_lens.models.reader import Node
 # Where one word is read in each variant.
 Column = tuple[Node, ...]
 # A token after a node.
-Step = tuple[Node, int]
+TokenStep = tuple[Node, int]
 
 
 class Needs(NamedTuple):
     scores: Sequence[Column] = ()
-    steps: Sequence[Step] = ()  # their log-probabilities
+    steps: Sequence[TokenStep] = ()  # their log-probabilities
     greedy: Sequence[Node] = ()  # the likeliest token after each
     tops: Sequence[Node] = ()  # the likeliest few
 
@@ -26,7 +26,7 @@ class Needs(NamedTuple):
 
 def joined(parts: Iterable[Needs]) -> Needs:
     scores: list[Column] = []
-    steps: list[Step] = []
+    steps: list[TokenStep] = []
     greedy: list[Node] = []
     tops: list[Node] = []
     for part in parts:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import torch
 
 from template_lens.analysis.reading.fillers import FillerMode
-from template_lens.analysis.reading.needs import Column, Needs, Step
+from template_lens.analysis.reading.needs import Column, Needs, TokenStep
 from template_lens.analysis.reading.scores import Spread
 from template_lens.models.memory import no_logits
 from template_lens.models.reader import Chunk, Node, Reader
@@ -32,14 +32,14 @@ class Numbers(NamedTuple):
     """What meets `Needs`, field by field."""
 
     scores: dict[Column, float]
-    steps: dict[Step, float]
+    steps: dict[TokenStep, float]
     greedy: dict[Node, int]
     tops: dict[Node, Tops]
 
 
 def read_numbers(reader: Reader, needs: Needs, filler: FillerMode, score: Score) -> Numbers:
     """Meet needs that have no repeats. No chunk is kept, and the numbers reach the host at once."""
-    picks, columns = _Picks(needs), _Columns(needs.scores, score)
+    picks, columns = _Picks(needs), _Scoring(needs.scores, score)
 
     def scored_chunks() -> Iterator[Chunk]:
         for nodes, log_probs in reader.read([*columns.of, *picks.nodes]):
@@ -80,7 +80,7 @@ class _Picks:
         self._wants_greedy, self._wants_tops = set(needs.greedy), set(needs.tops)
         self.nodes = [*self._tokens, *needs.greedy, *needs.tops]
         self.width = 0
-        self.steps: list[Step] = []
+        self.steps: list[TokenStep] = []
         self.greedy: list[Node] = []
         self.tops: list[Node] = []
         self.log_probs: list[torch.Tensor] = []
@@ -107,7 +107,7 @@ class _Picks:
         self.top_rows.append(torch.cat([top.indices.float(), top.values], -1))
 
 
-class _Columns:
+class _Scoring:
     """Adds each row of a chunk to the columns that are read there."""
 
     def __init__(self, columns: Sequence[Column], score: Score) -> None:

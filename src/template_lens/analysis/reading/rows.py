@@ -62,26 +62,26 @@ class _Tail(NamedTuple):
     text: str
 
 
-class Row:
+class VariantRow:
     """A variant that grows word by word, without tokenizing all of it again. It never changes."""
 
     __slots__ = ("_longer", "_parent", "_tail", "_text", "place", "word")
 
     def __init__(
-        self, text: _Text, parent: Row | None, word: str, place: Place, tail: _Tail | None
+        self, text: _Text, parent: VariantRow | None, word: str, place: Place, tail: _Tail | None
     ) -> None:
         self._text, self._parent, self._tail = text, parent, tail
-        self._longer: dict[str, Row] = {}
+        self._longer: dict[str, VariantRow] = {}
         self.word = word
         self.place = place  # of the last word
 
-    def then(self, word: str) -> Row:
+    def then(self, word: str) -> VariantRow:
         """This row with one more word."""
         if word not in self._longer:
             self._longer[word] = self._append(word)
         return self._longer[word]
 
-    def _append(self, word: str) -> Row:
+    def _append(self, word: str) -> VariantRow:
         nodes, ends, start, tail = self._encode_tail(word) or self._encode_whole(word)
         place = _place(nodes, ends, start, word)
         first = bisect_right(ends, start)
@@ -91,7 +91,7 @@ class Row:
             tail = _Tail(place.start, self.word, word)
         elif tail is not None:
             tail = tail._replace(text=tail.text + word)
-        return Row(self._text, self, word, place, tail)
+        return VariantRow(self._text, self, word, place, tail)
 
     def _encode_tail(self, word: str) -> tuple[list[Node], list[int], int, _Tail | None] | None:
         if (tail := self._tail) is None:
@@ -112,7 +112,7 @@ class Row:
         return self._text.root.walk(ids), ends, len(answer), None
 
 
-def start_rows(tokenizer: Tokenizer, root: Node, contexts: Sequence[Context]) -> list[Row]:
+def start_rows(tokenizer: Tokenizer, root: Node, contexts: Sequence[Context]) -> list[VariantRow]:
     """One row for each context, with no answer yet."""
 
     @lru_cache(maxsize=4096)
@@ -120,9 +120,9 @@ def start_rows(tokenizer: Tokenizer, root: Node, contexts: Sequence[Context]) ->
         # Only the whole text shows whether a control token's spelling is that token.
         return Encoding([], []) if tokenizer.spells_control(text) else tokenizer.encode_text(text)
 
-    rows: dict[Context, Row] = {}
+    rows: dict[Context, VariantRow] = {}
     for context in dict.fromkeys(contexts):
         end = root.walk(tokenizer.encode(context, "").ids)[-1]
         text = _Text(tokenizer, encode_tail, root, context)
-        rows[context] = Row(text, None, "", Place(end, end, end), None)
+        rows[context] = VariantRow(text, None, "", Place(end, end, end), None)
     return [rows[context] for context in contexts]

@@ -12,6 +12,8 @@ from template_lens.text.arithmetic.notation import ENGLISH, Notation
 from template_lens.text.words import split_words
 
 MAX_WORD_TOKENS = 12
+# What may come after digits while a number is still being written, as in 1,250 or 2 1/2.
+_UNFINISHED = re.compile(r"(?:[,.'’ \u00a0\u202f]|\{,\}|\\,)\d{0,2}| \d\d?/\d?|\{,?|\\")
 _T = TypeVar("_T")
 
 
@@ -49,10 +51,6 @@ def write_word(
     )
     words = split_words(text, rule, notation=notation)
     return words[0] if words and words[0].strip() and "\ufffd" not in words[0] else None
-
-
-# What may come after digits while a number is still being written: "1," and then "1,25".
-_UNFINISHED = re.compile(r"[.,'’]|(?:[,.'’]|\{,\}|\\,)\d{0,2}|\{,?|\\")
 
 
 def word_has_ended(text: str, rule: WordRule = "default", notation: Notation = ENGLISH) -> bool:

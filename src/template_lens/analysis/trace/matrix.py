@@ -30,7 +30,7 @@ class Effect(NamedTuple):
 
 
 # For each level up to the row's own: its effect, or None where it was not measured.
-Row = list[Effect | None]
+Effects = list[Effect | None]
 
 
 def measure_matrix(
@@ -54,24 +54,24 @@ def measure_rows(
     donors: Sequence[Labelled],
     levels: Iterable[int],
     resamples: int | None = None,
-) -> dict[int, Row]:
+) -> dict[int, Effects]:
     require_same_levels([sample, *donors])
     bench = _Bench(predictor, sample, donors, resamples)
-    rows: dict[int, Row] = {level: [None] * level for level in levels}
+    rows: dict[int, Effects] = {level: [None] * level for level in levels}
     cells = [
         (level, source)
         for level in rows
         for source in bench.donors
         if source <= level and sample.answer_positions(level)
     ]
-    trials = [_Trial((source,), sample.answer_positions(level)) for level, source in cells]
+    trials = [_Resampling((source,), sample.answer_positions(level)) for level, source in cells]
     for (level, source), effect in zip(cells, bench.run(trials), strict=True):
         rows[level][source - 1] = effect
     _mark_redundant(bench, rows)
     return rows
 
 
-class _Trial(NamedTuple):
+class _Resampling(NamedTuple):
     resampled: tuple[int, ...]
     positions: list[int]
 
@@ -94,7 +94,7 @@ class _Bench:
             if (differing := _differing(sample, donors, level))
         }
 
-    def run(self, trials: Sequence[_Trial]) -> list[Effect]:
+    def run(self, trials: Sequence[_Resampling]) -> list[Effect]:
         """The effect of each trial, from one batch."""
         resamples = [self._resamples(trial.resampled) for trial in trials]
         pairs = [
@@ -132,10 +132,10 @@ def _differing(sample: Labelled, donors: Sequence[Labelled], level: int) -> list
     return [distinct[words] for words in kept]
 
 
-def _mark_redundant(bench: _Bench, rows: dict[int, Row]) -> None:
+def _mark_redundant(bench: _Bench, rows: dict[int, Effects]) -> None:
     pending = list(rows)
     while pending := [level for level in pending if len(_zeros(rows[level])) > 1]:
-        trials = [_Trial(_zeros(rows[k]), bench.sample.answer_positions(k)) for k in pending]
+        trials = [_Resampling(_zeros(rows[k]), bench.sample.answer_positions(k)) for k in pending]
         effects = dict(zip(pending, bench.run(trials), strict=True))
         pending = [level for level in pending if effects[level].depends]
         for level in pending:
@@ -144,7 +144,7 @@ def _mark_redundant(bench: _Bench, rows: dict[int, Row]) -> None:
                 rows[level][source - 1] = effect
 
 
-def _zeros(row: Row) -> tuple[int, ...]:
+def _zeros(row: Effects) -> tuple[int, ...]:
     return tuple(s for s, effect in enumerate(row, 1) if effect is not None and not effect.depends)
 
 
@@ -157,7 +157,7 @@ def _shrink(
         if len(levels) == 2:
             break
         rest = tuple(other for other in levels if other != level)
-        (found,) = bench.run([_Trial(rest, [effect.witness.position])])
+        (found,) = bench.run([_Resampling(rest, [effect.witness.position])])
         if found.depends:
             levels, effect = rest, found
     return levels, effect

@@ -18,7 +18,7 @@ from template_lens.analysis.classify.guided import Guided
 from template_lens.analysis.classify.loop import run_loop
 from template_lens.analysis.classify.matching import match, needs_of_match
 from template_lens.analysis.classify.study import Study
-from template_lens.analysis.reading.needs import Column, Needs, Step
+from template_lens.analysis.reading.needs import Column, Needs, TokenStep
 from template_lens.analysis.trace.shifts import open_shifts
 from template_lens.text.arithmetic.formula import names
 from template_lens.text.carrying.candidates import CERTAIN, Candidate, constant
@@ -140,7 +140,7 @@ def _carry(
     carried = run_loop(Drafter(method, study.measurements, words=max(asked) + 1), rows)
 
     shifts, wanted = open_shifts(study), set(asked)
-    trials: dict[int, tuple[list[Column], list[Step] | None]] = {}
+    trials: dict[int, tuple[list[Column], list[TokenStep] | None]] = {}
     for index, own in enumerate(carried):
         before, rows = rows, extend(rows, own)
         if index in wanted:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from template_lens.analysis.classify.study import Study
 from template_lens.analysis.reading.needs import Needs
-from template_lens.analysis.reading.rows import Place, Row
+from template_lens.analysis.reading.rows import Place, VariantRow
 from template_lens.analysis.trace.shifts import open_shifts
 from template_lens.analysis.trace.slot_links import Link, Links
 from template_lens.models.reader import Node
@@ -69,7 +69,7 @@ def _trials(
             if source in operands[word]
             or (source < word <= source + REACH and slots[source].keys() <= slots[word].keys())
         }
-        row: Row = rows[source].then(_other_fill(decisions[source]))
+        row: VariantRow = rows[source].then(_other_fill(decisions[source]))
         for word in range(source + 1, max(words, default=0) + 1):
             row = row.then(decisions[word].fills[0])
             nodes = list(zip(_visible(row.place), _visible(rows[word + 1].place), strict=False))
