@@ -11,6 +11,7 @@ from fractions import Fraction
 from itertools import islice, product
 from typing import NamedTuple
 
+from template_lens.text.arithmetic.formula import is_part
 from template_lens.text.arithmetic.passage import word_index
 from template_lens.text.carrying.givens import Given
 from template_lens.text.carrying.lattice import Ranked, rank_choices
