@@ -94,7 +94,7 @@ def _attention(
 
     # Heads that share keys count as more queries of one head, so the keys are never repeated.
     repeats = heads // key_heads
-    queries = query[0].transpose(0, 1).unflatten(1, (key_heads, repeats))
+    queries = torch.unflatten(query[0].transpose(0, 1), 1, (key_heads, repeats))
     scale = query.shape[-1] ** -0.5 if scaling is None else scaling
     softcap = softcap if current.caps_scores else None
     sinks = None if s_aux is None else s_aux.reshape(key_heads, repeats)
@@ -109,7 +109,7 @@ def _attention(
             attended = functional.scaled_dot_product_attention(*gathered, mask, scale=scale)
         else:
             attended = _attend_explicitly(*gathered, mask, scale, softcap, sinks)
-        by_query = attended.unflatten(2, (-1, repeats)).transpose(1, 2)
+        by_query = torch.unflatten(attended, 2, (-1, repeats)).transpose(1, 2)
         outputs.append(by_query.reshape(-1, heads, value.shape[-1]))
     joined = outputs[0] if len(outputs) == 1 else torch.cat(outputs)
     return joined.index_select(0, layout.places)[None], None

@@ -70,9 +70,9 @@ def _shared_depth(one: Chain | None, depth: int, other: Chain | None, other_dept
         if one is None or other is None:
             return 0
         if one.start > other.start:
-            one, depth = one.parent, one.start - 1
+            depth, one = one.start - 1, one.parent
         else:
-            other, other_depth = other.parent, other.start - 1
+            other_depth, other = other.start - 1, other.parent
     return min(depth, other_depth)
 
 

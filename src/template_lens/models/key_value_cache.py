@@ -101,7 +101,7 @@ class Store:
             chain, depth = self.chain_of.get(node), node.depth
             while chain is not None and needed.get(chain, 0) < depth:
                 needed[chain] = depth
-                chain, depth = chain.parent, chain.start - 1
+                depth, chain = chain.start - 1, chain.parent
         chains = self._chains_under.pop(root, [])
         for chain in chains:
             self._cut(chain, needed.get(chain, 0))
