@@ -59,9 +59,11 @@ def test_grade(reply, solution, final, right):
     assert grade(reply, solution, "Hana has 14 marbles and wins 23.") == (final, right)
 
 
-@pytest.mark.parametrize("case", [*map(json.loads, CASES)], ids=lambda case: case["reply"][:40])
-def test_hard_cases(case):
-    assert is_solved(case["reply"], case["solution"], NOOR) is case["right"]
+@pytest.mark.parametrize("right", [True, False])
+def test_hard_cases(right):
+    cases = [case for case in map(json.loads, CASES) if case["right"] is right]
+    assert len(cases) > 300
+    assert [own for own in cases if is_solved(own["reply"], own["solution"], NOOR) != right] == []
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,9 @@ def _any_case(pattern: str) -> re.Pattern[str]:
 
 
 STEP = r"(?i:step|part|case|method|example) ?#?"
-NEXT_PROBLEM = r"(?i:question|q|problem|exercise|example|user|human)(?: ?\d{1,3})?"
+NEXT_PROBLEM = (
+    r"(?i:(?:next |new |another )?question|q|problem|exercise|example|user|human)(?: ?\d{1,3})?"
+)
 
 _KIND = r"(?:final|correct|right|short|exact|numerical|best) "
 _ASIDE = r"(?: (?:to|for|of|in) [^.\n:=]{1,40}?| \([^()\n]{1,30}\)| here| now| then)?"
@@ -25,24 +27,38 @@ ANSWER_LABEL = _any_case(
 SAYS_FINAL = _any_case("final")
 # What follows "the answer is" in a sentence that does not give it.
 COMMENT = _any_case(
-    r"\W*(?:(?:indeed|therefore|thus|also|now) )?(?:correct|reasonable|consistent|valid|verified|"
-    r"confirmed|plausible|as follows|shown|given|below|above|based|obtained|found|calculated|"
-    r"derived|expressed|rounded|in the|an? (?:whole|positive|integer|number))\b"
+    r"\W*(?:(?:indeed|therefore|thus|also|now) )?(?:correct|right(?=,| because| since)|reasonable"
+    r"|consistent|valid|verified|confirmed|plausible|as follows|shown|given|below|above|based"
+    r"|obtained|found|calculated|derived|expressed|rounded|in the"
+    r"|an? (?:whole|positive|integer|number))\b"
 )
 # Words that may stand between an announcement and its value.
 LEAD_IN = _any_case(
     r"(?:[\s:,\"'“‘=]|\b(?:about|approx|approximately|roughly|around|exactly|just|simply|indeed|"
     r"therefore|thus|then|still|clearly|actually|probably|likely|most|definitely)\b)*"
 )
+# Any other words before the value must be a statement of their own, or end by giving it.
+STATES = re.compile(
+    r" ?(?:that|he|she|they|it|there|(?!At |Up |Close |Almost )[A-Z]\w*) \w.*"
+    r"|.*(?:[=:)]|\b(?:is|are|but|total of|gives)) ?"
+)
+# In its own clause, this ends where "answer is" begins.
+DISBELIEF = _any_case(
+    r"(?:\b(?:not|never|false|wrong|incorrect|unlikely|doubt)\b|n['’]t)"
+    r"(?:(?!\bso\b|\bbut\b)[ \w])*\Z"
+)
+GOES_ON = _any_case(r"\W*(?:now|next|then|finally|we (?:still )?need|to (?:find|get))\b")
 SUPPOSITION = _any_case(r"\b(?:if|had|otherwise|suppose)\b.{0,120}\b(?:would|wouldn't)\b")
 CHECK = _any_case(
     r"\W*(?:(?:let's|let|us|me|to|we|can|now|a|as|quick|sanity|double)[ -])*"
     r"(?:check|verif|confirm|proof)"
 )
 REMARK = _any_case(r"\W*(?:note|remember|(?:i )?hope|let me know|feel free|confidence)\b")
-OBJECTION = _any_case(r"however|but(?! wait)")
+# After these, another value contradicts an answer. After the others, it replaces it.
+OBJECTION = _any_case(r"however|but(?! wait)|(?-i:So|Therefore|Thus|Hence)")
 SECOND_THOUGHT = _any_case(
-    rf"\b(?:wait|actually|hmm|on second thought|i mean|{OBJECTION.pattern})\b|\bno[,.]"
+    rf"\b(?:wait|actually|hmm|on second thought|i mean|re(?:compute|calculate|do)"
+    rf"|{OBJECTION.pattern})\b|\bno[,.]"
 )
 RETRACTION = _any_case(
     r"\b(?:(?:that|this|which|it)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct))"
@@ -51,13 +67,16 @@ RETRACTION = _any_case(
 
 # These end where a value begins.
 DENIED = _any_case(
-    r"(?:\bnot|n['’]t|\bnever|\bcannot|\bn?either|\bnor|instead of|rather than|other than|≠|\\neq?)"
-    r"(?: (?:be|have|get|equal|to|exactly|just|the|a|an|option|choice|in|=)){0,3}[ (\"'“]*\Z"
+    r"(?:\bnot|n['’]t|\bnever|\bcannot|\bn?either|\bnor|instead of|rather than|other than|≠|\\neq?"
+    r"|anything but|unlikely)"
+    r"(?: (?!is\b|but\b)[a-z]+)?(?: +(?:equal|to|be|exactly|just|the|an?|option|in|=)){0,3}"
+    r"[ (\"'“]*\Z"
 )
 BOUNDED = _any_case(
-    r"\b(?:(?:more|less|fewer|greater|larger|smaller|bigger|higher|lower) than(?: or =)?|between|"
-    r"(?:is|be|has|have|just|well) (?:over|under|above|below)|answer is (?:at least|at most|up to)|"
-    r"(?:multiple|factor|divisor|root|square|cube|log|reciprocal|inverse|opposite) of) *\Z"
+    r"\b(?:(?:more|less|fewer|greater|larger|smaller|bigger|higher|lower) than(?: or +=)?"
+    r"|between|almost|nearly|(?:is|be|has|have|just|well) (?:over|under|above|below)"
+    r"|(?:multiple|factor|divisor|root|square|cube|log|reciprocal|inverse|opposite) of) *\Z"
+    r"|(?:answer is|:) at (?:least|most) \Z"
 )
 IN_PASSING = _any_case(
     r"\b(?:the|all|these|those|his|her|their|its|in|for|over|per|from|among|on|with|by|to|within|"
@@ -67,8 +86,14 @@ GIVES = _any_case(r"\b(?:is|are|be|makes?|gives?|leaves?|totals?|yields?|same as
 THAT_IS = _any_case(r", or \Z")
 COUNTS_ONE = _any_case(r"(?:\A|\b(?:is|are|be|has|have|only|just) |: ?)\Z")
 # These begin where a value ends.
-OPEN_ENDED = _any_case(r"(?: \w+)? or (?:more|less|fewer|above|below|greater|higher|lower)\b")
-IS_DENIED = _any_case(r"\)? (?:is|was)(?: not|n['’]t| wrong| incorrect)\b")
+OPEN_ENDED = _any_case(
+    r"\?|(?: \w+)? or (?:more|less|fewer|above|below|greater|higher|lower)\b"
+    r"| (?:over|point|root|mod|modulo|choose|times|plus|minus|below|by) [\d\\π√(]"
+    r"| and an? (?:quarter|third|fourth|fifth|bit)\b| if [^.]*\botherwise"
+)
+IS_DENIED = _any_case(
+    r"\)? (?:(?:is|was)(?: not|n['’]t| wrong| incorrect)|(?:can|could)(?: ?not|n?['’]t) be)\b"
+)
 ABOUT_THE_WORK = _any_case(r" (steps?|decimal|significant)\b")
 # What stands between two values that are offered together.
 TOGETHER = _any_case(
@@ -81,6 +106,7 @@ LIST_MARK = _any_case(r" ?(?:[,;] ?(?:and |or )?|\b(?:and|or) )")
 
 REASON = _any_case(r"\b(?:because|since|after|as|which|where|when|while|although|though)\b")
 BECAUSE = _any_case("because|since")
+BUT = "but"
 NEW_CLAUSE = _any_case(r"\b(?:so|therefore|thus|hence|then|but|leaving|giving|making)\b|;")
 ASKED_FOR = _any_case(r"how many (?:more |total )?([a-z]{3,})")
 
@@ -100,7 +126,7 @@ SIGNS_IN_WORDS = {
     r"(?<=\d) thousandths\b": "/1000",
     r"(?<=\d) and a half\b": " 1/2",
     r"(?<=\d) and (?=\d/\d)": " ",
-    r"(?<=and )a half\b": "1/2",
+    r"(?:(?<=and )a|\b1) half\b": "1/2",
     r"(?<=\d) ?per ?cent\b": "%",
     r"\b(?:the )?square root of (?=\d)": "√",
     r"\bhalf (?:of )?(?=\d)": "1/2 × ",
@@ -144,8 +170,9 @@ UNITS = {
 # Around a solution that is a word or a phrase. The first ends where the phrase begins.
 INTRODUCES = _any_case(
     r"(?:\A|\b(?:is|are|was|were|be|gets?|gives?(?: us)?|yields?|makes?|forms?|becomes?|spells?|"
-    r"called|so|thus|therefore|choose|pick|select|say|it['’]s|that['’]s)\b|[:=])"
-    r"(?:[\s,\"'“‘(]|\b(?:the|an?|in|word|string|indeed|actually|clearly|definitely|still)\b)*\Z"
+    r"called|by|so|thus|therefore|choose|pick|select|say|it['’]s|that['’]s)\b|[:=])"
+    r"(?:[\s,\"'“‘(]|\b(?:the|an?|in|word|string|option|choice|indeed|actually|clearly|"
+    r"definitely|still)\b)*\Z"
 )
 ENDS_PHRASE = _any_case(
     r"[\"'”’)]*(?:[\s.]*\Z| ?[(;—]| - |,? (?:because|since|as|which|who)\b"

@@ -17,11 +17,12 @@ _TOKEN = re.compile(
     r"|(?P<open>\\?[(\[{])|(?P<close>\\?[)\]}])"
     r"|(?P<sign>[-+*/^_×÷·⋅=<>≤≥±∪&]|\\\\)|(?P<suffix>[%!²³⁰¹⁴-⁹|])"
     rf"|(?P<area>(?<=[\d}}πi] )(?:m|(?![xyz]){_LETTER}{{2,12}})\^(?:[23]|\{{[23]\}}))"
+    r"|(?P<short_word>[aAI](?= [a-z]{2})|[aApP](?=\.[mM]))"
     rf"|(?P<letter>(?<!['’])(?:[xyz]{{2,3}}|abc?|[ab]c|mn|pq|[a-zA-Zα-ω])(?!{_LETTER}|['’]\w))"
     rf"|(?P<word>[万萬亿億]|{_LETTER}+)|(?P<comma>[,;])|(?P<other>\S)"
 )
-# After a number and a space, these are a unit or a word, and no variable.
-_NO_VARIABLE = {*UNITS, "a", "p", *"ABCFIJKLNVW"}
+# After a number and a space, these are a unit, and no variable.
+_NO_VARIABLE = {*UNITS, *"ACFJKLNVW"}
 _OPERANDS = ("number", "command", "letter", "open")
 
 
@@ -48,7 +49,7 @@ def _paired(tokens: list[_Token]) -> list[_Token]:
     """Brackets around words are punctuation. Between other brackets, all belongs together."""
     opened: list[int] = []
     for index, token in enumerate(tokens):
-        if token.kind == "area":
+        if token.kind in ("area", "short_word"):
             tokens[index] = token._replace(kind="word")
         elif token.kind == "word" and scale_between("", f" {token.text}") > 1:
             tokens[index] = token._replace(kind="scale")

@@ -26,6 +26,7 @@ _NEXT_PROBLEM = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<!\.\.)[.?](?=\s|\Z)|[\n。]")
 _HASHES = re.compile(r"(?<!#)####(?!#) ?")
+_LAST_LINE = re.compile(r"(?<!#)#### ?-?[\d,.]*\d ?\n")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _NOT_SPACE = re.compile(r"[^\s:]")
 # How far the wording around a value is read, and how many places are tried from the end.
@@ -76,11 +77,15 @@ class Finder:
             end = start
 
     def _before_next_problem(self, has_answer: Callable[[Span], object]) -> Span:
-        for heading in islice(_NEXT_PROBLEM.finditer(self._text), _TRIES):
+        # GSM8K's last line ends a reply, unless the reply thinks again.
+        line = _LAST_LINE.search(self._text)
+        is_last = line and not wording.SECOND_THOUGHT.search(self._text, line.end())
+        end = line.end() if line and is_last else len(self._text)
+        for heading in islice(_NEXT_PROBLEM.finditer(self._text, 0, end), _TRIES):
             before = Span(0, heading.start())
             if self._last_named(before) or (not self._restates(heading) and has_answer(before)):
                 return before
-        return Span(0, len(self._text))
+        return Span(0, end)
 
     def _restates(self, heading: re.Match[str]) -> bool:
         line = self._text[heading.end() : heading.end() + MAX_LENGTH].strip().partition("\n")[0]
@@ -106,8 +111,9 @@ class Finder:
         return named
 
     def _are_same(self, one: Span, other: Span) -> bool:
-        number = self._mentions.number(one)
-        return number is not None and number == self._mentions.number(other)
+        numbers = self._mentions.number(one), self._mentions.number(other)
+        texts = {self._plain.of(own).rpartition("=")[2].replace(" ", "") for own in (one, other)}
+        return len(texts) == 1 or (numbers[0] is not None and numbers[0] == numbers[1])
 
     def _second_thought(self, named: Conclusion, within: Span) -> re.Match[str] | None:
         after = named.value.end if named.value else named.statement.end
@@ -128,7 +134,13 @@ class Finder:
         ]
         places.sort(key=lambda place: -place.end())
         announced = (self._announced(place, within) for place in places[:_TRIES])
-        return next(filter(None, announced), boxed)
+        named = next(filter(None, announced), None)
+        if named is None or boxed is None or self._second_thought(boxed, within):
+            return named or boxed
+        if boxed.value is None or (named.value and self._are_same(boxed.value, named.value)):
+            return named
+        # A box outranks a sentence that gives no value, and contradicts one that gives another.
+        return named._replace(value=None) if named.value else boxed
 
     def _boxed(self, boxes: list[Span], within: Span) -> Conclusion | None:
         # An empty box is an instruction repeated, unless the reply is cut off in it.
@@ -153,9 +165,12 @@ class Finder:
         if whole == last and is_prose and "\\begin" not in self._plain.of(whole):
             ending = self._concluded_in_box(whole)
             return ending._replace(marked=True) if ending else Conclusion(whole, None, True)
-        if not values or self._mentions.is_denied(values[-1]) or self._mentions.is_bound(values[0]):
+        mentions = self._mentions
+        if not values or not mentions.is_stated(whole, values[0]):
             return Conclusion(whole, None, True)
-        return Conclusion(whole, Span(values[0].start, values[-1].end), True)
+        value = mentions.around(Span(values[0].start, values[-1].end))
+        is_unsure = mentions.is_denied(value) or mentions.is_bound(value)
+        return Conclusion(whole, None if is_unsure else value, True)
 
     def _concluded_in_box(self, box: Span) -> Conclusion | None:
         places = list(wording.ANSWER_IS.finditer(self._text, *box))
@@ -185,10 +200,19 @@ class Finder:
             # Before any working, "Answer:" may open the reasoning.
             is_first = not any(self._sentences(Span(within.start, place.start())))
             is_short = words <= 2 and "=" not in text and (opens or not values)
-            is_named = is_short or not is_first or bool(wording.SAYS_FINAL.search(place[0]))
+            is_stressed = wording.SAYS_FINAL.search(place[0]) or any(
+                map(self._mentions.is_bold, values)
+            )
+            is_named = is_short or not is_first or bool(is_stressed)
         if not is_named:
             return None
-        return Conclusion(statement, self._mentions.chosen(statement, values, named=True), True)
+        value = self._mentions.chosen(statement, values, named=True)
+        if place.re is wording.ANSWER_IS:
+            if wording.DISBELIEF.search(self._text[max(place.start() - _NEAR, 0) : place.start()]):
+                return Conclusion(Span(statement.end, statement.end), None, True)
+            if value and not self._mentions.is_stated(statement, value):
+                value = None
+        return Conclusion(statement, value, True)
 
     # The value on which a text ends.
 
@@ -198,6 +222,14 @@ class Finder:
         if found is None or "=" not in self._plain.of(found.statement):
             return found
         if (check := self._check_before(found.statement, within)) is None:
+            return found
+        # After a check that is done, a new result goes on with the work.
+        is_done = "=" in self._text[check.start : found.statement.start]
+        if (
+            is_done
+            and found.value
+            and self._mentions.number(found.value) not in self._mentions.given
+        ):
             return found
         checked = self._last_said(Span(within.start, check.start), or_in_passing=False)
         value = checked.value if checked else earlier
@@ -209,6 +241,8 @@ class Finder:
         mentions, passed_over = self._mentions, None
         for sentence in islice(self._sentences(within), _TRIES):
             values = [v for v in mentions.among(sentence) if not mentions.is_mere_word(v)]
+            if not values and self._goes_on(sentence):
+                return Conclusion(sentence, None, False)
             if not values:
                 continue
             value = mentions.chosen(sentence, values, named=False)
@@ -219,6 +253,11 @@ class Finder:
                 return found
             passed_over = passed_over or found
         return passed_over if or_in_passing else None
+
+    def _goes_on(self, sentence: Span) -> bool:
+        """Whether the reply is cut off as it begins another step."""
+        is_cut = not self._text[sentence.end : sentence.end + _NEAR].strip(" :\n")
+        return is_cut and bool(wording.GOES_ON.match(self._text, *sentence))
 
     def _check_before(self, sentence: Span, within: Span) -> Span | None:
         """The sentence that opens a check of the answer, if this one belongs to it."""

@@ -14,7 +14,7 @@ from template_lens.text.grading.comparing import is_solution, result_of
 from template_lens.text.grading.expressions import find_expressions
 from template_lens.text.grading.finding import Finder
 from template_lens.text.grading.plain import Span, plain_of
-from template_lens.text.grading.values import MAX_LENGTH, read_value
+from template_lens.text.grading.values import MAX_LENGTH, is_sum, read_value
 from template_lens.text.grading.values import Value as Value
 from template_lens.text.grading.values import same_number as same_number
 from template_lens.text.thinking import thinking_length
@@ -93,7 +93,7 @@ def _plain_text(solution: str) -> str:
     return plain.text.strip().removesuffix(".")
 
 
-def _as_mathematics(solution: str) -> Value | None:
+def _as_mathematics(solution: str, notation: Notation = ENGLISH) -> Value | None:
     text = _plain_text(solution)
     found = find_expressions(text, Span(0, len(text)))
     if not found or found[0].start or _CODE.fullmatch(text):
@@ -101,7 +101,14 @@ def _as_mathematics(solution: str) -> Value | None:
     expression, after = text[: found[-1].end], text[found[-1].end :]
     if len(found) == 2 and _UNIT_WORDS.fullmatch(text, found[0].end):
         expression, after = text[: found[0].end], text[found[0].end :]
-    return read_value(expression, after) if _UNIT_WORDS.fullmatch(after) else None
+    return _read_listed(expression, after, notation) if _UNIT_WORDS.fullmatch(after) else None
+
+
+def _read_listed(text: str, after: str, notation: Notation) -> Value:
+    """In a box or a solution, "3,4" is two numbers, unless the problem writes decimal commas."""
+    if notation.decimal == "." and _TWO_NUMBERS.fullmatch(text):
+        return Value(text, None)
+    return read_value(text, after, notation)
 
 
 class _Reply:
@@ -146,7 +153,8 @@ class _Reply:
             if letter not in options or phrases.names_choices(statement):
                 return Grade(statement or None, False)
             solution = options[letter]
-        if wanted := _as_mathematics(solution):
+        # A solution's point is a decimal point in any language.
+        if wanted := _as_mathematics(solution, ENGLISH if "." in solution else self._notation):
             return self._against_value(wanted)
         return self._against_phrase(_plain_text(solution))
 
@@ -170,14 +178,23 @@ class _Reply:
         if found is None or found.value is None:
             return Grade(None, False)
         text = self._plain.of(found.value)
-        if "=" not in wanted.text:
-            text = result_of(text, self._prompt)
         after = self._plain.text[found.value.end : found.value.end + 20]
-        value = read_value(text, after, self._notation)
-        is_boxed = found.statement in self._plain.boxes
-        if is_boxed and self._notation.decimal == "." and _TWO_NUMBERS.fullmatch(text):
-            value = Value(text, None)
-        return Grade(value.text or None, is_solution(value, wanted, self._prompt, self._notation))
+        ends = [text] if "=" in wanted.text else [result_of(text, self._prompt)]
+        if exact := self._before_approximation(found.value):
+            ends.append(exact)
+        read = _read_listed if found.statement in self._plain.boxes else read_value
+        values = [read(end, after, self._notation) for end in ends]
+        right = any(is_solution(value, wanted, self._prompt, self._notation) for value in values)
+        return Grade(values[0].text or None, right)
+
+    def _before_approximation(self, value: Span) -> str | None:
+        """The 5√2 of "5√2 ≈ 7.07"."""
+        head, equals, decimal = self._plain.of(value).rpartition("=")
+        if not equals or not read_value(decimal).places:
+            return None
+        sign = self._plain.in_reply(Span(value.start + len(head), value.start + len(head) + 1))
+        exact = result_of(head, self._prompt)
+        return None if self._text[sign.start] == "=" or is_sum(exact) else exact
 
     def _against_phrase(self, phrase: str) -> Grade:
         statements = [text for text, _ in self._statements()]

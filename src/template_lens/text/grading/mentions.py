@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from template_lens.text.arithmetic.notation import Notation
 from template_lens.text.arithmetic.numbers import find_numbers
+from template_lens.text.arithmetic.scales import scale_between
 from template_lens.text.english import conclusions as wording
 from template_lens.text.grading.expressions import find_expressions
 from template_lens.text.grading.plain import Plain, Span
@@ -14,6 +15,7 @@ from template_lens.text.grading.values import MAX_LENGTH, is_sum, read_value, un
 
 # How far the wording around a value is read, and the most values that are weighed in a sentence.
 _NEAR, _MOST = 60, 40
+_COMPARISON = re.compile(r"[\d.,]+ ?[<>] ?[\d.,]+")
 
 
 class Mentions:
@@ -30,12 +32,12 @@ class Mentions:
         values = self._without_reasons(values, sentence)
         opens = named and self.opens(sentence, values[0])
         clauses = list(wording.NEW_CLAUSE.finditer(self._text, values[0].end, values[-1].start))
-        if clauses and opens and not any(wording.OBJECTION.match(clause[0]) for clause in clauses):
+        if clauses and opens and not any(clause[0].lower() == wording.BUT for clause in clauses):
             values = [value for value in values if value.start < clauses[0].start()]
         elif clauses:
             values = [value for value in values if value.start >= clauses[-1].end()]
         results = [value for value in values if self._is_result(value)]
-        bold = [value for value in values if self._is_bold(value)]
+        bold = [value for value in values if self.is_bold(value)]
         if results and not (bold and bold[-1].start > results[-1].start):
             values = results[-1:]
         elif opens and all(map(self._is_in_passing, values[1:])):
@@ -104,6 +106,22 @@ class Mentions:
     def opens(self, statement: Span, value: Span) -> bool:
         return bool(wording.LEAD_IN.fullmatch(self._text, statement.start, value.start))
 
+    def is_stated(self, statement: Span, value: Span) -> bool:
+        """Whether the words before it give it, as "close to" and "the day after" do not."""
+        lead = self._text[max(statement.start, value.start - MAX_LENGTH) : value.start]
+        is_given = self._is_result(value) or self.opens(statement, value)
+        return is_given or bool(wording.STATES.fullmatch(lead))
+
+    def around(self, box: Span) -> Span:
+        """A box's value with what stands against it outside the box, as in -[3] or [3]√2."""
+        before, after = self._before(box), self._after(box)
+        start = box.start - before.endswith(("-", "±", "^", "/", "√"))
+        if not re.match(r"[\\^/!π√\w]", after) and scale_between("", after) == 1:
+            return Span(start, box.end)
+        line = Span(box.start, box.end + len(re.split("[=\n]", after)[0]))
+        ends = (own.end for own in find_expressions(self._text, line) if own.start < box.end)
+        return Span(start, max([box.end, *ends]))
+
     def _is_result(self, value: Span) -> bool:
         before = self._before(value)
         is_after = before.rstrip().endswith("=") or wording.THAT_IS.search(before)
@@ -116,7 +134,7 @@ class Mentions:
         is_wrapped = text.startswith("(") and text.endswith(")") and "," not in text
         return is_wrapped or before.rfind(" (") > before.rfind(")")
 
-    def _is_bold(self, value: Span) -> bool:
+    def is_bold(self, value: Span) -> bool:
         index = bisect_right(self._plain.bold, (value.end - 1, len(self._text)))
         return index > 0 and value.start < self._plain.bold[index - 1].end
 
@@ -139,7 +157,9 @@ class Mentions:
         return self.number(value) in self.given and self._is_in_passing(value)
 
     def is_mere_word(self, value: Span) -> bool:
-        """A closing remark may speak of "this one", or of its "2 steps"."""
+        """A closing remark may speak of "this one", of its "2 steps", or of "37 > 14"."""
+        if _COMPARISON.fullmatch(self._plain.of(value)):
+            return True
         start, end = self._plain.in_reply(value)
         is_one = self._plain.of(value) == "1" and end - start == len("one")
         work = wording.ABOUT_THE_WORK.match(self._after(value))

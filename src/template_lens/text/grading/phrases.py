@@ -65,6 +65,8 @@ def states(statement: str, phrase: str) -> bool:
         if wording.INTRODUCES.search(before) and (is_reply or wording.ENDS_PHRASE.match(after)):
             own_clause = wording.REASON.split(after)[0] * (not is_reply)
             doubts = wording.DENIED.search(before) or wording.IS_DENIED.match(after)
+            # In "Tom is short, so it is Al", the answer comes later.
+            doubts = doubts or (not is_reply and wording.NEW_CLAUSE.search(own_clause))
             if not doubts and not wording.WAVERS.search(own_clause):
                 return True
     return False

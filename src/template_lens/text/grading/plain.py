@@ -56,7 +56,10 @@ _SPELLINGS = {
     r"(?<!\\)\\[,;: ]|\\q?quad\b|[~\t\r]": " ",
     r"\\[dtc]frac": r"\\frac",
     r"\\%|％": "%",
-    r"[−–‐‑－]": "-",
+    r"\\[lc]?dots\b": "...",
+    r"[−–‐‑－]|(?<= )—(?=\d)": "-",
+    r"(?<=\d) : (?=\d)": ":",
+    r"\\(?:(?:black)?square|checkmark|qed)\b": " ",
     r"\^\{?\\circ\}?|\\degree\b|°[CF]?": "",
     r"\\approx\b|[≈＝]": "=",
     r"\\(?:implies|Rightarrow|rightarrow|therefore)\b|[⇒→∴]|[=-]>": " so ",
@@ -94,9 +97,11 @@ def _without_numbering(text: str) -> str:
     def blank(found: re.Match[str]) -> str:
         nonlocal last
         number = int(found[1] or found[2])
-        is_alone = not text[found.end() : found.end() + 4].strip(" *")
+        is_alone = not text[found.end() : found.end() + 4].partition("\n")[0].strip(" *")
         # "37." may open a sentence, or be all of the reply.
-        if found[2] and (number > last + 1 or (is_alone and (not last or number != last + 1))):
+        is_next = last and number == last + 1
+        opens_item = not is_alone and (number <= last + 1 or not found[0].strip(" .").isdigit())
+        if found[2] and not is_next and not opens_item:
             return found[0]
         last = number
         return re.sub(r"[^*]", " ", found[0])
