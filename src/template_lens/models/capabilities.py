@@ -102,11 +102,17 @@ def why_not_cached(network: Network, sample: Sample) -> str | None:
 
 
 def can_step(network: Network, sample: Sample) -> bool:
-    """Whether the network's own cache is right when it is fed one token at a time."""
-    if _switches_on_by_tokens(network):
+    """Whether the network's own cache is right when it is fed one token at a time.
+
+    It also notes whether that holds for padded rows, which may fork and end.
+    """
+    if network.rope_switch is not None or _switches_on_by_tokens(network):
         return False
-    steps = [[(0, position)] for position in (2, 3, 4)]
-    return network.rope_switch is None and _agrees(StepReader(network), sample, steps)
+    network.steps_in_batches = True
+    together = [[(0, 0), (0, 2)], [(0, 1), (0, 3), (1, 3)], [(1, 4), (0, 2)], [(0, 3)]]
+    network.steps_in_batches = _agrees(StepReader(network), sample, together)
+    alone = [[(0, position)] for position in (2, 3, 4)]
+    return network.steps_in_batches or _agrees(StepReader(network), sample, alone)
 
 
 def _adapters(network: Network) -> list[Any]:
