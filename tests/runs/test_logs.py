@@ -135,6 +135,11 @@ def test_logged_reasoning_becomes_a_thinking_block(save, row):
     assert parts(save({"question": SHELLS} | row)) == [(SHELLS, BLOCK + SUM, None)]
 
 
+def test_a_list_of_steps_is_one_answer(save):
+    row = {"question": SHELLS, "rationale": [THOUGHT, SUM]}
+    assert parts(save(row)) == [(SHELLS, f"{THOUGHT}\n{SUM}", None)]
+
+
 def test_reasoning_is_read_beside_a_named_column_and_a_bare_reply(save):
     named = Columns(answer="out.message.content")
     row = {"question": SHELLS, "out": {"message": message(reasoning=THOUGHT)}}

@@ -22,11 +22,12 @@ def options_of(fields: Any) -> dict[str, str]:
     return _labelled([fields[letter] for letter in letters], fewest=4)
 
 
-def with_options(question: str, options: Mapping[str, str]) -> str:
-    is_listed = listed_in(question) and all(text in question for text in options.values())
-    if is_listed or not options:
-        return question
-    return "\n".join([question, *(f"{label}. {text}" for label, text in options.items())])
+def missing_options(question: str, fields: object) -> str:
+    """The row's options as lines to put after its question. Empty if that lists them."""
+    options = options_of(fields)
+    if listed_in(question) and all(text in question for text in options.values()):
+        return ""
+    return "".join(f"\n{label}. {text}" for label, text in options.items())
 
 
 def listed_in(text: str, options: Sequence[str] = ()) -> int:

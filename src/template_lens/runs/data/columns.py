@@ -24,6 +24,10 @@ REPLY_NAMES = (
     "responses", "completions", "generations",
 )  # fmt: skip
 THINKING_NAMES = ("reasoningcontent", "thinking", "reasoning", "reasoningtrace", "thoughts")
+STEP_NAMES = (
+    *THINKING_NAMES, "rationale", "chainofthought", "cot", "answer", "solution", "explanation",
+    "steps",
+)  # fmt: skip
 ANSWER_NAMES = (
     *REPLY_NAMES, "reasoning", "rationale", "chainofthought", "cot", "output", "answer", "answers",
     "solution", "solutions", "explanation", "target", "targets", "outputs", *THINKING_NAMES,

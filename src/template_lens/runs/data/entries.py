@@ -90,12 +90,9 @@ def _question(fields: Fields, layout: Layout, remark: Remark) -> Exchange:
     question = " ".join(filter(None, (_text(fields, path) for path in paths)))
     if question and layout.log == "harness":
         question = harness.with_shown_options(question, fields)
-    elif (
-        question
-        and (whole := choices.with_options(question, choices.options_of(fields))) != question
-    ):
+    elif question and (options := choices.missing_options(question, fields)):
         remark("options", "The row's options are put after its question, a line for each.")
-        question = whole
+        question += options
     return Exchange(values.checked(question, paths[0]))
 
 
@@ -130,12 +127,18 @@ def _replies(fields: Fields, layout: Layout) -> list[Reply]:
     for response in (parent, unpacked(cell)):
         if is_response(response):
             return replies_in(response, path)
-    is_list = isinstance(cell, list) and len(cell) > 1 and all(type(c) is str for c in cell)
     thinking = _text(fields, layout.others.get("thinking")) or ""
     return [
         Reply(_edges(one)[0] + (values.as_text(one, path) or ""), thinking, was_cut_off(fields))
-        for one in (cell if is_list else [cell])
+        for one in _answer_cells(cell, path)
     ]
+
+
+def _answer_cells(cell: object, path: str) -> list[Any]:
+    """A list holds several `responses`, but the steps of one `rationale`."""
+    if not (isinstance(cell, list) and cell and all(isinstance(text, str) for text in cell)):
+        return [cell]
+    return ["\n".join(cell)] if last_name(path) in columns.STEP_NAMES else cell
 
 
 def _answer_and_final(reply: Reply, layout: Layout) -> tuple[str | None, str | None]:

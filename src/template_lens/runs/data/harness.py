@@ -23,10 +23,12 @@ _NOT_A_LITERAL = (ValueError, TypeError, SyntaxError, RecursionError, MemoryErro
 def with_shown_options(question: str, fields: Mapping[str, Any]) -> str:
     """The question with the options that followed it in the prompt, as the model saw them."""
     _, found, after = _prompt(fields).rpartition(question)
-    options = choices.options_of(fields.get("doc"))
     if found:
-        return question + after[: choices.listed_in(after, list(options.values()))]
-    return choices.with_options(question, options) if has_written_replies(fields) else question
+        options = list(choices.options_of(fields.get("doc")).values())
+        return question + after[: choices.listed_in(after, options)]
+    if _has_written_replies(fields):
+        return question + choices.missing_options(question, fields.get("doc"))
+    return question
 
 
 def solution_cell(cell: object, fields: Mapping[str, Any]) -> object:
@@ -52,7 +54,7 @@ def as_list(cell: object) -> object:
     return cell
 
 
-def has_written_replies(fields: Mapping[str, Any]) -> bool:
+def _has_written_replies(fields: Mapping[str, Any]) -> bool:
     """A task that scores choices logs likelihoods there."""
     replies = look_up(fields, REPLIES)
     return isinstance(replies, list) and all(isinstance(reply, str) for reply in replies)
@@ -60,7 +62,7 @@ def has_written_replies(fields: Mapping[str, Any]) -> bool:
 
 def _scored_choices(fields: Mapping[str, Any]) -> list[str]:
     """Each request's continuation, or else the options of the data set's row."""
-    if has_written_replies(fields):
+    if _has_written_replies(fields):
         return []
     requests = fields.get("arguments")
     requests = list(requests.values()) if isinstance(requests, Mapping) else requests

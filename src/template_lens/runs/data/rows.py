@@ -47,8 +47,8 @@ def check_unpacked(path: Path, unpacked: int, packed: int) -> None:
     """Refuse an archive that grows far more than any text does."""
     if unpacked > max(FREELY_UNPACKED_BYTES, MAX_UNPACKING_RATIO * packed):
         raise TemplateLensError(
-            f"{path} unpacks to a huge size: {unpacked / 1e6:,.0f} MB or more from "
-            f"{packed / 1e6:,.2f} MB, which is over {MAX_UNPACKING_RATIO} times as much. Check "
+            f"{path} unpacks to a huge size: {packed / 1e6:,.2f} MB of it give "
+            f"{unpacked / 1e6:,.0f} MB, which is over {MAX_UNPACKING_RATIO} times as much. Check "
             "where it came from. If it is sound, save it as plain JSON."
         )
 

@@ -80,9 +80,9 @@ class TextFile:
     def _check_size(self) -> None:
         with self._bytes() as stream:
             if isinstance(stream, gzip.GzipFile):
-                packed = self.path.stat().st_size
+                packed = cast(IO[bytes], stream.fileobj)
                 while stream.read(_CHUNK):
-                    check_unpacked(self.path, stream.tell(), packed)
+                    check_unpacked(self.path, stream.tell(), packed.tell())
 
     def _find_encoding(self) -> str:
         with self._bytes() as stream:

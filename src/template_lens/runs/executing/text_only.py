@@ -12,7 +12,7 @@ from template_lens.runs.executing.interrupts import interrupts_held
 from template_lens.runs.executing.job import Done, Job, RunStoppedError, Task
 from template_lens.runs.executing.preparing import start_helpers
 
-_TASKS_AHEAD = 64
+_TASKS_PER_WORKER = 2
 
 
 class TextOnly:
@@ -32,7 +32,7 @@ class TextOnly:
         running: set[Future[Done]] = set()
         try:
             while True:
-                for task in islice(tasks, _TASKS_AHEAD + self._workers - len(running)):
+                for task in islice(tasks, _TASKS_PER_WORKER * self._workers - len(running)):
                     with interrupts_held():
                         running.add(helpers.submit(_vary, job, task))
                 if not running:
@@ -44,7 +44,8 @@ class TextOnly:
                 "A worker died, most likely for want of memory. Use fewer workers."
             ) from None
         finally:
-            helpers.shutdown(kill_workers=True)
+            # Killing them while tasks are queued makes loky print a traceback.
+            helpers.shutdown()
 
 
 def _vary(job: Job, task: Task) -> Done:
