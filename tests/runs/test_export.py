@@ -210,5 +210,5 @@ def test_a_slot_may_not_stand_in_for_what_the_wording_implies():
         "He sold {} in {} years, then twice that.", [["86", "76"], ["2", "7"]], "[s0 * s1]"
     )
     words = [word.model_validate(word.present() | {"doubt": None}) for word in result.words]
-    with pytest.raises(Unchecked, match=unchecked.STANDS_IN):
+    with pytest.raises(Unchecked, match=unchecked.BY_CHANCE):
         solver_for(result.model_copy(update={"words": words}), "172")

@@ -106,6 +106,11 @@ def test_no_result_is_one_or_equals_a_slot_by_chance(seed):
             "60 + 4 = 64 inches",
             lambda *parts: sum(parts) < 105,
         ),
+        (
+            "He rides 1/3 of the time, walks 1/3 and rests 1/3 of 6 laps.",
+            "Done.",
+            lambda share, _: 3 * share == 1,
+        ),
         ("She scored 88 on the test.", "Done.", lambda score: score <= 100),
         (
             "It is an 8-ounce cup and a 16-inch pan.",

@@ -91,6 +91,8 @@ def test_the_count_of_what_is_listed(marked):
         "He buys one pen, 1 cup and 1 more hat for $⟨1⟩ each, and ⟨3⟩ pears.",
         "Sie kauft 1 Apfel und ⟨3⟩ Birnen.",
         "He works ⟨5⟩ days a week. A month has 4 weeks, and there are 12 inches in a foot.",
+        "He has ⟨3⟩ $20 bills, and ⟨4⟩ ten-dollar bills.",
+        "After 4 years he has $⟨450⟩. In the second, third and fourth-year he doubled it.",
         "A spider has 8 legs. How many legs are on ⟨6⟩ spiders?",
     ],
 )

@@ -105,6 +105,7 @@ def test_numbers(prompt, numbers):
         ("Ann, Oyelaran, Cate, and Dale share it.", ["Ann", "Oyelaran", "Cate", "Dale"]),
         ("Lincoln Elementary School is in New York. Pineapples cost more.", []),
         ("Zoë's friend O'Brien has a DVD.", ["Zoë", "O'Brien"]),
+        ("Jim has as many Buicks as Fords, and more Fords than Chevys.", ["Jim"]),
         ("Yesterday, José met Jamie Grey.", ["José", "Jamie"]),
     ],
 )

@@ -2,9 +2,11 @@
 
 True equations do not make a true solution. A problem's variants are solved only if the original
 chain gives the data's solution, every varied number enters that chain, and none of its words is in
-doubt. Each variant must then still be a possible question.
+doubt or equals another quantity by chance. Each variant must then still be a possible question.
 """
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -13,7 +15,6 @@ from template_lens.runs.reporting import unchecked
 from template_lens.runs.reporting.chains import (
     Chain,
     chains_of,
-    constants_of,
     doubts_checked,
     notation_in,
     results_of,
@@ -32,6 +33,8 @@ from template_lens.text.slots.limits import Limit, result_range, slot_limits
 
 _PLACES = 6
 _MOST_PLACES = 40
+
+Values = tuple[Fraction | None, ...]  # of one quantity, in each variant
 
 
 @dataclass(frozen=True)
@@ -94,8 +97,8 @@ def solver_for(result: AnswerResult, solution: str | None) -> Solver:
         return Solver(result, chain.tree, word)
     if any(result.words[index].doubt for index in chain.words | _repeats(result, word)):
         raise Unchecked(unchecked.IN_DOUBT)
-    if _may_stand_in(result, chain.tree):
-        raise Unchecked(unchecked.STANDS_IN)
+    if _rests_on_chance(result, chain):
+        raise Unchecked(unchecked.BY_CHANCE)
     return Solver(result, chain.tree, word, _limits(result, chains))
 
 
@@ -147,12 +150,28 @@ def _repeats(result: AnswerResult, word: int) -> set[int]:
     }
 
 
-def _may_stand_in(result: AnswerResult, tree: Tree) -> bool:
-    """Whether the chain lacks a number of the question, and has a varied one of that value."""
-    original = slot_values(result, 0)
-    operands = (part for step in steps_of(tree) for part in step[1:] if names(part))
-    lacking = unvaried_numbers(result) - constants_of(tree) - {1}
-    return any(compute(operand, original) in lacking for operand in operands)
+def _rests_on_chance(result: AnswerResult, chain: Chain) -> bool:
+    """Whether an operand has the original value of another quantity, and differs in a variant.
+
+    Doubt lets the wording choose between two such. That is mostly right, but not always.
+    """
+    notation = notation_in(result)
+    quantities: defaultdict[Fraction | None, set[Values]] = defaultdict(set)
+
+    def has_rival(texts: Sequence[str]) -> bool:
+        values = tuple(number_in(text, notation) for text in texts)
+        quantities[values[0]].add(values)
+        return values[0] is not None and len(quantities[values[0]]) > 1
+
+    for value in unvaried_numbers(result):
+        quantities[value].add((value,) * len(result.variants))
+    if any(has_rival(slot.values) for slot in result.slots):
+        return True
+    return any(
+        has_rival(word.fills) and index in chain.words and word.role != "computed"
+        for index, word in enumerate(result.words)
+        if word.label == "content" or index in chain.words
+    )
 
 
 def _limits(result: AnswerResult, chains: dict[int, Chain]) -> tuple[Limit, ...]:

@@ -40,6 +40,7 @@ _NO_AMOUNT_AFTER = regex.compile(
     rf"|-(?:{'|'.join(ORDINALS[:9])})\b|(?<=[a-z])\s+(?:half|quarters?\s+of)\b"
     r"|\s+(?:decimal places?|significant (?:fig|dig))|-digit|\s+halves"
     r"|(?<=\b(?:has|have|with) \w+) (?:legs|arms|wheels|sides)\b|-(?:legged|wheeled|sided)"
+    r"|(?<=[$€£]\d+)[ -](?:bill|note|coin)s?\b|[ -](?:dollar|euro|cent) (?:bill|note|coin)s?\b"
     r"|(?<=\b100) ?(?:%|percent)"
 )
 # A 1 can change only where no singular follows it.

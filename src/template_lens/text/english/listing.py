@@ -10,8 +10,8 @@ from template_lens.text.english.spelling import singular
 from template_lens.text.english.word_lists import DAYS, MONTHS, ORDINALS, UNITS
 
 _ORDINAL = re.compile(
-    rf"\b(?:the|his|her|their|its|a) (?:({'|'.join(ORDINALS)})|(\d{{1,2}})(?:st|nd|rd|th))\b"
-    r"(?! of)(?: ([a-z]+))?",
+    rf"\b(?:the|his|her|their|its|a|and) (?:({'|'.join(ORDINALS)})|(\d{{1,2}})(?:st|nd|rd|th))\b"
+    r"(?! of)(?:[ -]([a-z]+))?",
     re.IGNORECASE,
 )
 _THE_OTHER = re.compile(r"\b(?:one|first)\b.*\bthe other\b|\bboth\b", re.I)

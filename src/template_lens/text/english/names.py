@@ -4,6 +4,8 @@ A capitalised word is a name if one of its mentions shows it to be a person. The
 looks like a name by itself, the more that mention must show.
 """
 
+from itertools import pairwise
+
 from template_lens.text.english import lexicon
 from template_lens.text.english.categories import PROPER_FAMILIES, category_of
 from template_lens.text.english.spelling import is_plural, singular
@@ -136,8 +138,16 @@ def _shows_a_person(tokens: Tokens, index: int) -> bool:
     if ordinary and (tokens[index + 1].is_capitalised or len(tokens[index + 1].text) == 1):
         return False
     if before in MODALS or before in _BEFORE_A_PERSON:
+        if is_plural(word) and _counts_brands(tokens):
+            return False
         return tokens[index + 1].lower != "of"
     return before not in ("to", "from", "of") and _acts(tokens, index)
+
+
+def _counts_brands(tokens: Tokens) -> bool:
+    """After "as many Fords", "Chevys" are no person either."""
+    pairs = pairwise(tokens.all)
+    return any(one.lower == "many" and other.is_capitalised for one, other in pairs)
 
 
 def _acts(tokens: Tokens, index: int) -> bool:

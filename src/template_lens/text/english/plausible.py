@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 
 from template_lens.text.english.spelling import singular
-from template_lens.text.english.word_lists import DAYS, FUNCTION_WORDS
+from template_lens.text.english.word_lists import DAYS, FUNCTION_WORDS, UNITS
 
 ANY_SIZE = (-math.inf, math.inf)
 
@@ -96,6 +96,13 @@ def joins_part_to_whole(between: str) -> bool:
 def is_part_of_earlier(before: str, after: str) -> bool:
     """Whether a number counts some of what an earlier one counted: "3 of them"."""
     return bool(_OF_THEM.match(after) or _OF_WHICH.search(before))
+
+
+def may_be_a_share(before: str, after: str) -> bool:
+    """Half a cup and half a dollar are amounts, and no share of one whole."""
+    return not things_counted(before, re.sub("^ of an?", "", after)) & UNITS or after.startswith(
+        " of the"
+    )
 
 
 def things_counted(before: str, after: str) -> frozenset[str]:

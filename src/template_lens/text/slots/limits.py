@@ -93,16 +93,19 @@ def _sizes(prompt: str, mentions: list[_Mention]) -> Iterator[Limit]:
 
 def _shares(mentions: list[_Mention]) -> Iterator[Limit]:
     """Shares that fit in one whole still do, and those that fill it still fill it."""
-    shares: dict[Tree, Fraction] = {}
+    mentioned: list[tuple[Tree, Fraction]] = []
     for mention in mentions:
         if mention.is_percent:
-            shares["/", mention.tree, Fraction(100)] = mention.value / 100
-        elif 0 < mention.value < 1 and not mention.before.endswith("$"):
-            shares[mention.tree] = mention.value
-    total = sum(shares.values())
-    if 1 < len(shares) <= _MOST_SHARES and total <= 1:
-        tree = reduce(_add, shares)
-        yield Limit(tree, 1 - _SLIGHTLY, 1 + _SLIGHTLY) if total == 1 else Limit(tree, 0, 0.99)
+            mentioned.append((("/", mention.tree, Fraction(100)), mention.value / 100))
+        elif 0 < mention.value < 1 and plausible.may_be_a_share(mention.before, mention.after):
+            mentioned.append((mention.tree, mention.value))
+    # A share that is mentioned twice may be one share or two.
+    for shares in (mentioned, list(dict.fromkeys(mentioned))):
+        total = sum(value for _, value in shares)
+        if 1 < len(shares) <= _MOST_SHARES and total <= 1:
+            whole = reduce(_add, (tree for tree, _ in shares))
+            low, high = (1 - _SLIGHTLY, 1 + _SLIGHTLY) if total == 1 else (0, 0.99)
+            yield Limit(whole, low, high)
 
 
 def _add(left: Tree, right: Tree) -> Tree:
