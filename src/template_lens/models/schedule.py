@@ -29,9 +29,10 @@ class Schedule:
     problems: int
 
 
+# With a 135M model, a pass of a few tokens takes 140 ms on one core, and so do 60 more.
 CPU = Schedule(
     pass_tokens=1024,
-    pass_cost=32,
+    pass_cost=60,
     pass_values=2**26,
     chunk_values=2**22,
     held_values=2**26,
