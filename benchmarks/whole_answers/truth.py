@@ -13,6 +13,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,7 @@ _DRAWS = 3000
 Span = tuple[int, int]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Case:
     id: str
     row: int  # even rows are for tuning, and odd ones are held out
@@ -56,6 +57,7 @@ def evaluate(formula: str, values: Mapping[str, Fraction]) -> Fraction:
     return eval(exact, {"Fraction": Fraction}, dict(values))
 
 
+@cache
 def draw(case: Case, count: int) -> list[dict[str, Fraction]]:
     """Slot values under which each step stays positive and as exact, and the final value moves."""
     rng, original = random.Random(case.row), case.solve(case.originals)

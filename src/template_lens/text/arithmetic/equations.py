@@ -17,7 +17,7 @@ from template_lens.text.arithmetic.formula import ZERO, Tree, compute, names
 from template_lens.text.arithmetic.notation import CURRENCY_SIGNS
 from template_lens.text.arithmetic.passage import Passage, word_index, word_name
 from template_lens.text.arithmetic.solving import solve
-from template_lens.text.arithmetic.symbols import Symbol, read_symbols
+from template_lens.text.arithmetic.symbols import OPERATORS, Symbol, read_symbols
 from template_lens.text.arithmetic.variables import Variables
 from template_lens.text.english.constants import unit_ratio
 from template_lens.text.english.spelling import singular
@@ -219,8 +219,10 @@ class _Reader:
             if self._read_fraction(one, other, true=False):
                 return
         # In "Cost of 5 pens = $15" the words are the left side.
-        is_name = not _is_compound(left.symbols) and not left.has("unread") and not left.has(")")
-        if not is_name and (left.numbers or not _is_compound(right.symbols)):
+        is_name = not _is_compound(left.symbols) and not left.has("unread", ")")
+        # So are they in "2 * Tom's age = 16".
+        is_name = is_name or (left.symbols[-1].kind in OPERATORS and not left.has("unread"))
+        if not is_name and (one is not None or not _is_compound(right.symbols)):
             self._found.unread.update(right.numbers)
 
     def _is_plain(self, left: Expression, right: Expression, tree: Tree) -> bool:

@@ -22,7 +22,18 @@ def opens_sentence(words: Sequence[str], index: int) -> bool:
     if index == 0 or "\n" in words[index] or is_mark(words[index - 1]):
         return True
     last = words[index - 1].strip()
-    return last == "。" or (last in _SENTENCE_ENDS and words[index][0].isspace())
+    is_end = last in _SENTENCE_ENDS and words[index][0].isspace()
+    return last == "。" or (is_end and not ends_abbreviation(words, index - 1))
+
+
+def ends_abbreviation(words: Sequence[str], index: int) -> bool:
+    """Whether a word is the point of "3 lbs. of tea" or "20 kr. * 4"."""
+    if words[index] != "." or not 0 < index < len(words) - 1 or "\n" in words[index + 1]:
+        return False
+    before, after = words[index - 1].strip(), words[index + 1].strip()
+    return (
+        before.isalpha() and len(before) <= 4 and (after.islower() or after in tuple("+-–−*×·/=)"))
+    )
 
 
 class Passage:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from template_lens.text.arithmetic import latex
 from template_lens.text.arithmetic.notation import CURRENCY_SIGNS
 from template_lens.text.arithmetic.numbers import scale_between
-from template_lens.text.arithmetic.passage import Passage
+from template_lens.text.arithmetic.passage import Passage, ends_abbreviation
 from template_lens.text.english import answers as english
 from template_lens.text.english.word_lists import UNITS
 from template_lens.text.thinking import is_mark
@@ -56,6 +56,7 @@ _KINDS = {
     }.items()
     for text in texts.split()
 } | {word: [kind] for word, kind in english.SIGN_WORDS.items()}
+_MEANINGFUL = {*_KINDS, *english.MULTIPLIERS, english.OF, *(root for _, root in english.ROOTS)}
 _SILENT = {*CURRENCY_SIGNS, *"{}_`&~°"}
 _SUPERSCRIPTS = tuple("⁰¹²³⁴⁵⁶⁷⁸⁹")
 _UNIT_LETTERS = "mghslkcf"
@@ -81,8 +82,27 @@ class _Reader:
             if "\n" in word:
                 self._symbols.append(Symbol("break", index))
                 self._bar_is_open = False
-            self._symbols.extend(list(self._symbols_of(index)))
+            if self._is_prose(index):
+                self._symbols.append(Symbol("word", index))
+            else:
+                self._symbols.extend(list(self._symbols_of(index)))
         return self._symbols
+
+    def _is_prose(self, index: int) -> bool:
+        """A quick test that most words pass."""
+        passage, text = self._passage, self._passage.text(index)
+        is_plain = (
+            len(text) > 1
+            and text.isalpha()
+            and text not in _MEANINGFUL
+            and index not in self._latex
+        )
+        return (
+            is_plain
+            and passage.is_spaced(index)
+            and passage.text(index + 1) != "("
+            and passage.value(index) is None
+        )
 
     @property
     def _last(self) -> str:
@@ -98,7 +118,7 @@ class _Reader:
             yield from (Symbol("constant", index, english.MULTIPLIERS[text]), Symbol("*", index))
         elif text in _SUPERSCRIPTS or _KINDS.get(text, [""])[0] in _SUPERSCRIPTS:
             yield from self._superscript(index)
-        elif text not in _SILENT:
+        elif text not in _SILENT and not ends_abbreviation(passage.words, index):
             name = passage.words[index].strip() + latex.subscript(passage, index)
             yield from (Symbol(kind, index, name=name) for kind in self._kinds(index))
 

@@ -50,8 +50,6 @@ def fill(tree: Tree, word: str, original: Texts, variant: Texts, notation: Notat
 
 
 def _fill(tree: Tree, text: str, original: Texts, variant: Texts, notation: Notation) -> str | None:
-    if isinstance(tree, str) and original[tree] == text:
-        return variant[tree]
     if isinstance(tree, tuple) and tree[0] in SPELLINGS:
         return _cased_like(spell(tree, variant), text)
     if isinstance(tree, tuple) and tree[0] in ("pronoun", "object_pronoun"):

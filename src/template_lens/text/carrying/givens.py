@@ -1,11 +1,12 @@
 """The numbers that a question gives: its slots, its other numbers, and words such as "half"."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from template_lens.text.arithmetic.equations import read_arithmetic
+from template_lens.text.arithmetic.equations import read_arithmetic, unit_of
 from template_lens.text.arithmetic.notation import Notation
 from template_lens.text.arithmetic.numbers import find_numbers, number_in
 from template_lens.text.arithmetic.passage import Passage
@@ -13,6 +14,8 @@ from template_lens.text.carrying.surroundings import Surroundings
 from template_lens.text.english.constants import worded_numbers
 from template_lens.text.slots.slot import Slot
 from template_lens.text.words import split_words, word_spans
+
+_FORMULA = re.compile(r"[-+*/^=<>×÷·\\] ?[\d({]|\d[a-z]\b")
 
 
 class Given(NamedTuple):
@@ -22,6 +25,7 @@ class Given(NamedTuple):
     values: list[Fraction]  # each value that it may be written as
     seen: Surroundings
     scale: int
+    unit: str | None
     is_operand: bool  # of a formula that the question writes out
 
 
@@ -45,15 +49,11 @@ def read_givens(
             taken[start:end] = b"\1" * (end - start)
             places[start, end] = None, values
     passage = Passage(split_words(prompt, keep=places, notation=notation), notation)
-    operands = read_arithmetic(passage).operands
+    operands = read_arithmetic(passage).operands if _FORMULA.search(prompt) else {}
     ends = [end for _, end in word_spans(passage.words)]
-    return passage, [
-        Given(
-            name,
-            values,
-            Surroundings(passage, bisect_right(ends, start)),
-            scales.get(end, 1),
-            bisect_right(ends, start) in operands,
-        )
-        for (start, end), (name, values) in sorted(places.items())
-    ]
+    givens = []
+    for (start, end), (name, values) in sorted(places.items()):
+        at = bisect_right(ends, start)
+        seen, unit = Surroundings(passage, at), unit_of(passage, at)
+        givens.append(Given(name, values, seen, scales.get(end, 1), unit, at in operands))
+    return passage, givens

@@ -12,7 +12,7 @@ State = TypeVar("State", bound=Hashable)
 Choice = TypeVar("Choice")
 
 _WIDTH = 12
-_FAR_BEHIND = 9.0
+_FAR_BEHIND = 8.0
 
 
 class Ranked(NamedTuple, Generic[Choice]):

@@ -4,6 +4,7 @@ A reading gives each number an origin. It scores by how alike a number and its o
 whether each quantity gets used. Readings that come close to the best are its rivals.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ from template_lens.text.carrying.weights import WEIGHTS
 _MOST_ORIGINS = 6  # of one value
 _MOST_COMBINATIONS = 8
 _MOST_SEEN = 4
+_HOPELESS = 7.0
 
 
 @dataclass(eq=False)
@@ -111,7 +113,12 @@ class _Scorer:
         words = {word.at: word for word in state.words}
         kept = tuple(word for word in state.words if self._last_need[word.at] > mention.index)
         is_needed = self._last_need.get(mention.index, -1) > mention.index
-        for after, score, choice in self._choices(mention, state, words):
+        choices = [*self._choices(mention, state, words)]
+        # A relation that ends here may yet rule out the best of them.
+        least = -math.inf if mention.relations else max(own[1] for own in choices) - _HOPELESS
+        for after, score, choice in choices:
+            if score < least:
+                continue
             own = _Word(mention.index, choice.key, choice.is_unsure)
             score += self._agreement(mention, own, words)
             if mention.index == self._last_final:
@@ -185,7 +192,7 @@ class _Scorer:
             choice = Choice(
                 origin.key, basis, None, (origin,), None, bool(origin.bit & state.unsure)
             )
-            yield state._replace(used=used), score, choice
+            yield _State(state.reached, used, *state[2:]), score, choice
 
     def _standing(self, origin: Origin, state: _State, others: list[Origin]) -> float:
         """A value that was reached by a guess gives way to one that was not, unless it is new."""

@@ -8,6 +8,7 @@ from template_lens.text.carrying.candidates import LIKELY, SPELLINGS, Candidate,
 from template_lens.text.carrying.decision import Decision, Origin
 from template_lens.text.carrying.outline import Outline
 from template_lens.text.carrying.weights import WEIGHTS
+from template_lens.text.words import leading_space
 
 _REMEMBERED = 4
 
@@ -76,14 +77,18 @@ class Proposals:
         index, tree = len(decisions), candidate.tree
         if tree is None:
             return self.template(index)
-        parts = {name: decisions[int(name[1:])] for name in names(tree) if name[0] == "w"}
+        used = names(tree)
+        parts = {name: decisions[int(name[1:])] for name in used if name[0] == "w"}
         columns = {name: [text.strip() for text in part.fills] for name, part in parts.items()}
-        columns |= {name: list(self._slots[name]) for name in names(tree) if name[0] == "s"}
-        texts = [{n: column[i] for n, column in columns.items()} for i in range(self.variants)]
-        found = [
-            fill(tree, self.words[index], texts[0], variant, self._notation) for variant in texts
-        ]
-        fills = tuple(text or self.words[index] for text in found)
+        columns |= {name: list(self._slots[name]) for name in used if name[0] == "s"}
+        word = self.words[index]
+        found: Sequence[str | None]
+        if isinstance(tree, str) and columns[tree][0] == word.strip():
+            found = [leading_space(word) + text for text in columns[tree]]
+        else:
+            texts = [{n: column[i] for n, column in columns.items()} for i in range(self.variants)]
+            found = [fill(tree, word, texts[0], variant, self._notation) for variant in texts]
+        fills = tuple(text or word for text in found)
         if len(set(fills)) == 1:
             return self.template(index)
         checked = all(found) and all(part.checked or part.origin is None for part in parts.values())

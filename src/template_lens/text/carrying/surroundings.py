@@ -22,6 +22,7 @@ from template_lens.text.thinking import is_mark
 _UNIT = re.compile(r"(?:[ -]|\\[, ]|\\text\{)*([^\W\d_]+)(?:[ /-]([^\W\d_]+))?")
 _FRACTION_BEFORE = re.compile(r"(?<![\d.])(\d{1,6})(?:/|\}\{)$")
 _FRACTION_AFTER = re.compile(r"(?:/|\}\{)(\d{1,6})(?!\.?\d)")
+_PERCENT_NEAR = re.compile(r"100|%|[.,]01")
 _STEM = 5
 _USUAL_RARITY = 0.7
 # A word this far from a number says half as much about it as its neighbour does.
@@ -107,7 +108,11 @@ class Surroundings:
             odds += WEIGHTS.same_role if self.is_factor == origin.is_factor else WEIGHTS.other_role
         if self.percent and not respelled:
             odds += WEIGHTS.both_percent if origin.percent else WEIGHTS.only_one_is_percent
-        if origin.percent and not respelled and not self.percent and self.unit:
+        elif (
+            origin.percent
+            and not respelled
+            and (self.unit or not _PERCENT_NEAR.search(self._before + self._after))
+        ):
             odds += WEIGHTS.only_one_is_percent
         if self.fraction and self.fraction == origin.fraction:
             odds += WEIGHTS.same_fraction

@@ -7,7 +7,7 @@ from template_lens.text.arithmetic.formula import HUNDRED
 from template_lens.text.carrying.surroundings import Surroundings
 from template_lens.text.carrying.ways.way import Scene
 from template_lens.text.carrying.weights import WEIGHTS
-from template_lens.text.english.answers import RESTATING
+from template_lens.text.english.answers import ORDINAL_ENDINGS, RESTATING
 from template_lens.text.english.constants import states_conversion
 
 _USUAL_FACTORS = frozenset(map(Fraction, (2, 7, 12, 24, 52, 60, 100, 365, 1000)))
@@ -22,7 +22,13 @@ def as_constant(scene: Scene, index: int, seen: Surroundings, question: str) -> 
     text, is_operand = passage.text(index), index in scene.arithmetic.operands
     before, after = passage.before(index, 6).lower(), passage.after(index, 9)
     is_conversion = states_conversion(before, value, after) and text + after[:12] not in question
-    if is_conversion or value in _NAMED or (value == 100 and _makes_percent(scene, index, seen)):
+    is_ordinal = passage.text(index + 1) in ORDINAL_ENDINGS and text + after[:2] not in question
+    if (
+        is_conversion
+        or is_ordinal
+        or value in _NAMED
+        or (value == 100 and _makes_percent(scene, index, seen))
+    ):
         return WEIGHTS.stated
     is_exponent = is_operand and before.rstrip("{( ").endswith(("^", "**"))
     is_restated = text.isalpha() and passage.text(index - 1) in RESTATING

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
+from template_lens.text.arithmetic.equations import unit_of
 from template_lens.text.arithmetic.formula import HUNDRED, ONE, Operator, Tree
 from template_lens.text.arithmetic.numbers import decimal_places
 from template_lens.text.arithmetic.symbols import scale_of
 from template_lens.text.carrying.surroundings import Surroundings
 from template_lens.text.carrying.ways.way import Scene, Way, value_name
 from template_lens.text.carrying.weights import WEIGHTS
+from template_lens.text.english.constants import unit_ratio
 
 
 def respelled(scene: Scene, index: int, seen: Surroundings) -> Iterator[Way]:
@@ -29,6 +31,7 @@ def respelled(scene: Scene, index: int, seen: Surroundings) -> Iterator[Way]:
         yield _copy(("*", value_name(given.values[0]), Fraction(given.scale)))
     if (scale := scale_of(passage, index)) > 1 and value * scale in scene.known:
         yield _copy(("/", value_name(value * scale), Fraction(scale)))
+    yield from _converted(scene, index)
     if value.denominator > 1 and decimal_places(passage.words[index], passage.notation) > 1:
         rounded = (own for own in scene.given if own != value and passage.reads(index, own))
         yield from (_copy(value_name(own)) for own in rounded)
@@ -46,7 +49,11 @@ def shares(scene: Scene, value: Fraction, *, is_fraction: bool = False) -> Itera
         if rest * 100 in scene.percents:
             tree: Tree = (sign, ONE, ("/", value_name(rest * 100), HUNDRED))
             yield Way(tree, WEIGHTS.complement, "implied", "percent")
-        if rest in scene.known and value not in scene.known:
+        if (
+            rest in scene.known
+            and value not in scene.known
+            and (is_fraction or value not in scene.implied)
+        ):
             tree = (sign, ONE, value_name(rest))
             yield Way(tree, WEIGHTS.complement, "implied" if is_fraction else "guessed", "any")
 
@@ -65,6 +72,18 @@ def _parts_of_fractions(scene: Scene, value: Fraction, seen: Surroundings) -> It
     ):
         tree: Tree = ("numerator" if is_above else "denominator", way.tree)
         yield Way(tree, way.prior + WEIGHTS.same_fraction, way.basis, way.respells)
+
+
+def _converted(scene: Scene, index: int) -> Iterator[Way]:
+    """ "120 minutes" for the question's "2 hours", and ".05" for its "5 cents"."""
+    value = scene.value(index)
+    unit = unit_of(scene.passage, index) or ("$" if value < 1 else None)
+    for known, known_unit in scene.measures if unit else ():
+        ratio = unit_ratio(known_unit, unit)
+        if ratio and known * ratio == value and known != 1:
+            name = value_name(known)
+            tree: Tree = ("*", name, ratio) if ratio > 1 else ("/", name, 1 / ratio)
+            yield Way(tree, WEIGHTS.respelled, "implied")
 
 
 def _copy(tree: Tree) -> Way:

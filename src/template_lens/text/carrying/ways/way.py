@@ -63,6 +63,7 @@ class Scene:
                 self.relations[index].append(relation)
         self.given = list(dict.fromkeys(given.values[0] for given in givens))
         self.scaled = {own.values[0] * own.scale: own for own in givens if own.scale > 1}
+        self.measures = list(dict.fromkeys((own.values[0], own.unit) for own in givens if own.unit))
         # These grow as the answer is read: the values that have an origin, the latest last.
         self.known = dict.fromkeys(value for given in givens for value in given.values)
         self.percents = {own.values[0] for own in givens if own.seen.percent}
