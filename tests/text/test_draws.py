@@ -128,6 +128,11 @@ def test_the_question_stays_possible(prompt, answer, is_possible, seed):
     [
         ("Ein Heft kostet 2,50 € im Laden.", "2,50", r"\d,\d\d"),
         ("Ein Rad kostet 1.200 € im Laden.", "1.200", r"\d\.\d00"),
+        (
+            "Er hat fünf Bälle und eine Dose.",
+            "fünf",
+            "fünf|zwei|drei|vier|sechs|sieben|acht|neun|zehn|elf|zwölf",
+        ),
         ("A car costs 12 500 euros.", "12 500", r"\d\d \d00"),
         ("مع سلمى ٥٤ كرة", "٥٤", "[٠-٩]{2}"),
         ("She has 2 1/2 cups.", "2 1/2", r"\d \d/\d"),

@@ -48,6 +48,10 @@ COMMA = Notation(",", spaced=True, english=False)
             "She buys 2 500 ml bottles and 3 100-page books.",
             {"2": 2, "500": 500, "3": 3, "100": 100},
         ),
+        ("Er hat fünf Bälle und isst zwei Drittel von zehn.", {"fünf": 5, "zehn": 10}),
+        ("Tiene treinta y dos libros y compra once más. ¿Cuántos hay?", {"once": 11}),
+        ("Il a vingt-cinq billes et six sacs. Combien ?", {"six": 6}),
+        ("Ele tem três dos livros em casa.", {"três": 3}),
         ("Kupił ten rower za 300 złotych.", {"300": 300}),
     ],
 )

@@ -1,4 +1,6 @@
-"""The few words of other European languages that slot finding needs. All are in lower case."""
+"""The few words of other European languages that numbers and slots need, in lower case."""
+
+import re
 
 from template_lens.text.english.word_lists import words
 
@@ -24,7 +26,7 @@ NOT_NAMES = frozenset(
     bella nello giovani vera felice aria domenica essa nova dessa estes levar leva monte santo azul
     cena alleen jaren landen kent versie eller vara andra mina sina inga dina veta lilla illa jorden
     dane macie tobie olan eden geri buna kami kali wanita minta cari kira tanya mandi dana beda
-    mama papa oma opa frau herr dona doña don rosa perle""")
+    mama papa oma opa frau herr dona doña don rosa perle noel natale""")
 )
 # Patterns for the words that multiply the number before them.
 SCALES = {
@@ -34,3 +36,44 @@ SCALES = {
     "|миллион(?:а|ов)?": 10**6,
     "milliarden?|milliards?|mrd|miliard[oi]|miljard|млрд|миллиард(?:а|ов)?": 10**9,
 }
+
+# From two to twelve. "One" is also an article in each.
+NUMBER_WORDS = {
+    language: dict(zip(words(text), range(2, 13), strict=True))
+    for language, text in {
+        "de": "zwei drei vier fünf sechs sieben acht neun zehn elf zwölf",
+        "es": "dos tres cuatro cinco seis siete ocho nueve diez once doce",
+        "fr": "deux trois quatre cinq six sept huit neuf dix onze douze",
+        "it": "due tre quattro cinque sei sette otto nove dieci undici dodici",
+        "nl": "twee drie vier vijf zes zeven acht negen tien elf twaalf",
+        "pt": "dois três quatro cinco seis sete oito nove dez onze doze",
+    }.items()
+}
+# Beside these, a number word is only part of a number: "treinta y dos", "zwei Drittel".
+_LARGE = (
+    r"\w*(?:inta|enta|ente|ante)|vinte|vingts?|cents?|\w*[cz]i?ent[oa]s?|cem|cien|mil|mille|hundert"
+)
+_PARTS = r"\w+tel|tiers|quarts?|\w+ièmes?|ter[cçz]i?[oi]s?|[cq]uart[oi]s?|quint[oi]s?|derden?"
+# Words that few other languages have.
+_MARKERS = {
+    "de": "der die das und ist hat wie viele viel ein eine sie mit für sind wenn von",
+    "es": "el los las y cuántos cuántas cuánto cuánta tiene hay del una con más su",
+    "fr": "le les et combien des du est une pour elle dans au avec chaque",
+    "it": "il gli quanti quante quanto ha di per sono ogni della che più",
+    "nl": "het een hoeveel heeft van zijn voor zij hij elke",
+    "pt": "os quantos quantas quanto tem em um uma com não ela ele há mais",
+}
+
+
+def language_of(text: str) -> str | None:
+    """Which of the languages of `NUMBER_WORDS` a text is in, if that is plain."""
+    found = set(re.findall(r"\w+", text[:4000].lower()))
+    votes = sorted((len(found.intersection(words(own))), name) for name, own in _MARKERS.items())
+    (second, _), (first, language) = votes[-2:]
+    return language if first > max(second, 1) else None
+
+
+def spelled_pattern(language: str) -> str:
+    """Matches a whole number in that language's words. Needs `regex`, for its look-behind."""
+    number = "|".join(NUMBER_WORDS[language])
+    return rf"(?i:(?<!-|\b(?:{_LARGE}) (?:[ye] )?)\b(?:{number})\b(?!-| (?:{_LARGE}|{_PARTS})\b))"

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from template_lens.text.english.language import is_english
 from template_lens.text.english.number_words import CURRENCY_WORDS
 from template_lens.text.english.sizes import COUNT_THEN_SIZE, UNIT_AFTER
+from template_lens.text.other_languages import language_of
 
 CURRENCY_SIGNS = "$€£¥₹₽₩"
 FRACTION_SIGNS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
@@ -21,6 +22,7 @@ class Notation(NamedTuple):
     spaced: bool = False  # whether a plain space may part thousands
     indian: bool = False  # whether "12,34,567" is one number
     english: bool = True  # whether "ten" is a number
+    language: str | None = None  # another whose number words are read
 
 
 ENGLISH = Notation()
@@ -94,6 +96,7 @@ def notation_of(prompt: str, answer: str = "") -> Notation:
         spaced=not has_commas and not _SPACED_LIST.search(prompt),
         indian=bool(_INDIAN.search(prompt)),
         english=is_english(prompt) or (bool(answer) and is_english(answer)),
+        language=None if is_english(prompt) else language_of(prompt),
     )
 
 

@@ -6,6 +6,8 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+import regex
+
 from template_lens.text.arithmetic.digits import Spelling, in_digits_of, read_digits
 from template_lens.text.arithmetic.notation import (
     CURRENCY_SIGNS,
@@ -17,6 +19,7 @@ from template_lens.text.arithmetic.notation import (
 from template_lens.text.arithmetic.scales import scale_between as scale_between
 from template_lens.text.arithmetic.scales import split_scale
 from template_lens.text.english.number_words import SPELLED, parse_spelled, spelled
+from template_lens.text.other_languages import NUMBER_WORDS, spelled_pattern
 
 # Longer runs of digits are identifiers, not quantities.
 MAX_DIGITS = 30
@@ -52,9 +55,11 @@ def find_numbers(text: str, notation: Notation = ENGLISH) -> list[Number]:
 
 
 @cache
-def _number_pattern(notation: Notation) -> re.Pattern[str]:
+def _number_pattern(notation: Notation) -> regex.Pattern[str]:
     digits = rf"(?:(?<![A-Za-z_\d])|(?<=\d[xX]))(?:{_FRACTION}|{digits_pattern(notation)})"
-    return re.compile(f"{digits}|{SPELLED}" if notation.english else digits)
+    english = [SPELLED] if notation.english else []
+    other = [spelled_pattern(notation.language)] if notation.language else []
+    return regex.compile("|".join([digits, *english, *other]))
 
 
 @lru_cache(maxsize=16384)
@@ -62,7 +67,7 @@ def parse_number(text: str, notation: Notation = ENGLISH) -> Fraction | None:
     """The value of a text that is one number, or None."""
     text = text.strip()
     if text[:1].isalpha():
-        value = parse_spelled(text) if notation.english else None
+        value = _from_words(text, notation)
     elif text[:1] == "-":
         value = _unsigned(text[1:], notation)
         value = value and -value
@@ -73,6 +78,23 @@ def parse_number(text: str, notation: Notation = ENGLISH) -> Fraction | None:
         value = parse_number(number, notation)
         return value and value * scale
     return value
+
+
+def _from_words(text: str, notation: Notation) -> Fraction | None:
+    if value := _other_words(notation).get(text.lower()):
+        return Fraction(value)
+    return parse_spelled(text) if notation.english else None
+
+
+def _in_words(value: Fraction, example: str, notation: Notation) -> str | None:
+    others = _other_words(notation)
+    if example.lower() not in others:
+        return spelled(value)
+    return next((word for word, own in others.items() if own == value), None)
+
+
+def _other_words(notation: Notation) -> dict[str, int]:
+    return NUMBER_WORDS.get(notation.language or "", {})
 
 
 def _unsigned(text: str, notation: Notation) -> Fraction | None:
@@ -124,7 +146,7 @@ def spell_like(value: Fraction, example: str, notation: Notation = ENGLISH) -> s
     if spelling is None and parse_spelled(example) is None and (scaled := split_scale(example)):
         number, word, scale = scaled
         return spell_like(value / scale, number, notation) + word
-    if example[:1].isalpha() and (words := spelled(value)):
+    if example[:1].isalpha() and (words := _in_words(value, example, notation)):
         if example.isupper():
             return words.upper()
         return words.capitalize() if example[0].isupper() else words

@@ -1,5 +1,7 @@
 """Which of a prompt's numbers are amounts, by the words around them."""
 
+from functools import lru_cache
+
 import regex
 
 from template_lens.text.arithmetic.numbers import Number
@@ -96,8 +98,13 @@ def _is_label(number: Number, prompt: str) -> bool:
 
 def _is_a_year(number: Number, prompt: str) -> bool:
     """It is "in 2015", or near a number that is."""
-    years = _IN_A_YEAR.findall(prompt) if _YEAR.match(prompt, number.start) else []
-    return any(abs(int(year) - number.value) < 100 for year in years)
+    years = _years_in(prompt) if _YEAR.match(prompt, number.start) else ()
+    return any(abs(year - number.value) < 100 for year in years)
+
+
+@lru_cache(maxsize=1)
+def _years_in(prompt: str) -> frozenset[int]:
+    return frozenset(map(int, _IN_A_YEAR.findall(prompt)))
 
 
 def _is_money(number: Number, prompt: str) -> bool:
@@ -119,7 +126,9 @@ def _states_a_fact(number: Number, prompt: str) -> bool:
 
 
 def _things(number: Number, prompt: str) -> frozenset[str]:
-    return things_counted(prompt[number.start - 1 : number.start], prompt[number.end :][:40])
+    return things_counted(
+        prompt[number.start - 1 : number.start], prompt[number.end : number.end + 40]
+    )
 
 
 def only_restates(number: Number, prompt: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from template_lens.text.arithmetic.numbers import Number
 from template_lens.text.english.categories import PEOPLE, category_of
@@ -14,7 +15,7 @@ _ORDINAL = re.compile(
     r"(?! of)(?:[ -]([a-z]+))?",
     re.IGNORECASE,
 )
-_THE_OTHER = re.compile(r"\b(?:one|first)\b.*\bthe other\b|\bboth\b", re.I)
+_THE_OTHER = re.compile(r"\b(?:one|first)\b.{0,200}?\bthe other\b|\bboth\b", re.I)
 _NOT_A_COUNT = re.compile(r" ?%| (?:more|less|fewer|times|percent)\b|[.,?]|$")
 _PERIODS = {"day": DAYS, "night": DAYS, "month": MONTHS}
 
@@ -56,8 +57,9 @@ def has_a_place_beside_it(number: Number, prompt: str) -> bool:
     )
 
 
-def _places(prompt: str) -> list[tuple[int, str]]:
-    return [
+@lru_cache(maxsize=1)
+def _places(prompt: str) -> frozenset[tuple[int, str]]:
+    return frozenset(
         (int(digits) if digits else ORDINALS.index(word.lower()) + 1, singular(thing.lower()))
         for word, digits, thing in _ORDINAL.findall(prompt)
-    ]
+    )
