@@ -30,10 +30,11 @@ class Preparer:
         self._job, self._helpers = job, helpers
         self._executor: Any = None
         self._is_warm = False
+        self._ahead: deque[tuple[Task, Future[Setup | None] | None]] = deque()
 
     def prepared(self, tasks: Iterable[Task]) -> Iterator[Task]:
         """The same tasks in the same order, each with its setup if that was made in time."""
-        ahead: deque[tuple[Task, Future[Setup | None] | None]] = deque()
+        ahead = self._ahead
         for task in tasks:
             ahead.append((task, self._submit(task)))
             if len(ahead) > (_TASKS_AHEAD if self._helpers else 0):
@@ -42,8 +43,12 @@ class Preparer:
             yield self._take(*ahead.popleft())
 
     def close(self) -> None:
+        """Wait only for the work that has begun. Killing helpers with a queue trips loky up."""
+        for _, future in self._ahead:
+            if future is not None:
+                future.cancel()
         if self._executor is not None:
-            self._executor.shutdown(kill_workers=True)
+            self._executor.shutdown()
 
     def _submit(self, task: Task) -> Future[Setup | None] | None:
         if not self._helpers or task.frozen is not None:
@@ -60,13 +65,16 @@ class Preparer:
         return future
 
     def _note_warm(self, future: Future[Setup | None]) -> None:
-        self._is_warm = True
+        self._is_warm |= not future.cancelled()
 
     def _take(self, task: Task, future: Future[Setup | None] | None) -> Task:
+        if future is None:
+            return task
         # The model does not wait for the helpers to start.
-        if future is not None and self._is_warm:
+        if self._is_warm:
             with suppress(Exception):
                 return replace(task, setup=future.result())
+        future.cancel()
         return task
 
 
