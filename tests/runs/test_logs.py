@@ -81,9 +81,11 @@ def test_a_whole_prompt_runs_into_its_answer(name, seam):
     assert seam in prompt[-10:] + answer
 
 
-def test_so_does_a_prompt_that_ends_on_a_cue(save):
-    data = save({"prompt": f"Q: {SHELLS}\nA:", "completion": f" {SUM}\n"})
-    assert parts(data) == [(f"Q: {SHELLS}\nA:", f" {SUM}", None)]
+@pytest.mark.parametrize(
+    ("prompt", "column"), [(f"Q: {SHELLS}\nA:", "response"), (f"{SHELLS}\n", "completion")]
+)
+def test_so_does_a_prompt_that_ends_on_a_cue_or_is_completed(save, prompt, column):
+    assert parts(save({"prompt": prompt, column: f" {SUM}\n"})) == [(prompt, f" {SUM}", None)]
 
 
 def test_a_whole_prompt_may_be_a_conversation(save):

@@ -104,7 +104,8 @@ def _runs_on(question: str, fields: Fields, layout: Layout) -> bool:
         return False
     if layout.log == "harness":
         return path.startswith("arguments.")
-    return question.endswith(":") or bool(_CHAT_MARKUP.search(question))
+    is_completed = last_name(layout.columns.answer or "") in ("completion", "completions")
+    return is_completed or question.endswith(":") or bool(_CHAT_MARKUP.search(question))
 
 
 def _edges(cell: object) -> tuple[str, str]:
