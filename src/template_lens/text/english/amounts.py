@@ -34,10 +34,11 @@ _NO_AMOUNT_BEFORE = regex.compile(
 _YEAR = regex.compile(rf"(?<![$€£])(?:1[5-9]|20)\d\d\b{_NO_PLURAL}")
 _IN_A_YEAR = regex.compile(
     rf"(?i)(?<=\b(?:in|since|year(?: is| was)?|until|during) )(?:{_YEAR.pattern})"
+    rf"|(?<=\b(?:by|before|after|of) )(?:19|20)(?!00)\d\d\b{_NO_PLURAL}"
     r"|(?<=\b(?:from|between) )(?:19|20)\d\d(?= (?:to|and) (?:19|20)\d\d\b)"
 )
 _NO_AMOUNT_AFTER = regex.compile(
-    r"(?i)(?:st|nd|rd|th)\b"
+    r"(?i)(?:st|nd|rd|th)\b|(?<=0)'?s\b(?<=\bthe \S+)"
     r"|(?:(?:-| to | and | until )\d\d?(?::\d\d)?)?\s*(?:[ap]\.?m\b|o['’]clock)"
     rf"|-(?:{'|'.join(ORDINALS[:9])})\b|(?<=[a-z])\s+(?:half|quarters?\s+of)\b"
     r"|\s+(?:decimal places?|significant (?:fig|dig))|-digit|\s+halves"
@@ -50,7 +51,8 @@ _AFTER_A_FREE_ONE = regex.compile(
     r"(?![ -]\p{L})| (?:(?:more|less|fewer) than|and|plus|minus|times|x|to)\b"
 )
 _RESTATED = regex.compile(
-    r"(?i)(?<=\b(?:all|the|these|those|the last|the past) )(?:two|three|four|five)\b(?!-)"
+    r"(?i)(?<=\b(?:all|the|these|those|the last|the past) )"
+    r"(?:two|three|four|five|[2-5](?= of them))\b(?!-)"
 )
 _REFERS_BACK = regex.compile(r"(?i)(?<=\b(?:the|these|those|his|her|their) \$?)")
 _RATIO = regex.compile(r"(?i)\bratios?\b")
@@ -72,7 +74,7 @@ _FACTS = (
     ((4,), "quart", "gallon"),
     ((100,), "cent|penny", "dollar"),
     ((100,), "cm|centimet(?:er|re)", "met(?:er|re)"),
-    ((1000,), "gram|met(?:er|re)|ml|millilit(?:er|re)", r"kilo\w*|km|kg|lit(?:er|re)"),
+    ((1000,), "g|m|gram|met(?:er|re)|ml|millilit(?:er|re)", r"kilo\w*|km|kg|lit(?:er|re)"),
     ((2000,), "pound", "ton"),
     ((12,), r"\w+", "dozen"),
 )

@@ -39,6 +39,10 @@ def counts_what_is_named(number: Number, names: Collection[str], prompt: str) ->
     for thing in things & _PERIODS.keys():
         if count == sum(period.title() in prompt for period in _PERIODS[thing]):
             return True
+    for thing in things:
+        # "Box A", "box B" and "box C".
+        if count == len(set(re.findall(rf"(?i:\b{re.escape(thing)}) ([A-H1-9])\b", prompt))):
+            return True
     if count == 2 and not things & UNITS and things and _THE_OTHER.search(prompt, number.end):
         return True
     places = _places(prompt)
