@@ -1,11 +1,15 @@
 import re
+from dataclasses import replace
 
 import pytest
 
 from template_lens.analysis.check.check import check
+from template_lens.analysis.trace.trace import trace
 from template_lens.errors import TemplateLensError
 from template_lens.text.levels.sample import Sample
+from template_lens.text.problem import Problem
 from tests.support import scripted_model
+from tests.support.reasoning import QUESTION, REPLY, taught
 
 
 def sample(ask, opening, verb, sign, number):
@@ -70,6 +74,28 @@ def test_a_model_that_fails_only_on_the_combination_is_refuted():
 def test_the_prefix_reaches_the_model():
     report = check(writer(), SAMPLES, prefix="Each gain counts. ")
     assert report.checks[-1].counter_example.found.word == " +"
+
+
+def test_chat_options_reach_every_text_that_is_read():
+    model, options, readers = taught("opened").model, {"enable_thinking": False}, []
+
+    def open_reader():
+        readers.append(model.open_reader())
+        return readers[-1]
+
+    watched = replace(model, open_reader=open_reader)
+    traced = trace(watched, Problem(QUESTION, REPLY), variants=2, chat_options=options)
+    check(watched, traced)
+    check(watched, SAMPLES, chat_options=options)
+    assert len(readers) == 3
+    for reader in readers:
+        nodes = [reader.root]
+        for node in nodes:
+            nodes += node.children.values()
+        texts = [model.tokenizer.continuation(n.tokens()) for n in nodes if not n.children]
+        assert all("<think>\n\n</think>" in text for text in texts)
+    with pytest.raises(TemplateLensError, match="brings its own"):
+        check(model, traced, chat_options=options)
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ def test_a_model_that_does_not_respond_leaves_the_texts_choice_standing(problem)
         return [(w.label, w.fills, w.role, w.formula, w.doubt) for w in result.words]
 
     expected = text_half(tl.vary(problem))
-    for model in (blind_model(), reciter(problem.answer)):
+    for model in (blind_model(), reciter(problem.answer), tiny_model()):
         assert text_half(tl.classify(model, problem)) == expected
 
 

@@ -9,7 +9,14 @@ from template_lens.analysis.classify.recording import rescore
 from template_lens.text.arithmetic.notation import ENGLISH
 from template_lens.text.words import split_words
 from tests.analysis.solvers import ANSWER, PROMPT, SLOTS, adder, assert_same_words, reciter
-from tests.support import blind_model, plain_log_probs, scripted_model, tiny_model
+from tests.support import (
+    blind_model,
+    plain_log_probs,
+    scripted_model,
+    tiny_model,
+    tiny_network,
+    tiny_tokenizer,
+)
 
 PROBLEM = tl.Problem(PROMPT, ANSWER, SLOTS)
 SAMPLES = Path(__file__).parents[1] / "samples" / "format-1"
@@ -95,6 +102,24 @@ def test_a_missed_word_is_written_to_its_end():
     problem = tl.Problem("Say 125?", " 125", {"125": ["731", "948"]})
     (word,) = tl.classify(says(lambda value: f" 9,{value}.5, so"), problem, variants=3).words
     assert (word.written, word.misses) == ((" 9,125.5", " 9,731.5", " 9,948.5"), ("wrong",) * 3)
+
+
+def test_a_word_that_ends_or_begins_inside_a_token_is_written_alone():
+    problem = tl.Problem("Say (?", " (red),", {"(": ["["]})
+    variation = tl.vary(problem, variants=2)
+    words = [word.model_copy(update={"origin": "slot"}) for word in variation.words]
+    model = says(lambda value: f" {value}red), then")
+    assert len(model.tokenizer.encode_text("),").ids) == 1
+    result = rescore(model, variation.model_copy(update={"words": words}))
+    assert [word.written for word in result.words[-2:]] == [(")", ")"), (",", ",")]
+
+
+def test_logits_that_are_not_numbers_are_reported():
+    network = tiny_network()
+    model = tl.load_model(network, tokenizer=tiny_tokenizer())
+    network.lm_head.weight.data[7] = torch.nan
+    with pytest.raises(tl.TemplateLensError, match="not numbers"):
+        tl.classify(model, PROBLEM)
 
 
 def test_a_fill_of_several_words_is_written_as_far_as_the_model_follows_one():
