@@ -176,6 +176,14 @@ def test_a_template_that_wants_a_list_of_parts_gets_one(content):
     assert len(tokenizer.stop_ids) == 2
 
 
+def test_named_templates_with_no_default_still_allow_plain_text():
+    source = tiny_tokenizer()
+    source.chat_template = {"tools": "{{ messages }}"}
+    assert Tokenizer(source).context("Why?", chat=False).text == "Why?"
+    with pytest.raises(tl.TemplateLensError, match="Turn chat off"):
+        Tokenizer(source).context("Why?")
+
+
 def test_a_template_that_leaves_the_question_out_is_refused():
     with pytest.raises(tl.TemplateLensError, match="leaves the question out"):
         with_content("{{ m.value }}").context("Why?")

@@ -32,7 +32,9 @@ class Markup:
     def __init__(self, source: Any, controls: Iterable[str], added_bos: str) -> None:
         self._source = source
         self._added_bos = added_bos
-        self._has_template = bool(getattr(source, "chat_template", None))
+        # A tokenizer may have several templates, by name.
+        self._template_text = str(getattr(source, "chat_template", None) or "")
+        self._has_template = bool(self._template_text)
         longest_first = sorted(controls, key=len, reverse=True)
         self.control = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
 
@@ -130,7 +132,7 @@ class Markup:
         arguments = inspect.signature(self._source.apply_chat_template).parameters
         if name in {*arguments, "messages"} - {"tools", "documents"}:
             raise TemplateLensError(f"The chat option {name} cannot be set. Leave it out.")
-        names = set(re.findall(r"\w+", self._template))
+        names = set(re.findall(r"\w+", self._template_text))
         if name not in names:
             close = difflib.get_close_matches(name, names, n=1)
             remedy = f"Did you mean {close[0]}?" if close else "Leave it out."
@@ -178,7 +180,7 @@ class Markup:
 
     @cached_property
     def _style(self) -> thinking.Style | None:
-        template = self._template if self._has_template else ""
+        template = self._template_text
         if "<|channel|>" in template:
             return thinking.CHANNELS
         return next((s for s in thinking.STYLES if any(mark in template for mark in s)), None)
