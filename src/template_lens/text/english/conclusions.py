@@ -53,7 +53,10 @@ CHECK = _any_case(
     r"\W*(?:(?:let's|let|us|me|to|we|can|now|a|as|quick|sanity|double)[ -])*"
     r"(?:check|verif|confirm|proof)"
 )
-REMARK = _any_case(r"\W*(?:note|remember|(?:i )?hope|let me know|feel free|confidence)\b")
+REMARK = _any_case(
+    r"\W*(?:note|remember|(?:i )?hope|let me know|feel free|confidence"
+    r"|(?:the|this|our|that) (?:answer |result )?(?:is (?:correct|reasonable)|makes sense))\b"
+)
 # After these, another value contradicts an answer. After the others, it replaces it.
 OBJECTION = _any_case(r"however|but(?! wait)|(?-i:So|Therefore|Thus|Hence)")
 SECOND_THOUGHT = _any_case(

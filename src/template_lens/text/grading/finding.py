@@ -21,7 +21,7 @@ from template_lens.text.grading.plain import Plain, Span
 from template_lens.text.grading.values import MAX_LENGTH, is_sum
 
 _NEXT_PROBLEM = re.compile(
-    rf"(?m)(?:^[ #]{{0,8}}|(?<=[\d.] ))(?=[A-Z\[])"
+    rf"(?m)(?<![^\s#])(?=[A-Z\[])"
     rf"(?:{wording.NEXT_PROBLEM}(?::|(?<=\d)\.|(?<=\d) ?$)|\[Question\])"
 )
 _SENTENCE_END = re.compile(r"(?<!\.\.)[.?](?=\s|\Z)|[\n。]")

@@ -100,7 +100,7 @@ class Mentions:
         has_working = re.search(r"\d.*=", self._plain.of(value)[:_NEAR])
         if wording.THAT_IS.search(gap) and is_sum(self._plain.of(before).strip("()")):
             return True
-        is_opening = "," in gap and self._is_in_passing(before)
+        is_opening = "," in gap and self._is_in_passing(before) and not self.is_bold(before)
         return not wording.WAVERS.search(gap) and bool(has_working or is_opening)
 
     def opens(self, statement: Span, value: Span) -> bool:

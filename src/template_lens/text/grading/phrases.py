@@ -66,7 +66,7 @@ def states(statement: str, phrase: str) -> bool:
             own_clause = wording.REASON.split(after)[0] * (not is_reply)
             doubts = wording.DENIED.search(before) or wording.IS_DENIED.match(after)
             # In "Tom is short, so it is Al", the answer comes later.
-            doubts = doubts or (not is_reply and wording.NEW_CLAUSE.search(own_clause))
+            doubts = doubts or wording.NEW_CLAUSE.search(own_clause)
             if not doubts and not wording.WAVERS.search(own_clause):
                 return True
     return False
