@@ -5,7 +5,7 @@ python -m benchmarks.stress singleeq.json --output runs/stress --model NAME [--p
 Every text that the model writes is kept in the output folder. So a second call resumes, and
 after a change to the grader it judges the same texts again without running the model. The
 control puts the same answers to a tiny network with random weights. With --served, the same
-problems also go to that address, and the outcomes are compared trial by trial.
+problems also go to `transformers serve` on 127.0.0.1, and the trials are compared one by one.
 """
 
 import argparse
@@ -26,6 +26,7 @@ from template_lens import progress
 from template_lens.analysis.bootstrap import ratio_interval
 from template_lens.models import generation
 from template_lens.results.stress import stress_rates
+from tests.models.real_server import transformers_serve
 from tests.support import tiny_model
 
 # Two worked examples keep the answers short enough for a CPU.
@@ -153,7 +154,7 @@ def main():
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-360M-Instruct")
     parser.add_argument("--problems", type=int, default=30)
     parser.add_argument("--minutes", type=float, default=np.inf, help="start no batch after this")
-    parser.add_argument("--served", metavar="ADDRESS", help="a server that has the same model")
+    parser.add_argument("--served", action="store_true", help="also ask transformers serve")
     parser.add_argument("--control", action="store_true", help="also test random weights")
     asked = parser.parse_args()
     deadline = time.monotonic() + 60 * asked.minutes
@@ -169,8 +170,9 @@ def main():
             control = stress_all(tiny_model(), answered, folder / "control")
             report("The same answers, with random weights", list(control.values()))
         if asked.served:
-            server = tl.load_model(asked.served, served_name=asked.model, tokenizer=asked.model)
-            compare(results, stress_all(server, problems, folder / "served"))
+            with transformers_serve(asked.model) as address:
+                server = tl.load_model(address, served_name=asked.model, tokenizer=asked.model)
+                compare(results, stress_all(server, problems, folder / "served"))
 
 
 if __name__ == "__main__":
