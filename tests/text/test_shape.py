@@ -75,6 +75,7 @@ def test_dates_times_and_labels(marked):
         "Of 5 houses, the first four houses have ⟨3⟩ gnomes. What has the fifth house?",
         "Lena hat in 3 Tests ⟨80⟩, ⟨90⟩ und ⟨70⟩ Punkte erreicht.",
         "Un premio de ⟨350⟩ euros se reparte entre 2 amigos, Mia y Joe.",
+        "There are 2 tanks. Tank A holds ⟨30⟩ litres, and tank B holds ⟨18⟩.",
         "Tom and Mary buy ⟨2⟩ apples for $⟨3⟩.",
         "He has ⟨3⟩ pens, ⟨4⟩ cups and ⟨2⟩ hats.",
         "If she has ⟨2⟩ cats, how many paws and ears are there?",

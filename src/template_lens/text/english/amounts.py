@@ -5,8 +5,7 @@ from functools import lru_cache
 import regex
 
 from template_lens.text.arithmetic.numbers import Number
-from template_lens.text.english.listing import has_a_place_beside_it
-from template_lens.text.english.plausible import things_counted
+from template_lens.text.english.listing import counted_by, has_a_place_beside_it, is_money
 from template_lens.text.english.word_lists import (
     IRREGULAR_PLURALS,
     LABELS,
@@ -84,7 +83,7 @@ _SENTENCE_REACH = 60
 def is_amount(number: Number, prompt: str) -> bool:
     if _FIXED_AMOUNT.search(number.text) or _NO_AMOUNT_AFTER.match(prompt, number.end):
         return False
-    if number.value == 1 and not _is_money(number, prompt):
+    if number.value == 1 and not is_money(number, prompt):
         return bool(_AFTER_A_FREE_ONE.match(prompt, number.end)) and not _is_label(number, prompt)
     return not (
         _is_label(number, prompt)
@@ -109,28 +108,16 @@ def _years_in(prompt: str) -> frozenset[int]:
     return frozenset(map(int, _IN_A_YEAR.findall(prompt)))
 
 
-def _is_money(number: Number, prompt: str) -> bool:
-    return prompt.endswith(("$", "€", "£"), 0, number.start) and not prompt.startswith(
-        "$", number.end
-    )
-
-
 def _states_a_fact(number: Number, prompt: str) -> bool:
     """As in "a month has 30 days" and "12 inches in a foot"."""
     for sizes, small, large in _FACTS:
         if number.value in sizes and any(
-            regex.fullmatch(small, thing) for thing in _things(number, prompt)
+            regex.fullmatch(small, thing) for thing in counted_by(number, prompt)
         ):
             near = prompt[max(number.start - _SENTENCE_REACH, 0) : number.end + _SENTENCE_REACH]
             if regex.search(rf"(?i)\b(?:{large})\b", near):
                 return True
     return False
-
-
-def _things(number: Number, prompt: str) -> frozenset[str]:
-    return things_counted(
-        prompt[number.start - 1 : number.start], prompt[number.end : number.end + 40]
-    )
 
 
 def only_restates(number: Number, prompt: str) -> bool:
@@ -142,7 +129,7 @@ def is_same_amount(first: Number, later: Number, prompt: str) -> bool:
     """Whether two spellings are one amount, as in "5 boxes ... the five boxes"."""
     if first.value != later.value:
         return False
-    own, other = _things(first, prompt), _things(later, prompt)
+    own, other = counted_by(first, prompt), counted_by(later, prompt)
     return bool(own & other or (_REFERS_BACK.match(prompt, later.start) and not (own and other)))
 
 

@@ -32,6 +32,7 @@ _CEILINGS = (
     (r"months?", r"years?|yearly|annual\w*", 12),
     (r"inch(?:es)?", r"(?:feet|foot),? (?:and )?\S+ inch\w*", 11),
     (r"cents?", "", 99),
+    (r"times (?:his|her|their|the) (?:\w+ )?(?:hourly|rate|pay|wage|salary|price)", "", 4),
     (r"meals", _DAY, 6),
     (r"degrees?", "angles?|triangle", 89),
     (r"degrees?", "angles?|triangle", 179),

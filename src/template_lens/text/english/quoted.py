@@ -51,14 +51,13 @@ def quoted(prompt: str, about_words: bool) -> Iterator[Span]:
                 yield span
 
 
-def listed(prompt: str, about_words: bool, has_numbers: bool) -> Iterator[Span]:
+def listed(prompt: str, about_words: bool, needs_a_colon: bool) -> Iterator[Span]:
     for match in _LIST_AFTER_COLON.finditer(prompt):
         if len(match.spans("item")) > 1:
             yield from match.spans("item")
     for match in _WORDS_AFTER_COLON.finditer(prompt) if about_words else ():
         yield from (span for span in match.spans("item") if prompt[slice(*span)] != "and")
-    # In a word problem, a list without a colon is part of the story.
-    for match in _BARE_LIST.finditer(prompt) if not has_numbers else ():
+    for match in _BARE_LIST.finditer(prompt) if not needs_a_colon else ():
         items = match.captures("item")
         if len(items) > 2 and not any(item.lower() in FUNCTION_WORDS for item in items):
             yield from match.spans("item")

@@ -11,12 +11,11 @@ from template_lens.text.arithmetic.numbers import Number
 from template_lens.text.english import listing
 
 _MOST_LISTED = 12
-_AND = "|".join(("and", "&", *other_languages.AND))
+_AND = "|".join((listing.AND, "&", *other_languages.AND))
 # Between two numbers of a list: a unit, then a comma or "and", then a sign.
-_BETWEEN = re.compile(
-    rf"\$?((?: ?[^\s\d,.$]+){{0,1}}?)\$?(?:,? (?:{_AND}) |[,;] ?|[、，和])[\\$€£]*"
-)
-_COMMA_OR_AND = re.compile(rf",? (?:{_AND}) (?=\S)|[,;] ")
+_BETWEEN = re.compile(rf"\$?((?: ?[^\s\d,.$]+)??)\$?(?:,? (?:{_AND}) |[,;] ?|[、，和])[\\$€£]*")
+_ENGLISH_JOINT = re.compile(rf",? {listing.AND} |[,;] ")
+_ANY_JOINT = re.compile(rf",? (?:{_AND}) (?=\S)|[,;] ")
 _OPENS_A_LIST = re.compile(r"(?:[ -][^\W\d_]+){1,4}?( ?[:(—–]| -|,) ?")
 _LIST_END = re.compile(r"[.?!)](?!\d)| [-–] |—|\n|$")
 
@@ -59,8 +58,8 @@ def _is_spelled_out_after(number: Number, prompt: str) -> bool:
         return False
     end = _LIST_END.search(prompt, opening.end())
     text = prompt[opening.end() : end.start() if end else None]
-    conjunctions = re.compile(r",? and |[,;] ") if " and " in text else _COMMA_OR_AND
-    items = conjunctions.split(text)
+    # Other languages' words for "and" include "a".
+    items = (_ENGLISH_JOINT if f" {listing.AND} " in text else _ANY_JOINT).split(text)
     if opening[1] != ",":
         return len(items) == number.value
     # After a comma the sentence may just go on, so the items must be names or short.

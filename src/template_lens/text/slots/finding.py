@@ -58,21 +58,28 @@ def _counting(numbers: list[Number], prompt: str) -> list[Number]:
 def _numbers(numbers: list[Number], names: set[str], prompt: str, english: bool) -> Iterator[Found]:
     amounts = [number for number in numbers if not english or is_amount(number, prompt)]
     counts = listed_counts(amounts, names, prompt)
-    groups: defaultdict[Fraction, list[list[Number]]] = defaultdict(list)
-    for number in amounts:
-        if number in counts or any(is_same_amount(count, number, prompt) for count in counts):
-            continue
-        for group in groups[number.value]:
-            if group[0].text.lower() == number.text.lower() or is_same_amount(
-                group[0], number, prompt
-            ):
+    free = [
+        number
+        for number in amounts
+        if number not in counts and not any(is_same_amount(n, number, prompt) for n in counts)
+    ]
+    for group in _by_amount(free, prompt):
+        if not all(only_restates(number, prompt) for number in group):
+            yield Found(group[0].text, "number", [(number.start, number.end) for number in group])
+
+
+def _by_amount(numbers: list[Number], prompt: str) -> Iterator[list[Number]]:
+    """The numbers that vary together: equal texts, and two spellings of one amount."""
+    by_value: defaultdict[Fraction, list[list[Number]]] = defaultdict(list)
+    for number in numbers:
+        for group in by_value[number.value]:
+            first = group[0]
+            if first.text.lower() == number.text.lower() or is_same_amount(first, number, prompt):
                 group.append(number)
                 break
         else:
-            groups[number.value].append([number])
-    for group in chain.from_iterable(groups.values()):
-        if not all(only_restates(number, prompt) for number in group):
-            yield Found(group[0].text, "number", [(number.start, number.end) for number in group])
+            by_value[number.value].append([number])
+    return chain.from_iterable(by_value.values())
 
 
 def _names(names: set[str], tokens: Tokens) -> Iterator[Found]:
@@ -95,13 +102,11 @@ def _nouns(nouns: list[str], names: set[str], tokens: Tokens) -> Iterator[Found]
 def _quoted_or_listed(prompt: str, english: bool, has_numbers: bool) -> Iterator[Found]:
     about_words = is_about_words(prompt)
     groups = defaultdict(list)
-    # In another language, a list in a story cannot be told from its grammar.
-    in_lists = (
-        listed(prompt, about_words, has_numbers or not english)
-        if english or not has_numbers
-        else ()
-    )
-    for start, end in (*quoted(prompt, about_words), *in_lists):
+    places = list(quoted(prompt, about_words))
+    # A list is part of the story if there are numbers. In another language it needs a colon, too.
+    if english or not has_numbers:
+        places += listed(prompt, about_words, needs_a_colon=has_numbers or not english)
+    for start, end in places:
         groups[prompt[start:end]].append((start, end))
     for text, spans in groups.items():
         # A word that is only mentioned, as "last" may be, is not the instruction's own "last".

@@ -27,6 +27,7 @@ _MOST_WORK = 5000
 # Openings are compared within about as many variants as one matching test reads.
 _RECENT = 7
 _FAR = 3
+_DIGITS = frozenset(range(-9, 10))
 _EVERY_SLOT = -1
 
 # A slot's options with their own penalties, cheapest first.
@@ -102,7 +103,8 @@ class NumberSearch:
             cost = weights.other_length * option.other_length
             cost += weights.less_round * option.zeros_lost
             cost += weights.chance_equality / 4 * (option.value in self._taken)
-            if not (abs(original) < 10 and abs(option.value) < 10):
+            # Any digit may stand for another.
+            if not (original in _DIGITS and option.value in _DIGITS):
                 cost += weights.far_off * _doublings_beyond(_FAR, option.value, original)
         return self._fixed_costs.setdefault((slot, option.value), (cost, _opening(option.value)))
 
