@@ -19,6 +19,7 @@ from template_lens.text.arithmetic.passage import Passage, word_index, word_name
 from template_lens.text.arithmetic.solving import solve
 from template_lens.text.arithmetic.symbols import OPERATORS, Symbol, read_symbols
 from template_lens.text.arithmetic.variables import Variables
+from template_lens.text.english.answers import COMPARISONS
 from template_lens.text.english.constants import unit_ratio
 from template_lens.text.english.spelling import singular
 from template_lens.text.english.word_lists import UNITS
@@ -92,11 +93,21 @@ class _Reader:
         for left, right in pairwise(expressions):
             if right.sign is None:
                 self._read_verb(left, right)
+                self._read_comparison(left, right)
             elif left.has("variable") or right.has("variable"):
                 self._read_algebra(left, right, right.sign)
             elif not self._read_true(left, right, right.sign):
                 self._read_untrue(left, right)
         return self._found
+
+    def _read_comparison(self, left: Expression, right: Expression) -> None:
+        """ "42, which is less than 50"."""
+        if not 3 <= len(right.gap) <= _LONGEST_VERB or not right.numbers:
+            return
+        wording = self._passage.before(right.numbers[0], 5)
+        for sign, pattern in COMPARISONS.items():
+            if pattern.search(wording):
+                self._read_true(left, right, sign)
 
     def _sides(self, left: Expression, right: Expression) -> Iterator[tuple[Tree, Tree]]:
         """The ways in which two expressions may be meant, likeliest first."""
@@ -143,7 +154,8 @@ class _Reader:
             self._found.relations.append(relation)
 
     def _read_true(self, left: Expression, right: Expression, sign: str) -> bool:
-        if not _is_compound(left.symbols) and right.gap[0].kind == "word" and not left.has("%"):
+        is_lone = not _is_compound(left.symbols) and not left.has("%")
+        if is_lone and right.gap[0].kind == "word" and sign not in _COMPARISONS:
             # In "Cost of 5 pens = $5" the words are the left side.
             return (
                 self._read_converted(left, right, sign)

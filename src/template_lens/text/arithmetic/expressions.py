@@ -128,7 +128,10 @@ class _Parser:
 
     def _product(self) -> Tree:
         tree = self._power()
-        while self.rest and self.rest[-1].kind in ("*", "/", "mod", *STARTS_OPERAND):
+        while self.rest and self.rest[-1].kind in ("*", "/", "//", "mod", *STARTS_OPERAND):
+            if self._take("//"):
+                tree = ("floor", ("/", tree, self._power()))
+                continue
             symbol = self._take("*", "/", "mod")
             tree = (_operator(symbol) if symbol else "*", tree, self._power())
         return tree

@@ -69,6 +69,8 @@ def _command(passage: Passage, index: int, closing: dict[int, int]) -> dict[int,
         # "2\frac{1}{2}" is a mixed number.
         is_mixed = passage.value(index - 2) is not None and closing[end + 1] == index + 6
         return {index: ["mixed"] * is_mixed} | {at: list(kinds) for at, kinds in braces.items()}
+    if text in ("left", "right") and passage.text(index + 1) == "|":
+        return {index: [], index + 1: ["abs", "("] if text == "left" else [")"]}
     if text == "sqrt" and end is not None:
         return {index: ["sqrt"], index + 1: ["("], end: [")"]}
     if text == "sqrt" and passage.after(index, 3) == "[3]" and index + 4 in closing:

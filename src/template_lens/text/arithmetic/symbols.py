@@ -16,7 +16,7 @@ from template_lens.text.english import answers as english
 from template_lens.text.english.word_lists import UNITS
 from template_lens.text.thinking import is_mark
 
-OPERATORS = ("+", "-", "*", "/", "**", "mod")
+OPERATORS = ("+", "-", "*", "/", "//", "**", "mod")
 SIGNS = ("=", "≈", "<", ">", "≤", "≥")
 PREFIXES = ("negative", "sqrt", "cbrt", "abs", "floor", "ceil")
 SUFFIXES = ("%", "!", "scale")
@@ -56,7 +56,13 @@ _KINDS = {
     }.items()
     for text in texts.split()
 } | {word: [kind] for word, kind in english.SIGN_WORDS.items()}
-_MEANINGFUL = {*_KINDS, *english.MULTIPLIERS, english.OF, *(root for _, root in english.ROOTS)}
+_MEANINGFUL = {
+    *_KINDS,
+    *english.MULTIPLIERS,
+    english.OF,
+    *english.UNREAD_FUNCTIONS,
+    *(root for _, root in english.ROOTS),
+}
 _SILENT = {*CURRENCY_SIGNS, *"{}_`&~°"}
 _SUPERSCRIPTS = tuple("⁰¹²³⁴⁵⁶⁷⁸⁹")
 _UNIT_LETTERS = "mghslkcf"
@@ -125,8 +131,9 @@ class _Reader:
     def _number(self, index: int) -> Iterator[Symbol]:
         passage = self._passage
         is_ordinal = passage.text(index + 1) in english.ORDINAL_ENDINGS
-        if is_ordinal or is_in_name(passage, index):
-            yield Symbol("word", index)
+        is_function = _ends_a_function(passage, index)
+        if is_ordinal or is_function or is_in_name(passage, index):
+            yield Symbol("unread" if is_function else "word", index)
             return
         yield Symbol("number", index)
         if (scale := scale_of(passage, index)) > 1:
@@ -177,7 +184,7 @@ class _Reader:
         text = self._passage.text(index)
         if self._passage.text(index - 1) == text or not self._is_between_operands(index, index + 1):
             return []
-        return ["**" if text == "*" else "unread"]
+        return [text * 2]
 
     def _angle(self, index: int) -> list[str]:
         """GSM8K's "= <<3*4=12>>12" is the chain "= 3*4 = 12 = 12"."""
@@ -228,10 +235,14 @@ class _Reader:
             return "word"
         word = passage.words[index].strip()
         is_capital = word in self._variables and word.isupper() and text not in english.ARTICLES
+        if text in english.UNREAD_FUNCTIONS and (
+            passage.value(index + 1) is not None or passage.text(index + 1) in tuple("(_")
+        ):
+            return "unread"
         if text == "x" or is_capital or self._is_variable(index):
             return "variable"
         if passage.text(index + 1) == "(" and not passage.is_spaced(index + 1):
-            return "unread"
+            return text if text in english.FUNCTIONS else "unread"
         if self._last == "number" and not passage.is_spaced(index) and text.isascii():
             is_unit = text.removesuffix("s") in UNITS or text in _UNIT_LETTERS or len(text) > 2
             is_unit = is_unit or scale_of(passage, index - 1) > 1
@@ -257,14 +268,23 @@ class _Reader:
         return is_math or any(kind in (*OPERATORS, *SIGNS) for kind in near)
 
 
+def _ends_a_function(passage: Passage, index: int) -> bool:
+    """The 2 of "log2(8)"."""
+    name = passage.text(index - 1)
+    is_glued = not passage.is_spaced(index) and len(name) > 1 and name.isalpha()
+    return is_glued and passage.text(index + 1) == "(" and not latex.is_command(passage, index - 1)
+
+
 def scale_of(passage: Passage, index: int) -> int:
     return scale_between(passage.before(index, 1), passage.after(index, 4))
 
 
 def is_in_name(passage: Passage, index: int) -> bool:
-    """Whether a number is part of a name or a unit: "x_1", "CO2", "cm^2"."""
+    """Whether a number is part of a name or a unit: "x_1", "CO2", "cm^2", a root's degree."""
     at = index - 1 - (passage.text(index - 1) == "{")
     before = passage.text(at)
+    if before == "[":
+        return passage.text(at - 1) == "sqrt"
     if before == "^":
         unit = passage.text(at - 1 - (passage.text(at - 1) == "}"))
         return unit.removesuffix("s") in (*UNITS, "m", "in", "feet", "inche")

@@ -12,7 +12,9 @@ _LARGEST_COUNT_OF_STEPS = 6
 def shaping_slots(slots: Sequence[Slot], outline: Outline) -> list[Slot]:
     """Small counts that enter no result, as where "3 more days" are worked out one by one."""
     results = (
-        own.key for own in outline.readings.values() if own.basis not in ("copied", "constant")
+        own.key
+        for own in outline.readings.values()
+        if own.basis in ("written", "implied", "guessed")
     )
     used = outline.quantities.slots_of(*results)
     counts = range(2, _LARGEST_COUNT_OF_STEPS + 1)

@@ -13,10 +13,10 @@ from template_lens.text.arithmetic.passage import word_index
 from template_lens.text.arithmetic.symbols import is_in_name
 from template_lens.text.carrying.surroundings import Surroundings, is_label
 from template_lens.text.carrying.ways import written
-from template_lens.text.carrying.ways.constant import as_constant, as_unknown
+from template_lens.text.carrying.ways.constant import as_constant
 from template_lens.text.carrying.ways.guessed import guessed
 from template_lens.text.carrying.ways.respelled import respelled
-from template_lens.text.carrying.ways.way import Scene, Way
+from template_lens.text.carrying.ways.way import Basis, Scene, Way
 from template_lens.text.carrying.weights import WEIGHTS
 from template_lens.text.english.answers import CONCLUDING
 
@@ -33,9 +33,8 @@ class Mention:
     ways: list[Way] = field(default_factory=list)
     is_fixed: bool = False  # a label, or part of a name
     is_final: bool = False  # whether it is given as the answer
-    # Its prior if it has no origin. None where its equation leaves it no other reading.
-    constant: float | None = None
-    is_known_constant: bool = False
+    # Its basis and prior if it has no origin. None where its equation leaves it no other reading.
+    constant: tuple[Basis, float] | None = None
     # Earlier words of its value: in its own expression, and in the text just before.
     twins: list[int] = field(default_factory=list)
     echoes: dict[int, float] = field(default_factory=dict)
@@ -73,9 +72,7 @@ def _mention(scene: Scene, index: int, question: str) -> Mention:
         mention.is_fixed = True
         return mention
     else:
-        prior = as_constant(scene, index, seen, question)
-        mention.is_known_constant = prior is not None
-        mention.constant = as_unknown(value) if prior is None else prior
+        mention.constant = as_constant(scene, index, seen, question)
         mention.ways = [*_ways(scene, mention)]
     _find_echoes(scene, mention)
     if any(not way.respells for way in mention.ways):
@@ -95,7 +92,7 @@ def _ways(scene: Scene, mention: Mention) -> Iterator[Way]:
     if not mention.is_operand:
         yield from written.announced(scene, index)
         yield from written.rounded(scene, index)
-    is_constant = mention.is_known_constant and (mention.constant or 0) > WEIGHTS.usual_constant
+    is_constant = mention.constant is not None and mention.constant[1] > WEIGHTS.usual_constant
     is_explained = bool(restated or spellings) or is_constant or mention.value in scene.known
     if not (is_explained and (mention.is_operand or mention.value <= 1)):
         yield from guessed(scene, index, only_near=is_explained)

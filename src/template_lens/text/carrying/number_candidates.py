@@ -24,6 +24,7 @@ _PRIORS: dict[Basis, float] = {
     "written": CERTAIN,
     "copied": 2 * LIKELY,
     "constant": 2 * LIKELY,
+    "usual": 2 * LIKELY,
     "implied": 2 * LIKELY,
     "guessed": LIKELY,
     "unknown": 0.0,

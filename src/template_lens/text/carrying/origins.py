@@ -138,13 +138,9 @@ class _Scorer:
             yield state, 0.0, Choice(self._quantities.constant(mention.value), "constant")
         if mention.constant is not None:
             yield from self._copies(mention, state)
-            is_unknown = not mention.is_known_constant
+            basis, prior = mention.constant
             key = self._quantities.constant(mention.value)
-            yield (
-                state,
-                mention.constant,
-                Choice(key, "unknown" if is_unknown else "constant", is_unsure=is_unknown),
-            )
+            yield state, prior, Choice(key, basis, is_unsure=basis == "unknown")
         for way in mention.ways:
             values = [name for name in way.names if name[0] == "v"]
             options = [self._sources(name, way, state) for name in values]

@@ -4,7 +4,7 @@ A quantity's key is its value, modulo a large prime, at one arbitrary point. So 
 the key of `b`, and two numbers that are equal only by chance have different keys.
 """
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from hashlib import blake2b
@@ -89,12 +89,12 @@ class Quantities:
         return frozenset[str]().union(*(self._behind.get(key, ()) for key in keys))
 
     def value(
-        self, key: Key, slots: Mapping[str, Fraction | None], known: dict[Key, Fraction | None]
+        self, key: Key, slots: Mapping[str, Fraction], known: dict[Key, Fraction | None]
     ) -> Fraction | None:
         """A quantity's value under these slots. `known` keeps what was computed on the way."""
-        for own in sorted(self._parts(key, known), key=lambda own: self._order.get(own, -1)):
+        for own in sorted(self.parts_of(key, known), key=lambda own: self._order.get(own, -1)):
             if own in self._slots:
-                known[own] = slots[self._slots[own]]
+                known[own] = slots.get(self._slots[own])
             elif own in self._constants:
                 known[own] = self._constants[own]
             else:
@@ -102,7 +102,8 @@ class Quantities:
                 known[own] = compute(tree, {name: known[part] for name, part in parts.items()})
         return known[key]
 
-    def _parts(self, key: Key, skipped: Mapping[Key, object]) -> set[Key]:
+    def parts_of(self, key: Key, skipped: Container[Key] = ()) -> set[Key]:
+        """A quantity and all that it is computed from."""
         found, waiting = set(), [key]
         while waiting:
             if (own := waiting.pop()) not in found and own not in skipped:

@@ -40,6 +40,12 @@ SIGN_WORDS = {
     }.items()
     for word in words.split()
 }
+FUNCTIONS = ("abs", "floor", "ceil")
+UNREAD_FUNCTIONS = ("log", "ln", "lg", "exp", "sin", "cos", "tan", "choose", "xor", "root")
+COMPARISONS = {
+    "<": re.compile(r"\bis (?:less|smaller|lower|fewer) than\W*$"),
+    ">": re.compile(r"\bis (?:more|greater|larger|higher|bigger) than\W*$"),
+}
 ROOTS = {("square", "root"): "sqrt", ("cube", "root"): "cbrt"}
 MULTIPLIERS = {"half": Fraction(1, 2), "twice": Fraction(2), "double": Fraction(2)}
 # After a share, it multiplies: "20% of 50".
@@ -57,12 +63,13 @@ ROUNDINGS = {
 OPERATION_CUES = {
     "+": re.compile(r"\b(?:total|altogether|in all|sum|together|add\w*|combin\w+|plus)\b"),
     "-": re.compile(
-        r"\b(?:left|leav\w+|remain\w*|difference|subtract\w*|minus|change|more|fewer|less|rest)\b"
+        r"\b(?:left|leav\w+|remain(?:s|ed|ing)?|difference|subtract\w*|minus|change|more|fewer|less|rest)\b"
     ),
     "*": re.compile(r"\b(?:each|per|times|product|multipl(?:y\w*|ied)|twice|doubl\w+|at)\b|% of"),
     "/": re.compile(r"\b(?:each|per|divid\w+|split\w*|shar\w+|half|average)\b"),
 }
 
+CLOCK_AFTER = re.compile(r"(?::\d\d)? ?(?:[ap]\.?m\b|o['’]clock)", re.IGNORECASE)
 MONEY_AFTER = re.compile(r"(?: |\\text\{)*(?:dollar|euro|[€£]| \$(?!\S*[\d\\]))", re.IGNORECASE)
 PERCENT_AFTER = re.compile(r"[ \\]*(?:%|per ?cent|pro[czs]ent)", re.IGNORECASE)
 SCALES_AFTER = re.compile(r"(?:twice|doubl|tripl|thrice|hal[fv])|\S+ times\b")

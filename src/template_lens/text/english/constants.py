@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
 
-from template_lens.text.english.european import IN_OTHER_LANGUAGES
+from template_lens.text.english.european import IN_OTHER_LANGUAGES, NUMBER_WORDS
 
 # Words that give a number, with each value that an answer may write for it.
 _WORDED = {
@@ -64,6 +64,7 @@ _FORMS = {
     "year": r"years?|yearly|annual\w*",
     "dozen": "dozens?",
 }
+_OTHER_NUMBERS = {word: Fraction(n) for n, words in NUMBER_WORDS.items() for word in words.split()}
 _ONE = "(?:an?|one|1|each|every)"
 _CONVERSIONS = (
     (60, "minutes|min", "hour"),
@@ -127,6 +128,9 @@ def worded_numbers(text: str, *, english: bool = True) -> Iterator[tuple[int, in
     for pattern, values in _WORDED.items():
         for found in _pattern(pattern, not english).finditer(text.lower()):
             yield *found.span(), [*map(Fraction, values.split())]
+    for found in re.finditer(r"\w+", text.lower()) if not english else ():
+        if found[0] in _OTHER_NUMBERS:
+            yield *found.span(), [_OTHER_NUMBERS[found[0]]]
 
 
 def unit_ratio(unit: str | None, other: str | None) -> Fraction | None:

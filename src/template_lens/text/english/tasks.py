@@ -8,8 +8,13 @@ ABOUT_ORDER = re.compile(
     re.IGNORECASE,
 )
 ABOUT_A_CHOICE = re.compile(
-    r"(?:^|, )(?:which|who)\b|\b(?:whichever|maximi[sz]e|minimi[sz]e|(?:the|is) cheaper|cheapest|better|best|choo?se"
+    r"(?:^|, )(?:which|who|can|does|do|did|is|are|will|would)\b"
+    r"|\b(?:whichever|maximi[sz]e|minimi[sz]e|(?:the|is) cheaper|cheapest|better|best|choo?se"
     r"|choice|enough|afford|(?:larg|small|great|high|low|bigg)e(?:st|r of))\b",
+    re.IGNORECASE,
+)
+COMPARING = re.compile(
+    r"\b(?:maximum|minimum|most|least|\w{3,}est|is (?:more|less|\w{3,}er)|comes first)\b",
     re.IGNORECASE,
 )
 ABOUT_DIVISORS = re.compile(
@@ -26,4 +31,4 @@ CODE = re.compile(
 )
 # Words of an answer that state its conclusion, and words that only frame it.
 VERDICTS = ("yes", "no", "true", "false")
-ANSWERING = ("answer", "final", "therefore", "thus", "hence", "so", "step", "s", "boxed", "text")
+ANSWERING = {"answer", "final", "therefore", "thus", "hence", "so", "step", "s", "boxed", "text"}

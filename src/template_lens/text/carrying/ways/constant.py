@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from template_lens.text.arithmetic.formula import HUNDRED
 from template_lens.text.carrying.surroundings import Surroundings
-from template_lens.text.carrying.ways.way import Scene
+from template_lens.text.carrying.ways.way import Basis, Scene
 from template_lens.text.carrying.weights import WEIGHTS
 from template_lens.text.english.answers import ORDINAL_ENDINGS, RESTATING
 from template_lens.text.english.constants import states_conversion
@@ -16,8 +16,8 @@ _LARGEST_COUNT = 12
 _THEN_PERCENT = re.compile(r"[ )]*[=≈] ?(?:<<.*>>)?[\d.,]+ ?\\?%")
 
 
-def as_constant(scene: Scene, index: int, seen: Surroundings, question: str) -> float | None:
-    """Its prior, or None if nothing speaks for it."""
+def as_constant(scene: Scene, index: int, seen: Surroundings, question: str) -> tuple[Basis, float]:
+    """What speaks for it, and its prior."""
     passage, value = scene.passage, scene.value(index)
     text, is_operand = passage.text(index), index in scene.arithmetic.operands
     before, after = passage.before(index, 6).lower(), passage.after(index, 9)
@@ -29,25 +29,26 @@ def as_constant(scene: Scene, index: int, seen: Surroundings, question: str) -> 
         or value in _NAMED
         or (value == 100 and _makes_percent(scene, index, seen))
     ):
-        return WEIGHTS.stated
+        return "constant", WEIGHTS.stated
     is_exponent = is_operand and before.rstrip("{( ").endswith(("^", "**"))
     is_restated = text.isalpha() and passage.text(index - 1) in RESTATING
     is_half = seen.fraction is not None and seen.fraction[1] * 2 == 1 and value <= 2
     if value in scene.implied or (is_exponent and value in (2, 3)) or is_restated or is_half:
-        return WEIGHTS.implied_constant
+        return "constant", WEIGHTS.implied_constant
     has_unit = passage.text(index + 1).isalpha() and "\n" not in passage.after(index, 1)
     if value in (0, 1) and (is_operand or has_unit or text.isalpha()):
-        return WEIGHTS.zero_or_one
+        return "constant", WEIGHTS.zero_or_one
     if value in _USUAL_FACTORS and index in scene.arithmetic.factors:
         # Outside English, the word that implies it may well have been missed.
-        return WEIGHTS.usual_constant if passage.notation.english else WEIGHTS.zero_or_one
-    return WEIGHTS.usual_constant if text.isalpha() and value <= _LARGEST_COUNT else None
-
-
-def as_unknown(value: Fraction) -> float:
-    """A small whole number is reached by chance, and often counts things that are only named."""
-    is_count = value.denominator == 1 and value <= _LARGEST_COUNT
-    return WEIGHTS.unknown_count if is_count else WEIGHTS.unknown
+        return "usual", WEIGHTS.usual_constant if passage.notation.english else WEIGHTS.zero_or_one
+    # A small whole number is reached by chance, and often counts things that are only named.
+    if value.denominator > 1 or value > _LARGEST_COUNT:
+        return "unknown", WEIGHTS.unknown
+    return (
+        ("constant", WEIGHTS.usual_constant)
+        if text.isalpha()
+        else ("unknown", WEIGHTS.unknown_count)
+    )
 
 
 def _makes_percent(scene: Scene, index: int, seen: Surroundings) -> bool:

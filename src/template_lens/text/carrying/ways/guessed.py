@@ -32,7 +32,11 @@ def guessed(scene: Scene, index: int, *, only_near: bool) -> list[Way]:
         nearby = len(near_names.intersection(used))
         prior = WEIGHTS.guessed_operand * len(used) + WEIGHTS.operand_is_near * nearby
         # In any language, "2 cans of 3 make 6" leaves no doubt.
-        is_sure = (nearby == 2 and tree == ("*", *used)) or _is_worded(tree, wording)
+        is_sure = (
+            (nearby == 2 and tree == ("*", *used))
+            or _is_worded(tree, wording)
+            or _is_asked(tree, scene)
+        )
         is_sure = is_sure and index not in scene.arithmetic.operands and value_name(ONE) not in used
         ways.append(
             Way(tree, prior + WEIGHTS.worded * is_sure, "implied" if is_sure else "guessed")
@@ -53,6 +57,14 @@ def _search(scene: Scene, index: int, values: list[Fraction]) -> list[Tree]:
     found = found or explain(float(value), terms, 1e-9 * max(float(value), 1))
     places = decimal_places(passage.words[index], passage.notation)
     return found or (explain(float(value), terms, 10.0**-places / 2) if places > 1 else [])
+
+
+def _is_asked(tree: Tree, scene: Scene) -> bool:
+    """Whether the question gives one of two operands this very role."""
+    match tree:
+        case (operator, str(a), str(b)):
+            return any((name, operator in ("*", "/")) in scene.roles for name in (a, b))
+    return False
 
 
 def _is_worded(tree: Tree, wording: str) -> bool:

@@ -18,8 +18,9 @@ from template_lens.text.arithmetic.formula import Tree, names, substitute
 from template_lens.text.arithmetic.passage import Passage, word_index, word_name
 from template_lens.text.carrying.givens import Given
 
-# "implied" is by the wording or the form, with no equation. The last two leave a doubt.
-Basis = Literal["copied", "constant", "written", "implied", "guessed", "unknown"]
+# "implied" is by the wording or the form, with no equation. "usual" is a factor such as 2 or 60,
+# for which no word was found. The last two leave a doubt.
+Basis = Literal["copied", "constant", "usual", "written", "implied", "guessed", "unknown"]
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,13 @@ class Scene:
         self.given = list(dict.fromkeys(given.values[0] for given in givens))
         self.scaled = {own.values[0] * own.scale: own for own in givens if own.scale > 1}
         self.measures = list(dict.fromkeys((own.values[0], own.unit) for own in givens if own.unit))
+        # "3 times as many" says that the 3 multiplies, and "3 more" that it adds.
+        self.roles = {
+            (value_name(value), own.seen.is_factor)
+            for own in givens
+            for value in own.values
+            if own.seen.is_worded
+        }
         # These grow as the answer is read: the values that have an origin, the latest last.
         self.known = dict.fromkeys(value for given in givens for value in given.values)
         self.percents = {own.values[0] for own in givens if own.seen.percent}

@@ -1,0 +1,116 @@
+"""Doubts that come from the kind of task: one that turns on order or meaning, or is code."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from template_lens.text.arithmetic.numbers import find_numbers, number_in
+from template_lens.text.arithmetic.passage import opens_sentence
+from template_lens.text.carrying import reasons
+from template_lens.text.carrying.decision import Decision
+from template_lens.text.english import tasks as english
+from template_lens.text.english.word_lists import ANATOMY, FUNCTION_WORDS
+from template_lens.text.slots.kinds import Kind
+from template_lens.text.words import split_words
+
+if TYPE_CHECKING:
+    from template_lens.text.carrying.setup import Setup
+
+_MOST_COMPARED = 8
+
+
+def varied_kinds(setup: "Setup") -> set[Kind]:
+    columns = zip(setup.slots, zip(*setup.values, strict=True), strict=True)
+    return {slot.kind for slot, values in columns if len(set(values)) > 1}
+
+
+def task_doubts(setup: "Setup", decisions: Sequence[Decision]) -> dict[int, str]:
+    prompt, kinds, answer = setup.problem.prompt, varied_kinds(setup), _Answer(setup, decisions)
+    if not kinds:
+        return {}
+    if english.CODE.search(prompt):
+        return dict.fromkeys([*answer.content, *answer.numbers, *answer.new_words()], reasons.CODE)
+    if english.ABOUT_ORDER.search(prompt):
+        return dict.fromkeys([*answer.content, *answer.numbers], reasons.ORDER)
+    doubts = dict.fromkeys(_on_meaning(setup, kinds, answer), reasons.MEANING)
+    question = prompt.strip()[:-1].rpartition(". ")[2].strip()
+    if answer.is_worked and english.ABOUT_A_CHOICE.search(question) and answer.is_reordered():
+        doubts |= dict.fromkeys(answer.conclusion(), reasons.ORDER)
+    elif not answer.is_worked and kinds != {"name"} and english.COMPARING.search(question):
+        doubts |= dict.fromkeys(answer.content, reasons.ORDER)
+    return doubts
+
+
+def _on_meaning(setup: "Setup", kinds: set[Kind], answer: "_Answer") -> list[int]:
+    prompt, outline = setup.problem.prompt, setup.outline
+    if "number" in kinds and english.ABOUT_DIVISORS.search(prompt):
+        return [*answer.numbers, *answer.verdicts()]
+    found = []
+    if "noun" in kinds and not ANATOMY.isdisjoint(answer.asked):
+        found += [
+            at
+            for at, own in outline.readings.items()
+            if own.is_operand and at not in answer.content
+        ]
+    is_about_numbers = bool(find_numbers(prompt, outline.notation)) and bool(outline.readings)
+    if "word" in kinds or not is_about_numbers:
+        # A name or a date that the question does not hold is a fact about something in it.
+        found += [
+            at
+            for at in answer.new_words()
+            if outline.words[at].istitle() and not opens_sentence(outline.words, at)
+        ]
+        found += (
+            [] if is_about_numbers else [at for at in answer.numbers if at not in answer.content]
+        )
+    if not answer.is_worked and kinds != {"name"} and not is_about_numbers:
+        # Nothing shows how the answer follows, so whatever it adds may depend on the slots.
+        found += answer.new_words()
+    return found if answer.is_worked or "number" not in kinds else found + answer.verdicts()
+
+
+class _Answer:
+    def __init__(self, setup: "Setup", decisions: Sequence[Decision]) -> None:
+        self._outline, self._decisions = setup.outline, decisions
+        self.asked = set(map(str.strip, split_words(setup.problem.prompt.lower())))
+        self.content = dict.fromkeys(at for at, own in enumerate(decisions) if own.origin)
+        readings = setup.outline.readings.items()
+        self.numbers = [
+            at for at, reading in readings if reading.basis not in ("constant", "usual")
+        ]
+        self.is_worked = bool(setup.outline.equations) or any(
+            own.role == "computed" for own in decisions
+        )
+
+    def new_words(self) -> list[int]:
+        """The template words that say something which the question does not."""
+        known = self.asked | FUNCTION_WORDS | english.ANSWERING
+        texts = enumerate(word.strip().lower() for word in self._outline.words)
+        new = [
+            at
+            for at, text in texts
+            if text.isalpha() and text not in known and at not in self.content
+        ]
+        return [at for at in new if at not in self._outline.readings] + self.verdicts()
+
+    def verdicts(self) -> list[int]:
+        words = enumerate(self._outline.words)
+        return [at for at, word in words if word.strip().lower() in english.VERDICTS]
+
+    def conclusion(self) -> list[int]:
+        """What follows the last equation, or else its result."""
+        last = max((equation.result for equation in self._outline.equations), default=-1)
+        stated = [at for at in (*self.content, *self.numbers, *self.new_words()) if at > last]
+        return stated or self.numbers[-1:]
+
+    def is_reordered(self) -> bool:
+        """Whether any two of the last quantities change places in a variant."""
+        notation = self._outline.notation
+        columns = dict.fromkeys(
+            tuple(number_in(fill, notation) or 0 for fill in self._decisions[index].fills)
+            for index in reversed(self.numbers)
+        )
+        return any(
+            len({(a > b) - (a < b) for a, b in zip(one, other, strict=True)}) > 1
+            for one, other in combinations([*columns][:_MOST_COMPARED], 2)
+        )
