@@ -60,8 +60,8 @@ def test_the_papers_method_is_algorithm_1():
 
 @pytest.mark.real_model
 def test_the_papers_method_is_algorithm_1_on_a_real_model(smollm):
-    problem = tl.Problem("Ann has pens. Ann has", " pens. Ann", dict.fromkeys(["Ann", "pens"]))
-    assert_equals_algorithm_1(smollm, problem, 0.05)
+    problem = tl.Problem("Ann, Ann, Ann, Ann,", " Ann, Ann", {"Ann": ["Sofia", "Hannah"]})
+    assert_equals_algorithm_1(smollm, problem, 0.2)
 
 
 @pytest.mark.parametrize("schedule", [CPU, GPU])

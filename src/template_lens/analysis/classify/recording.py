@@ -8,7 +8,7 @@ from template_lens.analysis import text_half
 from template_lens.analysis.classify.finished import place_finished
 from template_lens.analysis.classify.study import Study, open_measurements
 from template_lens.analysis.classify.verdicts import judge_words
-from template_lens.analysis.reading.contexts import context_of
+from template_lens.analysis.reading.contexts import context_of, resolved
 from template_lens.models.collector import rarely_collecting
 from template_lens.models.model import Model
 from template_lens.models.reader import Reader
@@ -46,12 +46,6 @@ def finish(study: Study, decisions: Sequence[Decision], started: float) -> Class
 def usage_since(started: float, reader: Reader) -> Usage:
     seconds = time.perf_counter() - started
     return Usage(seconds=seconds, forward_passes=reader.forward_passes, tokens=reader.tokens)
-
-
-def resolved(settings: Settings, context: Context) -> dict[str, object]:
-    """The settings as they are saved, with what the model's tokenizer made of `chat`."""
-    chat = {"chat": context.markup != "none", "chat_markup": context.markup}
-    return settings.model_dump(mode="json") | chat
 
 
 @rarely_collecting()
