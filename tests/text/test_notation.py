@@ -27,6 +27,8 @@ COMMA = Notation(",", spaced=True, english=False)
         ("The town has 1,250 houses and 1.250 km of road.", {"1,250": 1250, "1.250": "1.25"}),
         ("La casa cuesta 80,000 pesos y pesa 2.5 toneladas.", {"80,000": 80000, "2.5": "2.5"}),
         ("A pen costs 2,50 euros, and the box holds 1.200.", {"2,50": "2.5", "1.200": 1200}),
+        ("Compute 2,50 + 3,75.", {"2,50": "2.5", "3,75": "3.75"}),
+        ("What is (1,2) + (3,4)?", {"1": 1, "2": 2, "3": 3, "4": 4}),
         ("A car costs 12 500 euros.", {"12 500": 12500}),
         ("Il paie 1\u202f250,75 € pour le vélo.", {"1\u202f250,75": "1250.75"}),
         ("It costs CHF 1'250.50 in the shop.", {"1'250.50": "1250.5"}),
@@ -80,6 +82,7 @@ def test_the_answer_decides_only_where_the_prompt_does_not():
         (2500, r"1\,000", ENGLISH, r"2\,500"),
         (58, "٣١", ENGLISH, "٥٨"),
         ("9.5", "5 1/2", ENGLISH, "9 1/2"),
+        ("1200.65", "5 1/2", ENGLISH, "1200 13/20"),
         (10, "5 1/2", ENGLISH, "10"),
         ("7.25", "3½", ENGLISH, "7¼"),
         (7_500_000, "2 million", ENGLISH, "7.5 million"),
@@ -89,6 +92,7 @@ def test_the_answer_decides_only_where_the_prompt_does_not():
 )
 def test_a_value_is_written_in_its_example_s_spelling(value, example, notation, text):
     assert spell_like(Fraction(value), example, notation) == text
+    assert parse_number(text, notation) == Fraction(value)
 
 
 SPELLINGS = ["1", "1,000", "1.000", "2,50", "2.50", "1.000,5", "1,000.5", "1 000", "1'000", "১২"]

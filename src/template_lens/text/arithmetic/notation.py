@@ -69,11 +69,13 @@ _ALONE, _END = r"(?<![\d.,])", r"(?![.,]?\d)"
 _NO_THOUSANDS = r"(?:\d+{0}(?:\d\d?|\d{{4,}})|(?:0|\d{{4,}}){0}\d+)"
 _SIGN = f"[{CURRENCY_SIGNS}]"
 _WITH_POINT, _WITH_COMMA, _WITH_LATEX_COMMA = map(_NO_THOUSANDS.format, (r"\.", ",", r"\{,\}"))
+_OPERATOR = r"(?: ?[+×·*÷] ?| [-−x/] )"
 _SHOWS_POINT = re.compile(rf"{_ALONE}(?:{_WITH_POINT}|\d+(?:,\d{{3}})+[.,]\d+|\d+,000){_END}")
 _SHOWS_COMMA = re.compile(
     rf"{_ALONE}(?:{_LEAD}(?:\.\d{{3}})+(?:,\d+|\.\d{{3}})|{_WITH_LATEX_COMMA}){_END}"
     rf"|{_SIGN} ?{_WITH_COMMA}{_END}(?!\$)|€ ?\d+\.000{_END}"
-    rf"|{_ALONE}(?:{_WITH_COMMA}|\d+\.000(?= ?(?:€|eur))) ?(?:€|%|{CURRENCY_WORDS}|{UNIT_AFTER})",
+    rf"|{_ALONE}(?:{_WITH_COMMA}|\d+\.000(?= ?(?:€|eur))) ?(?:€|%|{CURRENCY_WORDS}|{UNIT_AFTER})"
+    rf"|{_ALONE}(?<![(\[{{]){_WITH_COMMA}{_OPERATOR}\d|\d{_OPERATOR}{_WITH_COMMA}{_END}(?![)\]}}])",
     re.IGNORECASE,
 )
 # In English these are as likely a pair, or a measure to three places.

@@ -29,7 +29,9 @@ _EXACT_DIGITS = 4
 _FRACTION = r"(?<!/)\d+/(?!0)\d+(?![\d/]|[.,]\d)"
 _WITH_FRACTION = re.compile(rf"(?:(\d+)(\s?))??(?:(?<!\d)(\d+)/(\d+)|([{FRACTION_SIGNS}]))")
 # A text that is known to be one number cannot be a list.
-_ONE_NUMBER = re.compile(rf"{_FRACTION}|{digits_pattern(Notation(',', spaced=True, indian=True))}")
+_ONE_NUMBER = re.compile(
+    rf"(?:\d+ )?{_FRACTION}|{digits_pattern(Notation(',', spaced=True, indian=True))}"
+)
 _SIGN_OF = {
     Fraction(unicodedata.numeric(sign)).limit_denominator(8): sign for sign in FRACTION_SIGNS
 }

@@ -67,7 +67,8 @@ def _like(value: Fraction, text: str, notation: Notation, rng: random.Random) ->
     low, high = _same_length(units, text, places)
     roundness = _roundness(units)
     for n in _wholes_near(units, low, high, rng):
-        if n != one and (places or n > 1):
+        # "1,125" must not become "3,000", which reads as thousands.
+        if n != one and (places or n > 1) and (n % one or not units % one):
             lost = max(roundness - _roundness(n), 0)
             yield Option(n / one, Fraction(n, one), not low <= n <= high, lost)
 
