@@ -180,7 +180,7 @@ def test_looking_past_a_filler_changes_no_later_score(kind):
     network.model.embed_tokens.register_forward_pre_hook(lambda _, ids: fed.append(ids[0]))
 
     def favour_the_filler(module, args, kwargs, output):
-        after_trigger = fed[-1][kwargs["logits_to_keep"]] == trigger
+        after_trigger = fed[-1][:, kwargs.get("logits_to_keep", slice(None))] == trigger
         output.logits[..., space] = torch.where(after_trigger, 6.0, -30.0)
 
     network.register_forward_hook(favour_the_filler, with_kwargs=True)
