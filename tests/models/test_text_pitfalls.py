@@ -7,6 +7,7 @@ import torch
 
 import template_lens as tl
 from template_lens.analysis.reading.scores import score
+from template_lens.models.network import Network
 from template_lens.models.tokenizer import Context
 from template_lens.text.words import word_spans
 from tests.support import (
@@ -170,20 +171,21 @@ def test_a_variant_longer_than_the_context_is_refused_before_any_pass(kind):
     assert not passes
 
 
-def test_looking_past_a_filler_changes_no_later_score(kind):
+def test_looking_past_a_filler_changes_no_later_score(kind, monkeypatch):
     network, tokenizer = tiny_network(), tiny_tokenizer(kind)
     (space,) = tiny_model("llama", kind).tokenizer.filler_ids([" "])
     # The filler is likely at one word only, so the look-ahead happens there and nowhere else.
     model = tl.load_model(network, tokenizer=tokenizer)
     (trigger,) = model.tokenizer.encode_text(" the").ids
-    fed = []
-    network.model.embed_tokens.register_forward_pre_hook(lambda _, ids: fed.append(ids[0]))
+    own_logits = Network.logits
 
-    def favour_the_filler(module, args, kwargs, output):
-        after_trigger = fed[-1][:, kwargs.get("logits_to_keep", slice(None))] == trigger
-        output.logits[..., space] = torch.where(after_trigger, 6.0, -30.0)
+    def favour_the_filler(self, rows, wanted, **inputs):
+        logits = own_logits(self, rows, wanted, **inputs)
+        after_trigger = torch.tensor(rows).flatten()[list(wanted)] == trigger
+        logits[:, space] = torch.where(after_trigger, 6.0, -30.0)
+        return logits
 
-    network.register_forward_hook(favour_the_filler, with_kwargs=True)
+    monkeypatch.setattr(Network, "logits", favour_the_filler)
     options = {"answer": " the answer is more", "fillers": [" "], "method": "paper"}
     skipped, unskipped = (
         [word.score for word in classify(model, filler=mode, threshold=1, **options).words]
