@@ -12,7 +12,7 @@ from unittest.mock import patch
 import psutil
 import torch
 
-from template_lens.analysis.classify import matching
+from template_lens.models import devices
 
 # The ways in which a tensor's values reach Python. On a GPU each waits for the device.
 _TRANSFERS = ("item", "tolist", "numpy", "cpu", "__bool__", "__int__", "__float__", "__index__")
@@ -119,8 +119,8 @@ class _Watch:
 def _was_on_host(tensor: torch.Tensor) -> bool:
     """Whether a GPU's run would have this on the host too. Where in doubt, it would not."""
     caller = sys._getframe(2).f_globals["__name__"]
-    # The matching test makes its tensors from numbers that have already come.
-    return tensor.is_cpu and (hasattr(tensor, "on_host") or caller == matching.__name__)
+    # That module hands a tensor to NumPy only on a CPU.
+    return tensor.is_cpu and (hasattr(tensor, "on_host") or caller == devices.__name__)
 
 
 @dataclass

@@ -48,6 +48,11 @@ def send(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
     return tensor.to(device, non_blocking=device.type == "cuda" and tensor.device.type == "cpu")
 
 
+def argmax(rows: torch.Tensor) -> torch.Tensor:
+    """Along the last axis. On a CPU, NumPy's is several times faster than torch's."""
+    return torch.from_numpy(rows.numpy().argmax(-1)) if rows.is_cpu else rows.argmax(-1)
+
+
 def free_memory(device: torch.device) -> int:
     """The bytes that new tensors could take."""
     if device.type != "cuda":

@@ -13,7 +13,7 @@ import torch
 
 from template_lens import progress
 from template_lens.models.collector import rarely_collecting
-from template_lens.models.devices import host_tensor, send
+from template_lens.models.devices import argmax, host_tensor, send
 from template_lens.models.memory import no_logits, out_of_memory
 from template_lens.models.model import Model
 from template_lens.models.reader import Node, Reader
@@ -161,7 +161,7 @@ def _next_tokens(reader: Reader, rows: list[_Row], known: int, temperature: floa
             places = [place for place, node in enumerate(nodes) for _ in rows_at[node]]
             log_probs = log_probs[send(host_tensor(places), log_probs.device)]
         if temperature == 0:
-            tokens = log_probs.argmax(-1)
+            tokens = argmax(log_probs)
         else:
             tokens = _sample(log_probs, temperature, [rows[number][0].draw for number in own])
         chosen.append(tokens.masked_fill(log_probs[:, 0].isnan(), _NO_TOKEN))
