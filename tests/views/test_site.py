@@ -64,6 +64,7 @@ def test_the_report_leads_with_the_finding_and_with_what_went_worst(runs, visit)
     assert "wrong: 40, not 39" in page.inner_text("#problems tbody tr")
     page = visit(runs / "b" / "report.html")
     assert listed(page) == [16, 14, 15, 17]
+    assert "Given answer" in page.inner_text("thead") and "Final" not in page.inner_text("thead")
     assert "26 + 31: wanted 57, wrote 58" in page.inner_text("#problems tbody tr")
 
 

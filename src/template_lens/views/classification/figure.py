@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _OUTLINES = {IGNORED: "solid", MOVES: "dashed", DOUBT: "dotted"}
-_TINTS = {IGNORED: "#F9CFC7", MOVES: "#F8CF8F", DOUBT: "#E4E7EC"}
+_TINT_IN_DOUBT = "#E4E7EC"
 
 
 def figure(result: AnswerResult) -> Figure:
@@ -63,4 +63,5 @@ def add_marks_legend(sheet: Sheet, words: Sequence[CarriedWord]) -> None:
 
 def _with_mark(chip: Chip, mark: Mark) -> Chip:
     text = leading_space(chip.text) + mark.sign + chip.text.lstrip()
-    return chip._replace(text=text, tint=_TINTS[mark], outline=_OUTLINES[mark])
+    tint = _TINT_IN_DOUBT if mark == DOUBT else chip.tint
+    return chip._replace(text=text, tint=tint, outline=_OUTLINES[mark])

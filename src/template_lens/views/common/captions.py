@@ -19,6 +19,7 @@ ACCURACY_RULE = (
 )
 
 _OPERAND = re.compile(r"\b([sw])(\d{1,9})\b")
+_SENTENCE_END = re.compile(r"[.:!?]\s|\n")
 _WORDS_BEFORE_A_FLAG = 8
 _WORDS_BEFORE_A_MISS = 5
 _LONGEST_WORD = 40
@@ -101,7 +102,8 @@ def step(result: AnswerResult, index: int, variant: int) -> str:
     if word.role == "computed" and word.formula:
         return one_line(formula(result, word, variant), 80)
     before = result.words[max(0, index - _WORDS_BEFORE_A_MISS) : index]
-    lead_up = one_line("".join(earlier.fills[variant] for earlier in before), 80)
+    text = "".join(earlier.fills[variant] for earlier in before)
+    lead_up = one_line(_SENTENCE_END.split(text.rstrip())[-1], 80)
     return f'after "{lead_up}"' if lead_up else "at the start"
 
 
@@ -155,4 +157,4 @@ def flags(trace: Trace) -> list[str]:
 
 def _lead_up(result: Result, index: int) -> str:
     words = result.words[max(0, index - _WORDS_BEFORE_A_FLAG) : index + 1]
-    return one_line(re.split(r"[.:!?]\s|\n", "".join(word.text for word in words))[-1])
+    return one_line(_SENTENCE_END.split("".join(word.text for word in words))[-1])

@@ -25,7 +25,9 @@ def sentences(result: AnswerResult) -> list[str]:
 def grade(solved: bool | None, solution: str | None) -> Iterator[str]:
     if solved is not None:
         value = f", {one_line(solution, 40)}" if solution else ""
-        opening = "Solved: the answer reaches" if solved else "Not solved: the answer misses"
+        opening = (
+            "Solved: the answer reaches" if solved else "Not solved: the answer does not reach"
+        )
         yield f"{opening} the solution{value}."
 
 

@@ -74,7 +74,7 @@ def _marks(result: AnswerResult) -> Iterator[Entry]:
     yield from (Entry(m.name, f"tl-{m.key}", m.meaning) for m in MARKS if m in used)
     kinds = {kind for word in result.words for kind in miss_kinds(word)}
     if kinds - {None, "reworded"}:
-        meaning = "what the model wrote instead"
+        meaning = "what the model wrote there instead, after the text before it"
         yield Entry(f"{ERROR_SIGN} miss", "tl-error", meaning)
     if any(map(has_errors, result.words)):
         yield Entry("missed elsewhere", "tl-content tl-slips", "in another variant")

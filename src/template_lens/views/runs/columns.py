@@ -29,22 +29,28 @@ def grade(row: ProblemRow) -> Cell:
     return Cell(f"✗ wrong: {final}, not {one_line(row.solution or '', 30)}", 0, "tl-bad")
 
 
+def is_given(row: ProblemRow) -> bool:
+    """Whether the grade is of an answer from the data, or from a reference run."""
+    return row.solved is not None and row.right is None
+
+
 def errors(row: ProblemRow) -> int | None:
     return None if row.wrong is None else row.wrong + (row.stale or 0)
 
 
 def badness(row: ProblemRow) -> tuple[float, ...]:
-    """Wrong final answers, then failed trials, misses, ignored words and doubts. Excluded last."""
+    """What the model got wrong comes first, then the faults of the text. The excluded come last."""
     fills = (row.copied_fills or 0) + (row.computed_fills or 0)
     missed = errors(row)
     if missed is None:
         missed = fills - (row.copied_right or 0) - (row.computed_right or 0)
     return (
         row.reason is None,
-        row.solved is False,
+        row.right is False,
         1 - (row.consistent or 0) / row.variant_trials if row.variant_trials else 0,
         missed / (fills or 1),
         (row.ignored or 0) / (row.content_words or 1),
+        row.solved is False,
         row.in_doubt or 0,
     )
 
@@ -73,7 +79,16 @@ def _template(row: ProblemRow) -> Cell:
     return Cell() if share is None else Cell(f"{share:.0%}", round(share, 4))
 
 
-GRADE = Column("Final answer", "the answer's final value, against the solution", grade)
+GRADE = Column(
+    "Final answer",
+    "the model's final value, against the solution",
+    lambda row: Cell() if is_given(row) else grade(row),
+)
+GIVEN = Column(
+    "Given answer",
+    "the final value of an answer that this model did not write",
+    lambda row: grade(row) if is_given(row) else Cell(),
+)
 CONSISTENT = Column(
     "Consistent",
     "new questions answered as the formula implies",
@@ -91,6 +106,7 @@ COMPUTED = Column(
 )
 OF_A_RUN = (
     GRADE,
+    GIVEN,
     CONSISTENT,
     CARRIED,
     FOLLOWED,

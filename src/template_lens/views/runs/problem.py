@@ -13,7 +13,7 @@ from template_lens.views.common import captions, page, tables
 from template_lens.views.common.marks import miss_kinds
 from template_lens.views.dispatch import to_html
 from template_lens.views.lens.page import render_together
-from template_lens.views.runs.columns import Cell, grade
+from template_lens.views.runs.columns import Cell, grade, is_given
 from template_lens.views.runs.finding import what_differs
 
 
@@ -44,12 +44,12 @@ class Disagreement(NamedTuple):
 
 
 def html(result: Result, row: ProblemRow, place: Place, stamp: str) -> str:
-    bar = _bar(row, place, [("", grade(row))])
+    bar = _bar(row, place, [_grade(row, "Final answer")])
     return page.document(_title(row), bar, to_html(result, standalone=False), stamp=stamp)
 
 
 def html_together(runs: Sequence[Run], contrast: Contrast, place: Place) -> str:
-    bar = _bar(runs[0].row, place, [(run.label, grade(run.row)) for run in runs])
+    bar = _bar(runs[0].row, place, list(dict.fromkeys(_grade(run.row, run.label) for run in runs)))
     results = [run.result for run in runs if isinstance(run.result, Variation | Measured)]
     sentences = [what_differs(contrast)]
     if len(results) < len(runs):
@@ -73,6 +73,10 @@ def html_together(runs: Sequence[Run], contrast: Contrast, place: Place) -> str:
 
 def _title(row: ProblemRow) -> str:
     return f"{one_line(row.id, 30)}: {row.question}" if row.id else row.question
+
+
+def _grade(row: ProblemRow, name: str) -> tuple[str, Cell]:
+    return "Given answer" if is_given(row) else name, grade(row)
 
 
 def _bar(row: ProblemRow, place: Place, grades: list[tuple[str, Cell]]) -> str:

@@ -53,6 +53,10 @@ class Table(NamedTuple):
     # How many lines each filter keeps.
     filters: dict[str, int]
 
+    @property
+    def has_ids(self) -> bool:
+        return any(line.id not in ("", str(line.number)) for line in self.lines)
+
 
 def of_run_problems(problems: Sequence[RunProblem]) -> Table:
     used = _used(columns.OF_A_RUN, [each.row for each in problems])
@@ -73,18 +77,25 @@ def of_run_problems(problems: Sequence[RunProblem]) -> Table:
 
 def of_shared_problems(problems: Sequence[SharedProblem], labels: Sequence[str]) -> Table:
     used = _used(columns.OF_A_COMPARISON, [row for each in problems for row in each.rows])
+    # A run that did not measure something gets no column for it.
+    shown = [
+        (column, run)
+        for column in used
+        for run in range(len(labels))
+        if any(column.cell(each.rows[run]).text for each in problems)
+    ]
     letters = [ascii_uppercase[at] if at < 26 else str(at + 1) for at in range(len(labels))]
     lines = [
         _line(
             each.rows[0],
             each,
             what_differs(each.contrast),
-            [column.cell(row) for column in used for row in each.rows],
+            [column.cell(each.rows[run]) for column, run in shown],
             [_DIFFERENT if each.contrast else _ALIKE, *[_OTHER_GRADES] * _grades_differ(each)],
         )
         for each in sorted(problems, key=_difference, reverse=True)
     ]
-    titles = [f"{column.title} {letter}" for column in used for letter in letters]
+    titles = [f"{column.title} {letters[run]}" for column, run in shown]
     meanings = [*zip(letters, labels, strict=True), *((c.title, c.meaning) for c in used)]
     filters = _counts((_DIFFERENT, _OTHER_GRADES, _ALIKE), lines)
     return Table("Most different first", titles, meanings, lines, filters)

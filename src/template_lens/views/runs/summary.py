@@ -32,7 +32,7 @@ def terminal(summary: Summary) -> RenderableType:
         Prose(f"  {count:,} excluded: {reason}") for reason, count in summary.excluded.items()
     ]
     if sentences := of_a_run(summary):
-        parts.append(Prose("\n", text(sentences[0], "bold"), " ", " ".join(sentences[1:])))
+        parts += [Prose("\n", text(sentences[0], "bold")), *map(Prose, sentences[1:])]
     if summary.measures:
         headers = ("Measure", "Value", "95% interval", "Based on")
         parts += [Prose(""), table(headers, _measures(summary), right=" rr")]

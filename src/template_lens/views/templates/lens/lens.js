@@ -120,10 +120,11 @@ class Lens {
     if (stop) this.goTo(stop.word);
   }
 
-  // A missed word is shown in a variant in which it is missed.
+  // A missed word is shown in a changed variant in which it is missed.
   goTo(word, variant) {
     const [pane, index] = [this.paneOf(word), word.dataset.word];
-    const wanted = variant ?? (pane.missedIn(index, this.variant) ? -1 : this.firstMiss(pane, index));
+    const isOnShow = this.variant > 0 && pane.missedIn(index, this.variant);
+    const wanted = variant ?? (isOnShow ? -1 : this.firstMiss(pane, index));
     if (wanted >= 0) this.showVariant(Number(wanted));
     this.reveal(word, "center");
   }

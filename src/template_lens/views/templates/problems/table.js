@@ -15,7 +15,7 @@
 
   function searchedText(row) {
     const question = row.dataset.whole ?? row.querySelector(".tl-question > *").textContent;
-    return fold(`${row.querySelector(".tl-id")?.textContent ?? ""} ${question}`);
+    return fold(`${(row.querySelector(".tl-id") ?? row.cells[0]).textContent} ${question}`);
   }
 
   // The address holds the state for Back. The tab holds it too, for the link from a problem's page.
