@@ -96,10 +96,14 @@ def formula(result: Result, word: CarriedWord, variant: int = 0) -> str:
     return _OPERAND.sub(spell, word.formula or "")
 
 
+def is_arithmetic(word: CarriedWord) -> bool:
+    return word.role == "computed" and word.formula is not None
+
+
 def step(result: AnswerResult, index: int, variant: int) -> str:
     """What the model is asked for at this word: its arithmetic, or the words that lead up to it."""
     word = result.words[index]
-    if word.role == "computed" and word.formula:
+    if is_arithmetic(word):
         return one_line(formula(result, word, variant), 80)
     before = result.words[max(0, index - _WORDS_BEFORE_A_MISS) : index]
     text = "".join(earlier.fills[variant] for earlier in before)
@@ -110,7 +114,10 @@ def step(result: AnswerResult, index: int, variant: int) -> str:
 def wanted_and_written(word: CarriedWord, variant: int) -> tuple[str, str]:
     written = word.written[variant] if word.written else ""
     nothing = "a line break" if "\n" in written else "nothing"
-    return one_line(word.fills[variant], _LONGEST_WORD), one_line(written, _LONGEST_WORD) or nothing
+    wanted, wrote = (one_line(text, _LONGEST_WORD) for text in (word.fills[variant], written))
+    if wrote == wanted and word.misses and word.misses[variant]:
+        wrote += " (spaced otherwise)"
+    return wanted, wrote or nothing
 
 
 def variant_name(variant: int) -> str:

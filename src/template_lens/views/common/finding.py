@@ -32,9 +32,11 @@ def grade(solved: bool | None, solution: str | None) -> Iterator[str]:
 
 
 def miss(result: AnswerResult, at: findings.MissAt) -> str:
-    """As in "25 + 32: wanted 57, wrote 67"."""
+    """As in "at 25 + 32: wanted 57, wrote 67"."""
     wanted, wrote = captions.wanted_and_written(result.words[at.word], at.variant)
-    return f"{captions.step(result, at.word, at.variant)}: wanted {wanted}, wrote {wrote}"
+    step = captions.step(result, at.word, at.variant)
+    place = f"at {step}" if captions.is_arithmetic(result.words[at.word]) else step
+    return f"{place}: wanted {wanted}, wrote {wrote}"
 
 
 def _about_the_text(result: AnswerResult) -> Iterator[str]:

@@ -71,6 +71,9 @@ def _paragraphs(result: AnswerResult, indices: Sequence[int]) -> Iterator[Markup
     pieces: list[Piece] = []
     for index in indices:
         gap = gap_before(result.words[index])
+        if index == indices[0] and "\n" in gap:
+            # The line breaks between the thinking and the reply would only open a hole.
+            pieces, gap = [(gap, Markup("<span hidden>{}</span>").format(printable(gap)))], ""
         is_long = len(pieces) > 2 * _WORDS_IN_A_PARAGRAPH
         if is_long and index in opens_sentence:
             line_end = gap.rfind("\n") + 1 or len(gap)

@@ -47,6 +47,8 @@ class Line(NamedTuple):
 class Table(NamedTuple):
     # What the lines' own order is called.
     order: str
+    # Which run each letter in the titles stands for.
+    letters: list[tuple[str, str]]
     titles: list[str]
     meanings: list[tuple[str, str]]
     lines: list[Line]
@@ -72,7 +74,7 @@ def of_run_problems(problems: Sequence[RunProblem]) -> Table:
     ]
     meanings = [(column.title, column.meaning) for column in used]
     titles = [column.title for column in used]
-    return Table("Worst first", titles, meanings, lines, _counts(columns.FILTERS, lines))
+    return Table("Worst first", [], titles, meanings, lines, _counts(columns.FILTERS, lines))
 
 
 def of_shared_problems(problems: Sequence[SharedProblem], labels: Sequence[str]) -> Table:
@@ -96,9 +98,10 @@ def of_shared_problems(problems: Sequence[SharedProblem], labels: Sequence[str])
         for each in sorted(problems, key=_difference, reverse=True)
     ]
     titles = [f"{column.title} {letters[run]}" for column, run in shown]
-    meanings = [*zip(letters, labels, strict=True), *((c.title, c.meaning) for c in used)]
+    meanings = [(column.title, column.meaning) for column in used]
     filters = _counts((_DIFFERENT, _OTHER_GRADES, _ALIKE), lines)
-    return Table("Most different first", titles, meanings, lines, filters)
+    key = list(zip(letters, labels, strict=True))
+    return Table("Most different first", key, titles, meanings, lines, filters)
 
 
 def _used(every: Iterable[columns.Column], rows: Sequence[ProblemRow]) -> list[columns.Column]:
@@ -130,7 +133,7 @@ def _remark(problem: RunProblem) -> str:
     if row.reason is not None:
         return f"Excluded: {row.reason}. {row.message or ''}"
     if problem.first_miss:
-        return f"First miss, {problem.first_miss}"
+        return f"First miss {problem.first_miss}"
     return f"Chain: {one_line(row.chain, 40)}" if row.chain else ""
 
 

@@ -13,14 +13,19 @@ const variantName = (variant) => (variant ? `variant ${variant}` : "the original
 function wordDetails(pane, index, variant, readers) {
   const word = pane.data.words[index];
   const kind = word.role === "markup" ? "markup" : word.role ? `${word.role} content` : "template";
-  const ofModel = (reader) => [
+  const ofEach = (describe) => readers.flatMap((reader) => [
     readers.length > 1 ? element("h4", reader.data.label) : "",
-    facts(writingFacts(reader, index, variant)),
-    fills(reader.data.words[index], variant),
-    facts([...numberFacts(reader, index), ...linkFacts(reader, index, variant)]),
+    ...describe(reader),
+  ]);
+  return [
+    title(pane.fill(index, variant), kind),
+    facts(textFacts(pane, word, variant)),
+    ...ofEach((reader) => [facts(writingFacts(reader, index, variant))]),
+    ...ofEach((reader) => [
+      fills(reader.data.words[index], variant),
+      facts([...numberFacts(reader, index), ...linkFacts(reader, index, variant)]),
+    ]),
   ];
-  const head = title(pane.fill(index, variant), kind);
-  return [head, facts(textFacts(pane, word, variant)), ...readers.flatMap(ofModel)];
 }
 
 function slotDetails(pane, target, variant) {

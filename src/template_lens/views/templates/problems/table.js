@@ -3,19 +3,23 @@
   const root = document.querySelector(".tl-problems");
   const one = (selector) => root.querySelector(selector);
   const [search, filter, body, frame, more] = ["input", "select", "tbody", ".tl-lines", ".tl-more"].map(one);
+  const later = one(".tl-later");
   const headers = [...root.querySelectorAll("th")];
   const atOnce = Number(root.dataset.atOnce);
   const collator = new Intl.Collator(undefined, { numeric: true });
-  const fold = (text) => text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ");
-  const lines = [...body.rows].map((row) => ({ row, text: searchedText(row), keys: [] }));
+  const fold = (text) => text.normalize("NFKC").toLowerCase();
+  const lines = [...root.querySelectorAll("tbody tr")].map((row) => ({ row, keys: [] }));
 
   const START = { search: "", filter: "", column: "", down: "", shown: atOnce, top: 0 };
   let state = { ...START, ...recalled() };
   let [sorted, found] = [lines, lines];
 
-  function searchedText(row) {
-    const question = row.dataset.whole ?? row.querySelector(".tl-question > *").textContent;
-    return fold(`${(row.querySelector(".tl-id") ?? row.cells[0]).textContent} ${question}`);
+  // The id, or else the line's number, and the whole question.
+  function textOf(line) {
+    if (line.text) return line.text;
+    const cell = line.row.querySelector(".tl-question");
+    const question = line.row.getAttribute("data-whole") ?? cell.firstChild.textContent;
+    return (line.text = fold(`${cell.previousElementSibling.textContent} ${question}`));
   }
 
   // The address holds the state for Back. The tab holds it too, for the link from a problem's page.
@@ -37,8 +41,10 @@
   }
 
   function keyOf(line, column) {
-    const cell = () => line.row.cells[column];
-    return (line.keys[column] ??= "key" in cell().dataset ? Number(cell().dataset.key) : cell().textContent);
+    if (column in line.keys) return line.keys[column];
+    const cell = line.row.children[column];
+    const key = cell.getAttribute("data-key");
+    return (line.keys[column] = key === null ? cell.textContent : Number(key));
   }
 
   function sort() {
@@ -55,24 +61,20 @@
   }
 
   function find() {
-    const wanted = fold(state.search).trim();
-    const passes = ({ row }) => !filter.value || row.dataset.filters.split("|").includes(filter.value);
-    found = sorted.filter((line) => line.text.includes(wanted) && passes(line));
+    const wanted = fold(state.search).trim().replace(/\s+/g, " ");
+    const kind = filter.value;
+    const passes = (line) => (line.kinds ??= line.row.getAttribute("data-filters").split("|")).includes(kind);
+    found = sorted.filter((line) => (!kind || passes(line)) && (!wanted || textOf(line).includes(wanted)));
     const [count, total] = [found, lines].map((each) => each.length.toLocaleString("en"));
     one("output").textContent = found.length ? `${count} of ${total}` : "No problem matches.";
-    for (const row of root.querySelectorAll("tbody tr:not(.tl-later)")) row.classList.add("tl-later");
+    later.append(...body.rows);
     showMore();
   }
 
-  // Lines that are not on show stay in the table, but are not laid out.
+  // Lines that are not on show wait in a second body, which is never laid out.
   function showMore() {
-    const rows = found.slice(0, state.shown).map(({ row }) => row);
-    const already = rows.findLastIndex((row) => !row.classList.contains("tl-later")) + 1;
-    const fresh = rows.slice(already);
-    for (const row of fresh) row.classList.remove("tl-later");
-    if (already) rows[already - 1].after(...fresh);
-    else body.prepend(...fresh);
-    more.hidden = rows.length === found.length;
+    body.append(...found.slice(body.rows.length, state.shown).map(({ row }) => row));
+    more.hidden = body.rows.length === found.length;
   }
 
   function change(changes) {
@@ -89,6 +91,7 @@
   }
 
   search.addEventListener("input", () => change({ search: search.value }));
+  search.addEventListener("focus", () => setTimeout(() => lines.forEach(textOf)), { once: true });
   filter.addEventListener("change", () => change({ filter: filter.value }));
   one(".tl-own-order").addEventListener("click", () => change({ column: "", down: "" }));
   headers.forEach((header, column) => header.firstChild.addEventListener("click", () => {
