@@ -1,9 +1,12 @@
 """Results written out in full, so that a view's test needs no model."""
 
+from pathlib import Path
+
 import template_lens as tl
 from template_lens.results.checks import Check, Continuation, CounterExample
 from template_lens.results.kinds import Classification, Trace
 
+FIRST_RELEASE = Path(__file__).parent.parent / "samples" / "format-1"
 HOSTILE = (
     '<script>window.hacked = 1</script><img src=x onerror="window.hacked = 1">'
     "'\x1b[2J\x9b31m\u202e [/bold] :smile: $\\oops{$ {{ 7 * 7 }}"

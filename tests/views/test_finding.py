@@ -3,16 +3,14 @@
 import csv
 import html
 import re
-from pathlib import Path
 
 import pytest
 
 from template_lens import load_result
 from template_lens.views import dispatch
 from template_lens.views.common.finding import sentences
-from tests.views.made_up import IN_DOUBT, SUM, flawed, measured, trace, variation
+from tests.views.made_up import FIRST_RELEASE, IN_DOUBT, SUM, flawed, measured, trace, variation
 
-FIRST_RELEASE = Path(__file__).parent.parent / "samples" / "format-1"
 CONTENT = (0, 2, 4, SUM, IN_DOUBT)
 
 

@@ -5,9 +5,11 @@ from itertools import groupby
 
 import pytest
 
+from template_lens import load_result
 from tests.views.browser import NARROW, WIDE, texts, unreadable, word
 from tests.views.made_up import (
     DIFFERENCE,
+    FIRST_RELEASE,
     HOSTILE,
     IN_DOUBT,
     SUM,
@@ -260,3 +262,12 @@ def test_the_check_of_readability_finds_faults(visit):
     clipped = '<div style="overflow: hidden; height: 5px"><p>low</p></div>'
     page = visit(f'<!doctype html><p style="color: #999">pale</p>{clipped}')
     assert {"light: faint: pale", "light: cut off: low"} <= set(unreadable(page))
+
+
+@pytest.mark.parametrize("kind", ["classification", "trace", "probe", "answers"])
+def test_a_file_of_the_first_release_has_a_readable_page(kind, visit):
+    result = load_result(FIRST_RELEASE / f"{kind}.json")
+    page = visit(result.to_html(), viewport=NARROW)
+    page.keyboard.press("ArrowRight")
+    assert unreadable(page) == []
+    assert result.answer.strip() in page.text_content("main")

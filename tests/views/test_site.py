@@ -187,6 +187,26 @@ def test_a_comparison_says_when_nothing_differs(runs, visit, tmp_path, capsys):
     assert "No measure differs" in capsys.readouterr().out
 
 
+def test_a_run_with_no_model_is_not_said_to_agree_with_one(runs, visit, tmp_path):
+    given = [
+        tl.Problem(
+            each.prompt,
+            answer=each.answer,
+            slots={slot.text: slot.values[1:] for slot in each.slots},
+        )
+        for each in tl.load_run(runs / "a").results
+    ]
+    tl.run(None, given, output=tmp_path / "text", analysis="vary", quiet=True)
+    tl.run(
+        adder("careless", careless), output=tmp_path / "b", reference=tmp_path / "text", quiet=True
+    )
+    assert "No model was run" in visit(tmp_path / "text" / "report.html").inner_text(".tl-finding")
+    page = visit(compared(tmp_path, tmp_path, "text", "b"))
+    assert "only the texts are compared" in page.inner_text(".tl-finding")
+    page.locator(LINKS).first.click()
+    assert "not every run has a model" in page.inner_text(".tl-finding")
+
+
 def test_answers_that_were_not_analysed_stand_side_by_side(visit, tmp_path):
     for name in ("1", "2"):
         problems = [(written("Which?", f"<think>Hm.</think> It is {name}."), {"solution": "1"})]
@@ -204,7 +224,7 @@ def test_every_page_of_a_site_is_readable(screen, runs, visit, tmp_path):
         assert unreadable(page) == []
         assert page.locator(".tl-lines").evaluate("e => e.scrollWidth == e.clientWidth")
         page.locator(LINKS).first.click()
-        page.get_by_role("button", name="Next miss").click()
+        page.locator("[data-next]:visible").first.click()
         assert unreadable(page) == []
 
 

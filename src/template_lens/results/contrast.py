@@ -17,6 +17,7 @@ class Contrast:
     # Where the texts agree: the words at which the verdicts, or what the models write, differ.
     words: tuple[int, ...] = ()
     scores: bool = False
+    lacks_a_model: bool = False
 
     def __bool__(self) -> bool:
         return bool(self.texts or self.words)
@@ -29,6 +30,8 @@ def contrast(results: Sequence[Result]) -> Contrast:
     labelled = [result for result in results if isinstance(result, AnswerResult)]
     if len(labelled) < len(results) or not have_identical_words(labelled):
         return Contrast(differing)
+    if any(result.model is None for result in results):
+        return Contrast(differing, lacks_a_model=True)
     columns = list(zip(*(result.words for result in labelled), strict=True))
     return Contrast(
         differing,

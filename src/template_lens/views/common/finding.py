@@ -110,6 +110,8 @@ def _vouching(result: AnswerResult) -> str:
     vouching = findings.vouching(result.words)
     if vouching is None:
         return "Doubts were not measured, so no variant is vouched for."
+    if not vouching.total:
+        return "No word is in doubt."
     if not vouching.doubts:
         words = counted(vouching.total, "content word")
         return f"No word is in doubt: {vouching.total:,} of {words} vouched for."

@@ -11,6 +11,7 @@ from rich.text import Text
 
 from template_lens.printable import one_line, printable
 from template_lens.results.records import Label, Word, leading_space
+from template_lens.text.thinking import is_mark
 from template_lens.views.common.marks import (
     DOUBT,
     IGNORED,
@@ -108,7 +109,8 @@ def labelled(
         if mark or (word.label == "content" and not colour and not only_doubts):
             body = _bracketed(body, word.label, mark)
         answer.append(printable(space), "" if "\n" in space else LABEL_STYLES["template"])
-        answer.append(printable(body), _MARK_STYLES[mark] if mark else LABEL_STYLES[word.label])
+        style = _MARK_STYLES[mark] if mark else LABEL_STYLES[word.label]
+        answer.append(printable(body), "dim" if is_mark(word.text) else style)
     return answer if colour else Text(answer.plain)
 
 

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup
 from rich.console import Group, RenderableType
 
-from template_lens.printable import counted, one_line
+from template_lens.printable import counted, one_line, printable
 from template_lens.results.probe import Probe, Separation
 from template_lens.results.records import leading_space
+from template_lens.views.common import direction
 from template_lens.views.common.figures import PAGE, can_draw, inline_figure
 from template_lens.views.common.page import render
 from template_lens.views.common.terminal import Prose, heading, labelled, legend, table, text
@@ -58,7 +59,7 @@ def html(result: Probe, standalone: bool) -> str:
         summary=_summary(result),
         findings=_findings(result),
         controls=[(name, *_auc_cells(curve)) for name, curve in curves.items()],
-        spaces=[leading_space(word.text) for word in result.words],
+        answer=_answer(result),
         figures=_inline_figures(result) if can_draw() else {},
     )
 
@@ -81,6 +82,16 @@ def rows(result: Probe) -> list[dict[str, object]]:
 
 def figure(result: Probe) -> Figure:
     return probe_figures.whole_probe(result)
+
+
+def _answer(result: Probe) -> Markup:
+    element = Markup('<span class="tl-{0}" title="{0}, score {1:.3f}">{2}</span>')
+    pieces: list[direction.Piece] = []
+    for word in result.words:
+        body = printable(word.text.lstrip())
+        pieces += direction.plain(leading_space(word.text))
+        pieces.append((body, element.format(word.label, word.score, body)))
+    return direction.joined(pieces)
 
 
 def _title(result: Probe) -> str:

@@ -40,6 +40,13 @@ def of_a_run(summary: Summary) -> list[str]:
 
 def of_a_comparison(comparison: Comparison, differing: int | None = None) -> list[str]:
     """`differing` counts the shared problems on which the runs differ, where that is known."""
+    sentences = _differences(comparison, differing)
+    if any(run.model is None for run in comparison.runs):
+        return ["Not every run has a model, so only the texts are compared.", *sentences]
+    return sentences
+
+
+def _differences(comparison: Comparison, differing: int | None) -> list[str]:
     measures = comparison.measures
     problems = counted(comparison.shared, "shared problem")
     if not differing and not any(d.value for each in measures.values() for d in each.differences):
@@ -60,6 +67,8 @@ def what_differs(contrast: Contrast) -> str:
         return f"The {contrast.texts[0]} differ."
     if contrast.words:
         return f"The models differ at {counted(len(contrast.words), 'word')}."
+    if contrast.lacks_a_model:
+        return "The texts are the same, and not every run has a model."
     return "Nothing differs but the scores." if contrast.scores else "Nothing differs."
 
 
