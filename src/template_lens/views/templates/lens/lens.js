@@ -78,8 +78,15 @@ class Lens {
     if (step) this.step(Number(step));
     else if (next) this.jump(next, 1);
     else if (go) this.goTo(pane.words[go], variant);
-    else if (variant) this.showVariant(Number(variant));
+    else if (variant) this.chooseFill(Number(variant));
     else if (letGo) this.letGo();
+  }
+
+  // The details are drawn anew, so the focus moves to the new button of that fill.
+  chooseFill(variant) {
+    // Of two runs, one may have more variants than the control reaches.
+    if (variant < this.count) this.showVariant(variant);
+    this.inspector.querySelector(".tl-current")?.focus({ preventScroll: true });
   }
 
   onKey(event) {
