@@ -49,6 +49,7 @@ def arabic():
     ("text", "stretches"),
     [
         ("54 - 23 = 31", []),
+        ("So the boy علي: 54 - 23 = 31", ["54 - 23 = 31"]),
         ("الناتج: 54 - 23 = 31.", ["54 - 23 = 31"]),
         ("התשובה (5 + 3) × 2 = 16, כן", ["(5 + 3) × 2 = 16"]),
         ("أولا (5 + 3 تفاحات) ثم -4 + 1", ["5 + 3", "-4 + 1"]),
@@ -80,6 +81,7 @@ def test_a_page_keeps_equations_in_order_in_every_variant(visit):
     # The finding, the question, the answer, the details and the table of misses.
     assert in_order(page, "25 + 32") == [True] * 5
     assert in_order(page, "25 + 32 = 57") == [True]
+    assert in_order(page, "$\\frac{25}{2} \\text{ كيس} = 12.5$") == [True]
 
 
 def test_a_report_keeps_them_in_order_in_its_tables(visit, tmp_path):

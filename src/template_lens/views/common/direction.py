@@ -27,6 +27,7 @@ _STRETCH = regex.compile(rf"[^{_RTL}\n،]+")
 _FROM_FIRST_TO_LAST_TERM = regex.compile(
     r"(?:[-−+](?=\d))?[\p{L}\p{N}\p{Sc}\\(\[{|√](?:.*[\p{L}\p{N}\p{Sc}%)\]}|°])?"
 )
+_SPACE_OR_NOT = regex.compile(r"\s+|\S+")
 _OPENINGS, _CLOSINGS = "([{", ")]}"
 
 
@@ -42,7 +43,7 @@ class Isolate(NamedTuple):
 
 def ordered(text: str) -> Markup:
     """The text, escaped for a page, with its equations in order."""
-    return with_keys([(text, "")])
+    return joined(plain(text)) if _HAS_RTL.search(text) else escape(printable(text))
 
 
 def with_keys(parts: Iterable[tuple[str, str]]) -> Markup:
@@ -60,7 +61,8 @@ def with_keys(parts: Iterable[tuple[str, str]]) -> Markup:
 def plain(text: str) -> list[Piece]:
     """Pieces so fine that an isolate can begin or end anywhere it should."""
     text = printable(text)
-    return [(piece, escape(piece)) for piece in (text if _HAS_RTL.search(text) else [text])]
+    pieces = text if _HAS_RTL.search(text) else _SPACE_OR_NOT.findall(text)
+    return [(piece, escape(piece)) for piece in pieces]
 
 
 def joined(pieces: Sequence[Piece]) -> Markup:
@@ -85,7 +87,10 @@ def isolates(text: str) -> Iterator[Isolate]:
             start, end = _balanced(masked, *terms.span())
             for phrase in _RTL_PHRASE.finditer(text, start, end):
                 yield Isolate(phrase.start(), phrase.end(), "rtl")
-            if end - start > 1 and not text[start:end].isalnum():
+            # A line takes its direction from its first letter outside any isolate.
+            opens_line = not stretch.start() or text[stretch.start() - 1] == "\n"
+            sets_direction = opens_line and any(map(str.isalpha, text[start:end]))
+            if end - start > 1 and not text[start:end].isalnum() and not sets_direction:
                 yield Isolate(start, end, "ltr")
 
 

@@ -86,7 +86,7 @@ GRADE = Column(
 )
 GIVEN = Column(
     "Given answer",
-    "the final value of an answer that this model did not write",
+    "the final value of an answer from the data or a reference run",
     lambda row: grade(row) if is_given(row) else Cell(),
 )
 CONSISTENT = Column(

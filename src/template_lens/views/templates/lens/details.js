@@ -41,7 +41,7 @@ function* textFacts(pane, word, variant) {
     const remark = word.ambiguous ? "another origin is possible" : "";
     yield ["filled by", formula(pane, word.formula, variant), remark];
   } else if (word.byModel) yield ["filled by", "the model's own writing"];
-  if (word.doubt) yield ["in doubt", word.doubt, "so it counts as neither right nor wrong"];
+  if (word.doubt) yield ["in doubt:", word.doubt, "so it counts as neither right nor wrong"];
   if (word.isFalse) yield ["arithmetic", "false in the original"];
 }
 
