@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from template_lens.analysis.reading.contexts import context_of
-from template_lens.models.markup import Context
+from template_lens.models.context import Context
 from template_lens.models.served.model import ServedModel
 from template_lens.results.records import Usage
 from template_lens.results.settings import Settings

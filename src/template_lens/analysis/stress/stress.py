@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from template_lens.analysis import text_half
 from template_lens.analysis.reading.answers import Start, answer_of, write_from
-from template_lens.analysis.reading.contexts import context_of
+from template_lens.analysis.reading.contexts import context_of, resolved
 from template_lens.analysis.stress.cuts import CUT_TOKENS, plan_cuts
 from template_lens.analysis.stress.original import Original
 from template_lens.analysis.stress.outcomes import judge
@@ -33,9 +33,10 @@ from template_lens.text.problem import Problem
 if TYPE_CHECKING:
     from template_lens.models.model import Model
 
-_SETTINGS = {
+_SAVED_SETTINGS = (
     "variants", "seed", "kinds", "max_new_tokens", "temperature", "chat", "chat_options", "system",
-}  # fmt: skip
+    "chat_markup",
+)  # fmt: skip
 _CHAT_ONLY = (
     "The step and cut tests were skipped: through chat, a served model cannot continue a partial "
     "answer. Name its tokenizer with --tokenizer, or tokenizer= in Python."
@@ -89,11 +90,11 @@ def stress_answer(
     ]
     trials, controls = _with_controls(judged[:count], judged[count:]), judged[count:]
     notes = [*_value_notes(original), *(note for test in tests for note in test.notes)]
-    markup = {"chat": context.markup != "none", "chat_markup": context.markup}
+    saved = resolved(settings, context)
     measured = {
         "kind": "stress",
         "model": model.info,
-        "settings": settings.model_dump(mode="json", include=_SETTINGS) | markup,
+        "settings": {name: saved[name] for name in _SAVED_SETTINGS},
         "value": original.value,
         "reached": original.reached,
         "trials": trials,

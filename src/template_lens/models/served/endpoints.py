@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from template_lens.errors import TemplateLensError
-from template_lens.models.markup import Context
+from template_lens.models.context import Context
 from template_lens.models.served.replies import ChatCompletion, Completion
 from template_lens.text.answer import Answer
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from template_lens import progress
 from template_lens.errors import TemplateLensError
-from template_lens.models.markup import Context
+from template_lens.models.context import Context
 from template_lens.models.served.address import Address
 from template_lens.models.served.connection import Connection, ServerError
 from template_lens.models.served.endpoints import Chat, Completions
