@@ -40,7 +40,9 @@ def terminal(result: AnswerResult, colour: bool) -> Group:
 def answer_sections(result: AnswerResult, colour: bool) -> Iterator[RenderableType]:
     headline, *rest = finding.sentences(result)
     yield Prose(text(headline, "bold"), " ", " ".join(rest))
-    yield heading("Question")
+    yield heading(
+        "Question", "the slots, which each variant replaces, are underlined" if colour else ""
+    )
     pieces = prompt_pieces(result)
     yield Prose(*(text(p.text, "" if p.slot is None else "bold underline") for p in pieces))
     yield heading("Answer", captions.author(result))

@@ -83,7 +83,9 @@ def _following(result: Measured, content: Counter[Verdict]) -> str:
             f"{words} (use {_FEWEST_VARIANTS} or more)"
         )
     if not tested:
-        return f"Whether the model follows the {words} could not be tested"
+        is_in_doubt = all(word.doubt for word in result.words if word.label == "content")
+        why = "all are in doubt" if is_in_doubt else "too few of their fills differ"
+        return f"Whether the model follows the {words} could not be tested ({why})"
     verb = "follows"
     if content["followed"] <= NEXT_TO_NOTHING * tested:
         verb = "follows next to nothing:"

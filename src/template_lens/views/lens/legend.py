@@ -70,6 +70,8 @@ def _entries(result: AnswerResult) -> Iterator[Entry]:
 
 
 def _marks(result: AnswerResult) -> Iterator[Entry]:
+    if any(word.verdict == "followed" for word in result.words):
+        yield Entry("followed", "", "content that the model tracks, though it may still miss it")
     used = set(map(mark_of, result.words))
     yield from (Entry(m.name, f"tl-{m.key}", m.meaning) for m in MARKS if m in used)
     kinds = {kind for word in result.words for kind in miss_kinds(word)}
