@@ -13,7 +13,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from template_lens.text.arithmetic.expressions import Expression, find_expressions, parse_symbols
-from template_lens.text.arithmetic.formula import ZERO, Tree, compute, names
+from template_lens.text.arithmetic.formula import ZERO, Tree, compute, is_close, names
 from template_lens.text.arithmetic.notation import CURRENCY_SIGNS
 from template_lens.text.arithmetic.passage import Passage, word_index, word_name
 from template_lens.text.arithmetic.solving import solve
@@ -55,7 +55,7 @@ class Relation(NamedTuple):
         left, right = compute(self.left, values), compute(self.right, values)
         if left is None or right is None:
             return False
-        return _COMPARISONS.get(self.sign, _is_close)(left, right)
+        return _COMPARISONS.get(self.sign, is_close)(left, right)
 
 
 @dataclass
@@ -184,7 +184,7 @@ class _Reader:
                 value, own = compute(right, self._values), compute(left, self._values)
                 if value is None or own is None or value.denominator != self._values[below]:
                     return False
-                if _is_close(value, own) == true and names(left):
+                if is_close(value, own) == true and names(left):
                     self._found.equations += [
                         Equation(word_index(above), ("numerator", left), true),
                         Equation(word_index(below), ("denominator", left), True),
@@ -303,7 +303,3 @@ def _is_compound(symbols: list[Symbol]) -> bool:
         symbol.kind for symbol in symbols if symbol.kind not in ("(", ")", "negative", "%", "scale")
     ]
     return len(kinds) > 1
-
-
-def _is_close(one: Fraction, other: Fraction) -> bool:
-    return one == other or abs(one - other) * 10**9 < abs(one)

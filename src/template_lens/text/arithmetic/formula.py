@@ -111,6 +111,15 @@ def _compute(tree: Tree, values: Mapping[str, Any]) -> Any:
     return tree
 
 
+def is_close(one: Fraction | None, other: Fraction | None) -> bool:
+    """Equal, but for the noise in a number such as 10.666666666666664."""
+    if one is None or other is None:
+        return False
+    return one == other or (
+        max(one.denominator, other.denominator) > 10**6 and abs(one - other) * 10**12 < abs(one)
+    )
+
+
 def names(tree: Tree) -> list[str]:
     """The slots and words that a tree uses, in order."""
     if isinstance(tree, tuple):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
+from template_lens.text.arithmetic.formula import is_close
 from template_lens.text.arithmetic.notation import ENGLISH, Notation
 from template_lens.text.arithmetic.numbers import matches, number_in
 from template_lens.text.thinking import is_mark
@@ -76,4 +77,5 @@ class Passage:
 
     def reads(self, index: int, value: Fraction | None) -> bool:
         """Whether a number word is this value, exactly or to its decimal places."""
-        return matches(value, self.words[index], self.values[word_name(index)], self.notation)
+        written = self.values[word_name(index)]
+        return matches(value, self.words[index], written, self.notation) or is_close(value, written)

@@ -48,9 +48,8 @@ class Mention:
         return {*self.twins, *self.echoes, *(word_index(name) for name in used if name[0] == "w")}
 
 
-def find_mentions(scene: Scene, question: str) -> list[Mention]:
-    question = question.lower()
-    mentions = [_mention(scene, index, question) for index in scene.numbers]
+def find_mentions(scene: Scene) -> list[Mention]:
+    mentions = [_mention(scene, index) for index in scene.numbers]
     for mention in reversed(mentions):
         if not mention.is_fixed and not scene.passage.text(mention.index).isalpha():
             is_result = mention.index in scene.equations or mention.value not in scene.given
@@ -59,7 +58,7 @@ def find_mentions(scene: Scene, question: str) -> list[Mention]:
     return mentions
 
 
-def _mention(scene: Scene, index: int, question: str) -> Mention:
+def _mention(scene: Scene, index: int) -> Mention:
     passage, arithmetic, value = scene.passage, scene.arithmetic, scene.value(index)
     is_operand = index in arithmetic.operands
     seen = Surroundings(passage, index, index in arithmetic.factors if is_operand else None)
@@ -72,7 +71,7 @@ def _mention(scene: Scene, index: int, question: str) -> Mention:
         mention.is_fixed = True
         return mention
     else:
-        mention.constant = as_constant(scene, index, seen, question)
+        mention.constant = as_constant(scene, index, seen)
         mention.ways = [*_ways(scene, mention)]
     _find_echoes(scene, mention)
     if any(not way.respells for way in mention.ways):

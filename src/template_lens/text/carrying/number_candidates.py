@@ -58,7 +58,7 @@ def read_numbers(
     question, givens = read_givens(prompt, slots, passage.notation)
     text = prompt + " " + "".join(passage.words)
     implied = implied_constants(text, english=passage.notation.english)
-    mentions = find_mentions(Scene(passage, arithmetic, givens, implied), prompt)
+    mentions = find_mentions(Scene(passage, arithmetic, givens, implied, prompt))
     ranked = choose_origins(mentions, givens, implied, rarity_in(question), quantities)
     results: dict[Origin, str] = {}  # the word that last gave each result
     readings = {}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from template_lens.text.arithmetic.formula import is_close
 from template_lens.text.carrying import reasons
 from template_lens.text.carrying.decision import Decision
 from template_lens.text.carrying.outline import Outline
@@ -106,6 +107,6 @@ def _stays_true(index: int, outline: Outline, values: VariantValues) -> bool:
     return original is None or all(
         value is not None
         and (value < 0) == (original < 0)
-        and (value == fill or original != written)
+        and (is_close(value, fill) or original != written)
         for value, fill in zip(others, fills, strict=True)
     )

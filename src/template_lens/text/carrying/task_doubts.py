@@ -1,7 +1,7 @@
 """Doubts that come from the kind of task: one that turns on order or meaning, or is code."""
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import TYPE_CHECKING
 
 from template_lens.text.arithmetic.numbers import find_numbers, number_in
@@ -94,8 +94,11 @@ class _Answer:
         return [at for at in new if at not in self._outline.readings] + self.verdicts()
 
     def verdicts(self) -> list[int]:
-        words = enumerate(self._outline.words)
-        return [at for at, word in words if word.strip().lower() in english.VERDICTS]
+        """The words such as "yes" that stand alone, and not as in "no less than"."""
+        pairs = enumerate(pairwise(word.strip().lower() for word in [*self._outline.words, ""]))
+        return [
+            at for at, (word, after) in pairs if word in english.VERDICTS and not after.isalnum()
+        ]
 
     def conclusion(self) -> list[int]:
         """What follows the last equation, or else its result."""

@@ -22,7 +22,7 @@ class Weights:
     complement: float = 1.5  # 20% as 80%
     solved: float = 2.0
     announced: float = 1.5
-    guessed_operand: float = -1.0
+    guessed_operand: float = -1.2
     operand_is_near: float = 0.7
     worded: float = 1.0  # a guess whose operation its sentence names
 
@@ -30,14 +30,14 @@ class Weights:
     implied_constant: float = 3.0
     zero_or_one: float = 2.0
     usual_constant: float = 0.5  # a factor such as 2, 7 or 60, or a small number in words
-    unknown_count: float = -1.0
+    unknown_count: float = 0.5
     unknown: float = -4.0
 
     # Solutions use each quantity about once, and seldom reach one value in two ways.
     first_use: float = 2.5
     out_of_order: float = -0.5
     twice_in_expression: float = -1.5
-    latest_result: float = 1.5
+    latest_result: float = 1.0
     same_sentence: float = 1.5
     last_sentences: float = 1.0
     final_result: float = 2.0

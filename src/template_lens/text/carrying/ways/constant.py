@@ -16,13 +16,17 @@ _LARGEST_COUNT = 12
 _THEN_PERCENT = re.compile(r"[ )]*[=≈] ?(?:<<.*>>)?[\d.,]+ ?\\?%")
 
 
-def as_constant(scene: Scene, index: int, seen: Surroundings, question: str) -> tuple[Basis, float]:
+def as_constant(scene: Scene, index: int, seen: Surroundings) -> tuple[Basis, float]:
     """What speaks for it, and its prior."""
     passage, value = scene.passage, scene.value(index)
     text, is_operand = passage.text(index), index in scene.arithmetic.operands
     before, after = passage.before(index, 6).lower(), passage.after(index, 9)
-    is_conversion = states_conversion(before, value, after) and text + after[:12] not in question
-    is_ordinal = passage.text(index + 1) in ORDINAL_ENDINGS and text + after[:2] not in question
+    is_conversion = (
+        states_conversion(before, value, after) and text + after[:12] not in scene.question
+    )
+    is_ordinal = (
+        passage.text(index + 1) in ORDINAL_ENDINGS and text + after[:2] not in scene.question
+    )
     if (
         is_conversion
         or is_ordinal

@@ -17,31 +17,25 @@ _MOST_TERMS = 24
 
 def guessed(scene: Scene, index: int, *, only_near: bool) -> list[Way]:
     """With `only_near`, the operands must stand in the number's own sentence."""
-    passage, value = scene.passage, scene.value(index)
-    near = [own for own in map(scene.value, scene.earlier_in_sentence(index)) if own in scene.known]
+    value, near = scene.value(index), _values_in(scene, index, scene.lately(index, 0))
     latest = islice(reversed(scene.known), _LATEST_TERMS)
     terms = near if only_near else [*near, *latest, *scene.given, *sorted(scene.implied), ONE]
-    found = _search(scene, index, [own for own in terms if own != value and 0 < own < 10**30])
-    if not found:
-        return []
-    wording = "".join(passage.words[at] for at in passage.sentence(index)).lower()
-    near_names = set(map(value_name, near))
     ways = []
-    for tree in found:
+    for tree in _search(scene, index, [own for own in terms if own != value and 0 < own < 10**30]):
         used = names(tree)
-        nearby = len(near_names.intersection(used))
+        nearby = len(set(map(value_name, near)).intersection(used))
         prior = WEIGHTS.guessed_operand * len(used) + WEIGHTS.operand_is_near * nearby
-        # In any language, "2 cans of 3 make 6" leaves no doubt.
-        is_sure = (
-            (nearby == 2 and tree == ("*", *used))
-            or _is_worded(tree, wording)
-            or _is_asked(tree, scene)
-        )
-        is_sure = is_sure and index not in scene.arithmetic.operands and value_name(ONE) not in used
-        ways.append(
-            Way(tree, prior + WEIGHTS.worded * is_sure, "implied" if is_sure else "guessed")
-        )
+        if _is_confirmed(scene, index, tree):
+            ways.append(Way(tree, prior + WEIGHTS.worded, "implied"))
+        else:
+            ways.append(Way(tree, prior, "guessed"))
     return sorted(ways, key=lambda way: -way.prior)[:_MOST_GUESSES]
+
+
+def _values_in(scene: Scene, index: int, words: range) -> list[Fraction]:
+    """The known values that stand among these words, before a number."""
+    values = (scene.value(at) for at in scene.before(index, 30) if at in words)
+    return [value for value in values if value in scene.known]
 
 
 def _search(scene: Scene, index: int, values: list[Fraction]) -> list[Tree]:
@@ -59,18 +53,24 @@ def _search(scene: Scene, index: int, values: list[Fraction]) -> list[Tree]:
     return found or (explain(float(value), terms, 10.0**-places / 2) if places > 1 else [])
 
 
-def _is_asked(tree: Tree, scene: Scene) -> bool:
-    """Whether the question gives one of two operands this very role."""
-    match tree:
-        case (operator, str(a), str(b)):
-            return any((name, operator in ("*", "/")) in scene.roles for name in (a, b))
-    return False
-
-
-def _is_worded(tree: Tree, wording: str) -> bool:
-    """Whether a tree is of one kind of operation, which its sentence names."""
+def _is_confirmed(scene: Scene, index: int, tree: Tree) -> bool:
+    """Whether the wording asks for this very operation."""
+    used, lately = set(names(tree)), scene.lately(index, 1)
+    if index in scene.arithmetic.operands or value_name(ONE) in used:
+        return False
+    is_near = used <= set(map(value_name, _values_in(scene, index, lately)))
+    words = lately if is_near else scene.lately(index, 0)
+    wording = "".join(scene.passage.words[words.start : words.stop]).lower()
+    if len(used) > 1 and used == set(map(value_name, scene.given)):
+        wording += " " + scene.question
     match tree:
         case ("/", ("*", _, _), Fraction()):
             return "%" in wording
-    used = {part[0] for part in subtrees(tree) if isinstance(part, tuple)}
-    return len(used) == 1 and bool(OPERATION_CUES[used.pop()].search(wording))
+        case ("*", str(), str()) if is_near and len(used) == 2:
+            return True  # in any language, "2 cans of 3 make 6"
+        case (operator, str(), str()) if any(
+            (own, operator in "*/") in scene.roles for own in used
+        ):
+            return True
+    operators = {part[0] for part in subtrees(tree) if isinstance(part, tuple)}
+    return len(operators) == 1 and bool(OPERATION_CUES[operators.pop()].search(wording))

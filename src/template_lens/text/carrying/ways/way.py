@@ -54,8 +54,10 @@ class Scene:
         arithmetic: Arithmetic,
         givens: Sequence[Given],
         implied: set[Fraction],
+        question: str,
     ) -> None:
         self.passage, self.arithmetic, self.implied = passage, arithmetic, implied
+        self.question = question.lower()
         self.numbers = list(map(word_index, passage.values))
         self.equations = {equation.result: equation for equation in arithmetic.equations}
         self.relations: dict[int, list[Relation]] = defaultdict(list)
@@ -93,6 +95,10 @@ class Scene:
         position = bisect_left(self.numbers, index) + 1
         return self.numbers[position : position + most]
 
-    def earlier_in_sentence(self, index: int) -> list[int]:
-        start = self.passage.sentence(index).start
-        return [at for at in self.before(index, 30) if at >= start]
+    def lately(self, index: int, sentences: int) -> range:
+        """The words of a word's sentence, and of some before it."""
+        sentence = self.passage.sentence(index)
+        start = sentence.start
+        for _ in range(sentences):
+            start = self.passage.sentence(max(start - 1, 0)).start
+        return range(start, sentence.stop)
