@@ -108,7 +108,7 @@ def gsm8k(data: Path, *, notes: bool = False) -> Iterator[Case]:
     for row, slots, steps, ties in _lines("gsm8k.txt"):
         answer = rows[row]["answer"]
         answer = answer if notes else _NOTE.sub("", answer).partition("\n####")[0]
-        yield _every_number(f"gsm8k-{row}", row, rows[row], answer, slots, steps, ties)
+        yield every_number(f"gsm8k-{row}", row, rows[row], answer, slots, steps, ties)
 
 
 def mgsm(data: Path) -> Iterator[Case]:
@@ -117,7 +117,7 @@ def mgsm(data: Path) -> Iterator[Case]:
         own = [row for row in rows if row["language"] == language]
         for row, slots, steps, ties in _lines("mgsm.txt"):
             name = f"mgsm-{language}-{row}"
-            yield _every_number(name, row, own[row], own[row]["answer"], slots, steps, ties)
+            yield every_number(name, row, own[row], own[row]["answer"], slots, steps, ties)
 
 
 def mathgap(data: Path) -> Iterator[Case]:
@@ -152,7 +152,7 @@ def model_answers(data: Path, *, thinking: bool) -> Iterator[Case]:
             yield case
 
 
-def _every_number(
+def every_number(
     name: str,
     row: int,
     problem: Mapping[str, Any],

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from template_lens import Problem
-from template_lens.text.carrying.outline import outline_answer
+from template_lens.text.carrying.outline import false_results, outline_answer
 from template_lens.text.carrying.proposals import Proposals, likeliest
 from template_lens.text.slots.slot import resolve_slots
 from template_lens.text.slots.values import draw_values
@@ -75,7 +75,25 @@ def test_other_spellings_follow_the_slots(prompt, slots, answer, expected):
         ("3 + 4 = 8", True),
         ("So 3 pens + 4 pens = 8 pens.", True),
         ("1/2 + 1/8 = 3/8", True),
+        ("14 + 23 = 50 and 50 - 5 = 45", True),
+        ("$14 + $23 = $<<14+23=50>>50", True),
+        ("2.5 * 3 = 7.2", True),
+        (r"\frac{12}{4} \times 5^2 = 70", True),
         ("3 + 4 = 7", False),
+        ("3.14 * 5² = 78.5", False),
+        ("17 / 5 = 3 remainder 2", False),
+        ("10 / 4 = 3", False),
+        ("log2(8) + 4 = 7", False),
+        ("sin 30 + 1 = 1.5", False),
+        ("5 ★ 2 + 1 = 26", False),
+        ("5 hoch 2 + 1 = 26", False),
+        ("price * 3 + 4 = 10", False),
+        ("80 + 10% = 88", False),
+        ("$5 + 25 cents = $5.25", False),
+        ("3:45 + 30 = 4:15", False),
+        ("90 + 110 minutes = 3 hours 20 minutes", False),
+        ("3/8 of an inch is worth 3 * 4 = 12 miles", False),
+        ("3 * 4 = 12 + 3 = 15", False),
         ("2 1/2 + 1 = 3.5", False),
         ("3 + 1/2 = 3 1/2", False),
         ("10 / 3 = 3.33", False),
@@ -87,8 +105,7 @@ def test_other_spellings_follow_the_slots(prompt, slots, answer, expected):
     ],
 )
 def test_only_false_arithmetic_is_false(answer, false):
-    equations = outline_answer("3 and 4", [], answer).equations
-    assert any(not equation.true for equation in equations) == false
+    assert bool(false_results(outline_answer("3 and 4", [], answer))) == false
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -125,7 +142,8 @@ def test_draws_depend_on_the_seed_alone():
     assert draws[0] == draws[1] != draws[2]
 
 
-_PIECES = [*"0123456789+-*/=x()^%$.,\n {}", " 12", " 0", " of", " half", r"\frac", " is", " Tom"]
+_PIECES = [*"0123456789+-*/=x()^%$.,:!|<>≈²√_\n {}", " 12", " 0", " of", " half", " is", " Tom"]
+_PIECES += [r"\frac{", r"\sqrt{", r"\text{", " = ", "<<", ">>", " y", " mod ", " million", " 3/4"]
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)

@@ -5,7 +5,6 @@ are an equation with a result. Where it is not, they are a relation, which varia
 """
 
 import operator
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -14,21 +13,18 @@ from typing import NamedTuple
 
 from template_lens.text.arithmetic.expressions import Expression, find_expressions, parse_symbols
 from template_lens.text.arithmetic.formula import ZERO, Tree, compute, is_close, names
-from template_lens.text.arithmetic.notation import CURRENCY_SIGNS
-from template_lens.text.arithmetic.passage import Passage, word_index, word_name
+from template_lens.text.arithmetic.lexer import read_symbols
+from template_lens.text.arithmetic.passage import Passage, word_index
+from template_lens.text.arithmetic.slips import is_plain_slip
 from template_lens.text.arithmetic.solving import solve
-from template_lens.text.arithmetic.symbols import OPERATORS, Symbol, read_symbols
+from template_lens.text.arithmetic.symbol import OPERATORS, Symbol
+from template_lens.text.arithmetic.units import unit_of
 from template_lens.text.arithmetic.variables import Variables
 from template_lens.text.english.answers import COMPARISONS
 from template_lens.text.english.constants import unit_ratio
-from template_lens.text.english.spelling import singular
-from template_lens.text.english.word_lists import UNITS
 
 # How many words may stand for a sign of equality: "3 * 4, which comes to 12".
 _LONGEST_VERB = 12
-_UNIT = re.compile(r"(?:[ -]|\\[, ]|\\(?:text|mathrm)\{)*(?!x\b)([^\W\d_]+)")
-# The number may be only the first part of the result: "3 hours 20", "9,\!360".
-_CONTINUED = re.compile(r"(?: [^\W\d]+ |[^\s>]{1,3})\d")
 _COMPARISONS: dict[str, Callable[[Fraction, Fraction], bool]] = {
     "<": operator.lt,
     ">": operator.gt,
@@ -224,7 +220,12 @@ class _Reader:
     def _read_untrue(self, left: Expression, right: Expression) -> None:
         """A slip if nothing else could explain it, and otherwise something not understood."""
         one, other = parse_symbols(left.symbols), parse_symbols(right.symbols)
-        if one is not None and other is not None and self._is_plain(left, right, one):
+        value = (
+            compute(one, self._values)
+            if isinstance(one, tuple) and _is_compound(left.symbols)
+            else None
+        )
+        if one and other and value is not None and is_plain_slip(self._passage, left, right, value):
             if equation := self._result(one, other):
                 self._found.equations.append(equation)
                 return
@@ -236,31 +237,6 @@ class _Reader:
         is_name = is_name or (left.symbols[-1].kind in OPERATORS and not left.has("unread"))
         if not is_name and (one is not None or not _is_compound(right.symbols)):
             self._found.unread.update(right.numbers)
-
-    def _is_plain(self, left: Expression, right: Expression, tree: Tree) -> bool:
-        """Whether a mismatch is the answer's fault, and not that of this reading of it."""
-        value, written = compute(tree, self._values), right.numbers[:1]
-        if value is None or not written or right.sign != "=" or not _is_compound(left.symbols):
-            return False
-        passage, symbols = self._passage, left.symbols
-        is_rounded = value.denominator > 1 and abs(value - self._values[word_name(written[0])]) < 1
-        is_rounded = is_rounded and len(right.numbers) == 1
-        is_clock = any(passage.text(own.word) == ":" for own in (*symbols, *right.symbols))
-        units = self._units(left.numbers + written)
-        has_mixed_units = len(units) > 1 and (left.has("+", "-") or len(units) == 2)
-        has_mixed_units = has_mixed_units or (left.has("%", "scale") and left.has("+", "-"))
-        follows_number = not left.gap or (
-            passage.value(symbols[0].word - 2) is not None and left.gap[-1].kind == "word"
-        )
-        is_joined = follows_number and symbols[0].word > 0
-        is_adjacent = right.gap[-1].kind == "=" and len(right.gap) <= 4
-        is_continued = bool(_CONTINUED.match(passage.after(right.symbols[-1].word, 4)))
-        return is_adjacent and not (
-            is_rounded or is_clock or has_mixed_units or is_joined or is_continued or left.loose
-        )
-
-    def _units(self, numbers: list[int]) -> set[str]:
-        return {unit for at in numbers if (unit := unit_of(self._passage, at))}
 
     def _read_algebra(self, left: Expression, right: Expression, sign: str) -> None:
         words = (*left.numbers, *right.numbers)
@@ -275,20 +251,6 @@ class _Reader:
 
     def _is_true(self, equation: Equation) -> bool:
         return self._passage.reads(equation.result, compute(equation.tree, self._values))
-
-
-def unit_of(passage: Passage, index: int) -> str | None:
-    """The unit of measure, or the currency, in which a number is given."""
-    if passage.text(index - 1) in tuple(CURRENCY_SIGNS) or passage.text(index + 1) in tuple(
-        CURRENCY_SIGNS
-    ):
-        return "$"
-    found = _UNIT.match(passage.after(index, 7).lower())
-    if found is None:
-        return None
-    unit = singular(found[1])
-    # No list holds the units of other languages.
-    return unit if unit in UNITS or len(unit) == 1 or not passage.notation.english else None
 
 
 def _readings(symbols: list[Symbol]) -> Iterator[Tree]:

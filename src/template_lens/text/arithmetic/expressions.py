@@ -6,7 +6,7 @@ from typing import cast
 
 from template_lens.text.arithmetic.formula import HUNDRED, ZERO, Operator, Tree
 from template_lens.text.arithmetic.passage import word_name
-from template_lens.text.arithmetic.symbols import (
+from template_lens.text.arithmetic.symbol import (
     ENDS_OPERAND,
     PREFIXES,
     SIGNS,

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from template_lens.text.arithmetic.equations import read_arithmetic, unit_of
+from template_lens.text.arithmetic.equations import read_arithmetic
 from template_lens.text.arithmetic.notation import Notation
 from template_lens.text.arithmetic.numbers import find_numbers, number_in
 from template_lens.text.arithmetic.passage import Passage
+from template_lens.text.arithmetic.units import unit_of
 from template_lens.text.carrying.surroundings import Surroundings
 from template_lens.text.english.constants import worded_numbers
 from template_lens.text.slots.slot import Slot

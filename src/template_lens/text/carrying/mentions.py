@@ -10,7 +10,7 @@ from fractions import Fraction
 from template_lens.text.arithmetic.equations import Relation
 from template_lens.text.arithmetic.formula import names
 from template_lens.text.arithmetic.passage import word_index
-from template_lens.text.arithmetic.symbols import is_in_name
+from template_lens.text.arithmetic.units import is_in_name
 from template_lens.text.carrying.surroundings import Surroundings, is_label
 from template_lens.text.carrying.ways import written
 from template_lens.text.carrying.ways.constant import as_constant
@@ -35,8 +35,8 @@ class Mention:
     is_final: bool = False  # whether it is given as the answer
     # Its basis and prior if it has no origin. None where its equation leaves it no other reading.
     constant: tuple[Basis, float] | None = None
-    # Earlier words of its value: in its own expression, and in the text just before.
-    twins: list[int] = field(default_factory=list)
+    twin: int | None = None  # the factor just before it, if that has its value
+    # The words of its value in the text just before, each with how much it says.
     echoes: dict[int, float] = field(default_factory=dict)
     relations: list[Relation] = field(default_factory=list)  # those that end here
 
@@ -45,7 +45,9 @@ class Mention:
         """The earlier words on which its reading depends."""
         used = [name for way in self.ways for name in way.names]
         used += [name for own in self.relations for name in names(("-", own.left, own.right))]
-        return {*self.twins, *self.echoes, *(word_index(name) for name in used if name[0] == "w")}
+        return {*self.echoes, *(word_index(name) for name in used if name[0] == "w")} | (
+            {self.twin} if self.twin is not None else set()
+        )
 
 
 def find_mentions(scene: Scene) -> list[Mention]:
@@ -61,7 +63,7 @@ def find_mentions(scene: Scene) -> list[Mention]:
 def _mention(scene: Scene, index: int) -> Mention:
     passage, arithmetic, value = scene.passage, scene.arithmetic, scene.value(index)
     is_operand = index in arithmetic.operands
-    seen = Surroundings(passage, index, index in arithmetic.factors if is_operand else None)
+    seen = Surroundings(passage, index)
     mention = Mention(index, value, seen, is_operand)
     mention.relations = [own for own in scene.relations[index] if max(own.words) == index][-1:]
     mention.is_final = bool(CONCLUDING.search(passage.before(index, 6)))
@@ -104,7 +106,12 @@ def _find_echoes(scene: Scene, mention: Mention) -> None:
     for earlier in equal[-_MOST_ECHOES:]:
         distance = sentence_of[mention.index] - sentence_of[earlier]
         if mention.is_operand and earlier in operands:
-            mention.twins += [earlier] * (operands[earlier] == operands[mention.index])
+            is_next = (
+                scene.before(mention.index, 1) == [earlier]
+                and operands[earlier] == operands[mention.index]
+            )
+            if is_next and {earlier, mention.index} <= scene.arithmetic.factors:
+                mention.twin = earlier
         elif distance == 0:
             mention.echoes[earlier] = WEIGHTS.same_sentence
         elif mention.is_operand and distance <= _ECHO_SENTENCES and earlier == equal[-1]:

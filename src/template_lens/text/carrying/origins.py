@@ -181,7 +181,7 @@ class _Scorer:
                 score += WEIGHTS.out_of_order * (origin in waiting[1:])
                 used |= origin.bit
             elif origin.bit == state.latest:
-                score += WEIGHTS.latest_result + WEIGHTS.final_result * mention.is_final
+                score += WEIGHTS.latest_result
             if origin.is_result and len(origins) == 1:
                 self._note(origin, mention)
             basis: Basis = "guessed" if origin.is_part and not mention.seen.fraction else "copied"
@@ -284,10 +284,8 @@ class _Scorer:
         """How well a choice fits those for the numbers around it."""
         echoes = mention.echoes.items()
         score = max((weight for at, weight in echoes if words[at].key == own.key), default=0.0)
-        if not self._quantities.is_constant(own.key):
-            score += WEIGHTS.twice_in_expression * any(
-                words[at].key == own.key for at in mention.twins
-            )
+        if mention.twin is not None and not self._quantities.is_constant(own.key):
+            score += WEIGHTS.squared * (words[mention.twin].key == own.key)
         for relation in mention.relations:
             keys = {f"w{word.at}": word.key for word in (*words.values(), own)}
             sides = {

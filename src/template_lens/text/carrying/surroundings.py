@@ -29,12 +29,10 @@ _USUAL_RARITY = 0.7
 _HALF_REACH = 6
 _REACH = 30
 _BEYOND = 0.6
-_LONGEST_PHRASE = 5  # on each side
 
 
 class Surroundings:
-    def __init__(self, passage: Passage, index: int, is_factor: bool | None = None) -> None:
-        """`is_factor` says whether an operand multiplies or adds."""
+    def __init__(self, passage: Passage, index: int) -> None:
         self._passage, self._index = passage, index
         self._text = text = passage.text(index)
         self._before, self._after = passage.before(index, 4), passage.after(index, 8)
@@ -44,15 +42,14 @@ class Surroundings:
             or text.startswith(signs)
             or bool(MONEY_AFTER.match(self._after))
         )
-        if is_factor is None and SCALES_AFTER.match(text + self._after):
-            is_factor = True
-        self.is_factor = (
-            False if is_factor is None and SHIFTS_AFTER.match(self._after) else is_factor
-        )
-        self.is_worded = bool(
-            SCALES_AFTER.match(text + self._after) or SHIFTS_AFTER.match(self._after)
-        )
         self.percent = text.endswith("%") or bool(PERCENT_AFTER.match(self._after))
+
+    @property
+    def multiplies(self) -> bool | None:
+        """True for "3 times as many" and "twice", False for "3 more", and otherwise None."""
+        if SCALES_AFTER.match(self._text + self._after):
+            return True
+        return False if SHIFTS_AFTER.match(self._after) else None
 
     @cached_property
     def unit(self) -> frozenset[str]:
@@ -104,8 +101,6 @@ class Surroundings:
             odds += WEIGHTS.both_money if origin.money else WEIGHTS.only_mention_is_money
         elif origin.money and self.unit:
             odds += WEIGHTS.only_origin_is_money
-        if origin.is_worded and self.is_factor is not None:
-            odds += WEIGHTS.same_role if self.is_factor == origin.is_factor else WEIGHTS.other_role
         if self.percent and not respelled:
             odds += WEIGHTS.both_percent if origin.percent else WEIGHTS.only_one_is_percent
         elif (
@@ -123,17 +118,7 @@ class Surroundings:
             for stem, weight in self.near.items()
             if stem in origin.near
         )
-        odds += WEIGHTS.same_phrase * (self._phrase(origin, -1) + self._phrase(origin, 1))
         return odds + min(WEIGHTS.shared_word * shared, WEIGHTS.most_from_words)
-
-    def _phrase(self, origin: "Surroundings", step: int) -> int:
-        """For how many words on one side the two texts run alike."""
-        for length in range(_LONGEST_PHRASE):
-            offset = step * (length + 1)
-            text = self._passage.text(self._index + offset)
-            if not text.isalnum() or text != origin._passage.text(origin._index + offset):
-                return length
-        return _LONGEST_PHRASE
 
 
 @lru_cache(maxsize=8192)

@@ -36,11 +36,10 @@ class Weights:
     # Solutions use each quantity about once, and seldom reach one value in two ways.
     first_use: float = 2.5
     out_of_order: float = -0.5
-    twice_in_expression: float = -1.5
+    squared: float = -1.5  # one quantity as both factors of "4 * 4"
     latest_result: float = 1.0
     same_sentence: float = 1.5
     last_sentences: float = 1.0
-    final_result: float = 2.0
     slot_in_final_value: float = 2.0
     coincidence: float = -2.0
     unsure_origin: float = -3.0
@@ -50,15 +49,12 @@ class Weights:
     both_money: float = 1.0
     only_mention_is_money: float = -1.5
     only_origin_is_money: float = -1.0
-    same_role: float = 1.5  # "3 times" as a factor, "3 more" as an addend
-    other_role: float = -1.5
     both_percent: float = 1.5
     only_one_is_percent: float = -2.5
     same_unit: float = 2.0
     other_unit: float = -1.0
     same_fraction: float = 4.0
     shared_word: float = 1.0
-    same_phrase: float = 0.4  # for each word
     most_from_words: float = 4.0
 
     # Letters and pronouns.

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from template_lens.text.arithmetic.equations import unit_of
 from template_lens.text.arithmetic.formula import HUNDRED, ONE, Operator, Tree
 from template_lens.text.arithmetic.numbers import decimal_places
-from template_lens.text.arithmetic.symbols import scale_of
+from template_lens.text.arithmetic.units import scale_of, unit_of
 from template_lens.text.carrying.surroundings import Surroundings
 from template_lens.text.carrying.ways.way import Scene, Way, value_name
 from template_lens.text.carrying.weights import WEIGHTS

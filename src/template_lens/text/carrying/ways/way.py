@@ -67,12 +67,8 @@ class Scene:
         self.given = list(dict.fromkeys(given.values[0] for given in givens))
         self.scaled = {own.values[0] * own.scale: own for own in givens if own.scale > 1}
         self.measures = list(dict.fromkeys((own.values[0], own.unit) for own in givens if own.unit))
-        # "3 times as many" says that the 3 multiplies, and "3 more" that it adds.
         self.roles = {
-            (value_name(value), own.seen.is_factor)
-            for own in givens
-            for value in own.values
-            if own.seen.is_worded
+            (value_name(value), own.seen.multiplies) for own in givens for value in own.values
         }
         # These grow as the answer is read: the values that have an origin, the latest last.
         self.known = dict.fromkeys(value for given in givens for value in given.values)

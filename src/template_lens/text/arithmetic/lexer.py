@@ -6,31 +6,21 @@ What looks like mathematics and is not known here becomes the symbol "unread". I
 import unicodedata
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import NamedTuple
 
 from template_lens.text.arithmetic import latex
+from template_lens.text.arithmetic.look_alikes import settle_operators, without_verbal_brackets
 from template_lens.text.arithmetic.notation import CURRENCY_SIGNS
-from template_lens.text.arithmetic.numbers import scale_between
 from template_lens.text.arithmetic.passage import Passage, ends_abbreviation
+from template_lens.text.arithmetic.symbol import (
+    ENDS_OPERAND,
+    OPERATORS,
+    SIGNS,
+    Symbol,
+)
+from template_lens.text.arithmetic.units import is_in_name, scale_of
 from template_lens.text.english import answers as english
 from template_lens.text.english.word_lists import UNITS
 from template_lens.text.thinking import is_mark
-
-OPERATORS = ("+", "-", "*", "/", "//", "**", "mod")
-SIGNS = ("=", "≈", "<", ">", "≤", "≥")
-PREFIXES = ("negative", "sqrt", "cbrt", "abs", "floor", "ceil")
-SUFFIXES = ("%", "!", "scale")
-STARTS_OPERAND = ("number", "constant", "variable", "(", *PREFIXES)
-ENDS_OPERAND = ("number", "constant", "variable", ")", *SUFFIXES)
-
-
-class Symbol(NamedTuple):
-    # One of the kinds above, or "unread", "break" (between clauses) or "word" (any other).
-    kind: str
-    word: int
-    value: Fraction | None = None  # of a constant or a scale
-    name: str = ""  # of a variable
-
 
 _KINDS = {
     text: kinds.split()
@@ -51,7 +41,7 @@ _KINDS = {
         "≈": "≈",
         "≤": "≤",
         "≥": "≥",
-        "unread": "± ∑ ∏ ∫ ∞ ≠ ≡ ∘ ⊕ ⊗ ★ ‰",
+        "unread": "± ∑ ∏ ∫ ∞ ≠ ≡ ‰",
         "break": ". , ; ? → ⇒ ⟹ 。 ， । ،",
     }.items()
     for text in texts.split()
@@ -66,11 +56,10 @@ _MEANINGFUL = {
 _SILENT = {*CURRENCY_SIGNS, *"{}_`&~°"}
 _SUPERSCRIPTS = tuple("⁰¹²³⁴⁵⁶⁷⁸⁹")
 _UNIT_LETTERS = "mghslkcf"
-_LOOK_AHEAD = 6
 
 
 def read_symbols(passage: Passage) -> list[Symbol]:
-    return _without_verbal_brackets(_settle_operators(_Reader(passage).read(), passage))
+    return without_verbal_brackets(settle_operators(_Reader(passage).read(), passage))
 
 
 class _Reader:
@@ -213,6 +202,11 @@ class _Reader:
         in_expression = len(self._symbols) > 1 and self._symbols[-2].kind in OPERATORS
         return self._last in ("number", ")", "variable") and (continues or in_expression)
 
+    def _operand_is_next(self, index: int) -> bool:
+        passage = self._passage
+        follows = passage.value(index + 1) is not None or passage.text(index + 1) in ("(", "$")
+        return follows and "\n" not in passage.words[index + 1]
+
     def _operand_follows(self, index: int) -> bool:
         """Whether a number comes soon enough to be multiplied: "half of the 50"."""
         later = [
@@ -232,7 +226,14 @@ class _Reader:
         """A variable, a function that is not known, or a word."""
         passage, text = self._passage, self._passage.text(index)
         if not text.isalpha():
-            return "word"
+            is_sign = len(text) == 1 and (
+                text in "@#" or unicodedata.category(text) in ("Sm", "So")
+            )
+            return (
+                "unread"
+                if is_sign and self._last in ENDS_OPERAND and self._operand_is_next(index)
+                else "word"
+            )
         word = passage.words[index].strip()
         is_capital = word in self._variables and word.isupper() and text not in english.ARTICLES
         if text in english.UNREAD_FUNCTIONS and (
@@ -273,76 +274,3 @@ def _ends_a_function(passage: Passage, index: int) -> bool:
     name = passage.text(index - 1)
     is_glued = not passage.is_spaced(index) and len(name) > 1 and name.isalpha()
     return is_glued and passage.text(index + 1) == "(" and not latex.is_command(passage, index - 1)
-
-
-def scale_of(passage: Passage, index: int) -> int:
-    return scale_between(passage.before(index, 1), passage.after(index, 4))
-
-
-def is_in_name(passage: Passage, index: int) -> bool:
-    """Whether a number is part of a name or a unit: "x_1", "CO2", "cm^2", a root's degree."""
-    at = index - 1 - (passage.text(index - 1) == "{")
-    before = passage.text(at)
-    if before == "[":
-        return passage.text(at - 1) == "sqrt"
-    if before == "^":
-        unit = passage.text(at - 1 - (passage.text(at - 1) == "}"))
-        return unit.removesuffix("s") in (*UNITS, "m", "in", "feet", "inche")
-    is_glued = not passage.is_spaced(index) and at == index - 1
-    is_command = passage.text(at - 1) == "\\"
-    is_letters = before.isascii() and before.isalpha() and before != "x" and not is_command
-    return before == "_" or (is_glued and is_letters and passage.words[at].strip().isupper())
-
-
-def _settle_operators(symbols: list[Symbol], passage: Passage) -> list[Symbol]:
-    """Tell operators from look-alikes: "8-inch", "miles/hour", "6 + x", "3 times a day"."""
-    settled: list[Symbol] = []
-    last = "break"  # the last kind that is not a word
-    for at, symbol in enumerate(symbols):
-        if symbol.kind in OPERATORS or (symbol.kind == "variable" and symbol.name in ("x", "X")):
-            ahead = symbols[at + 1 : at + 1 + _LOOK_AHEAD] or [Symbol("break", symbol.word)]
-            previous = settled[-1].kind if settled else "break"
-            symbol = symbol._replace(kind=_settle(symbol, last, previous, ahead, passage))
-        settled.append(symbol)
-        last = last if symbol.kind == "word" else symbol.kind
-    return settled
-
-
-def _settle(symbol: Symbol, last: str, previous: str, ahead: list[Symbol], passage: Passage) -> str:
-    text, following = passage.text(symbol.word), ahead[0]
-    next_kind = next((own.kind for own in ahead if own.kind != "word"), "break")
-    hugs = not passage.is_spaced(symbol.word + 1)
-    if symbol.kind == "variable":
-        operand_follows = following.kind in ("number", "constant", "(", "sqrt")
-        is_factor = following.kind == "(" and hugs and not passage.is_spaced(symbol.word)
-        return "*" if last in ENDS_OPERAND and operand_follows and not is_factor else "variable"
-    if (
-        text == "times"
-        and following.kind not in STARTS_OPERAND
-        and not latex.is_command(passage, symbol.word)
-    ):
-        return "word"
-    if following.kind == "word" and (text == "/" or (text == "-" and hugs)):
-        return "word"
-    if symbol.kind == "-" and following.kind in STARTS_OPERAND and previous not in ENDS_OPERAND:
-        is_sign = hugs and (previous != "word" or passage.is_spaced(symbol.word))
-        if last not in ENDS_OPERAND and (is_sign or previous in SIGNS):
-            return "negative"
-    if text.isalpha() and next_kind not in (*STARTS_OPERAND, "-"):
-        return "word"
-    if last in ENDS_OPERAND:
-        return symbol.kind
-    # In "price * 3 + 4 = 10" an operand is a word. A dash or a star may be a bullet.
-    return "unread" if previous == "word" and symbol.kind != "-" and not text.isalpha() else "word"
-
-
-def _without_verbal_brackets(symbols: list[Symbol]) -> list[Symbol]:
-    """In "5 (apples) + 3 (pears)" the brackets hold units, not arithmetic."""
-    opening = None
-    for at, symbol in enumerate(symbols):
-        if symbol.kind == ")" and opening is not None:
-            symbols[opening] = symbols[opening]._replace(kind="word")
-            symbols[at] = symbol._replace(kind="word")
-        if symbol.kind != "word":
-            opening = at if symbol.kind == "(" else None
-    return symbols
