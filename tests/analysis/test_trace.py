@@ -2,7 +2,7 @@ import pytest
 
 import template_lens as tl
 from tests.analysis.solvers import ANSWER, PROMPT, SLOTS, adder, writer
-from tests.support import blind_model
+from tests.support import blind_model, scripted_model
 
 PROBLEM = tl.Problem(PROMPT, ANSWER, SLOTS)
 
@@ -47,6 +47,19 @@ def test_a_result_read_from_the_question_follows_its_slots_and_not_its_sources()
     total = tl.trace(adder(total=lambda q, w: int(q[3]) + int(q[4])), PROBLEM).words[7]
     assert total.slots_followed == ("14", "23")
     assert [(source.word, source.strength) for source in total.sources] == [(3, 0), (5, 0)]
+
+
+def test_values_are_chosen_so_that_a_small_slots_large_result_can_be_tested():
+    def script(text):
+        question, _, written = text.partition("?")
+        value = int(question.split()[-1]) if written or text.endswith("?") else 0
+        whole = f" 170 + {value} = {170 + value}."
+        return whole[len(written) :] if whole.startswith(written) else None
+
+    values = [str(value) for value in (12, 13, 14, 15, 16, 17, 48, 55, 69, 73)]
+    problem = tl.Problem("Add 170 to 21?", " 170 + 21 = 191.", {"21": values})
+    total = tl.trace(scripted_model(script, tokenizer="sentencepiece"), problem).words[4]
+    assert total.slots_followed == ("21",)
 
 
 def test_a_slot_with_too_few_values_leaves_its_words_untested():

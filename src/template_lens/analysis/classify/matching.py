@@ -48,7 +48,7 @@ def parting_steps(
     for steps in zip(*paths, strict=False):
         if len({token for _, token in steps}) > 1:
             distinct = list(dict.fromkeys(steps))
-            return distinct if _least_p(distinct) < LEVEL else None
+            return distinct if _share_of_ties([token for _, token in distinct]) < LEVEL else None
     return None
 
 
@@ -60,10 +60,16 @@ def _steps(start: Node, end: Node, stop: int | None) -> list[TokenStep]:
     return steps[::-1]
 
 
-def _least_p(steps: Sequence[TokenStep]) -> float:
-    """Swapping variants that share a token changes no sum."""
-    ties = Counter(token for _, token in steps).values()
-    return math.prod(map(math.factorial, ties)) / math.factorial(len(steps))
+def least_p(fills: Sequence[Sequence[int]]) -> float:
+    """The p of the best outcome, given each distinct variant's tokens of a word."""
+    parting = (tokens for tokens in zip(*fills, strict=False) if len(set(tokens)) > 1)
+    return _share_of_ties(next(parting, ()))
+
+
+def _share_of_ties(tokens: Sequence[int]) -> float:
+    """The share of pairings that only swap variants with the same token, and so change no sum."""
+    ties = Counter(tokens).values()
+    return math.prod(map(math.factorial, ties)) / math.factorial(len(tokens))
 
 
 def needs_of_match(steps: Sequence[TokenStep] | None) -> Needs:

@@ -19,16 +19,17 @@ from template_lens.analysis.classify.loop import run_loop
 from template_lens.analysis.classify.matching import match, needs_of_match
 from template_lens.analysis.classify.study import Study
 from template_lens.analysis.reading.needs import Column, Needs, TokenStep
+from template_lens.analysis.trace.lone_variants import (
+    VARIANTS_PER_SLOT,
+    Values,
+    lone_variants,
+    proposals_as_decided,
+    with_value,
+)
 from template_lens.analysis.trace.shifts import open_shifts
 from template_lens.text.arithmetic.formula import names
-from template_lens.text.carrying.candidates import CERTAIN, Candidate, constant
 from template_lens.text.carrying.decision import Decision
-from template_lens.text.carrying.outline import Outline
-from template_lens.text.carrying.proposals import Proposals
-from template_lens.text.slots.values import draw_alone
 
-# Beside the original. The matching test needs four, and more where fills open alike.
-VARIANTS_PER_SLOT = 7
 # A word that the model wrote, and that no one slot rewrote, depends on one that moves it this much.
 _LEAST_SHIFT = 0.1
 
@@ -57,7 +58,8 @@ def link_slots(
     responses = []
     for slot in slots:
         asked = [index for index, own in enumerate(possible) if slot in own]
-        responses.append(_carry(study, decisions, _alone(study, slot), asked))
+        values = lone_variants(study, decisions, slot) if asked else []
+        responses.append(_carry(study, decisions, values, asked))
         advance(1)
 
     measured = {index: _measured(responses, index) for index in written}
@@ -97,44 +99,24 @@ def _redundant(
     asked = [index for index in hidden if together[index].changed]
     links: dict[int, dict[int, Link]] = {index: {} for index in asked}
     for slot, value in enumerate(original):
-        held = [original, *(_with(own, slot, value) for own in others)]
+        held = [original, *(with_value(own, slot, value) for own in others)]
         for index, (changed, _) in _carry(study, decisions, held, asked).items():
             if not changed:
                 links[index][slot] = together[index].link
     return links
 
 
-def _alone(study: Study, slot: int) -> list[tuple[str, ...]]:
-    """The original's values, and then those of variants that differ in this slot only."""
-    setup, original = study.setup, study.setup.values[0]
-    drawn = draw_alone(
-        setup.problem.prompt,
-        setup.slots,
-        setup.outline,
-        slot,
-        VARIANTS_PER_SLOT,
-        study.settings.seed,
-    )
-    return [original, *(_with(original, slot, value) for value in drawn)]
-
-
-def _with(values: tuple[str, ...], slot: int, value: str) -> tuple[str, ...]:
-    return (*values[:slot], value, *values[slot + 1 :])
-
-
 def _carry(
     study: Study,
     decisions: Sequence[Decision],
-    values: Sequence[tuple[str, ...]],
+    values: Sequence[Values],
     asked: Sequence[int],
 ) -> dict[int, _Response]:
     """Carry these variants through the answer, and see how each word asked about responds."""
     values = list(dict.fromkeys(values))
-    if len(values) == 1 or not asked:
+    if len(values) < 2 or not asked:
         return dict.fromkeys(asked, _Response(False, Link(0.0)))
-    words = [decision.fills[0] for decision in decisions]
-    outline = Outline(words, {}, [], [*map(_as_candidates, decisions)], study.notation)
-    proposals = Proposals(outline, values)
+    proposals = proposals_as_decided(study, decisions, values)
     method = Guided(proposals, study.measurements, study.settings.threshold, study.notation)
     rows = study.start_rows(values)
     carried = run_loop(Drafter(method, study.measurements, words=max(asked) + 1), rows)
@@ -148,7 +130,7 @@ def _carry(
             pairs: list[Column] = [(changed.node, first.node) for changed, first in forks]
             pairs = pairs or [(row.place.visible, rows[0].place.visible) for row in rows[1:]]
             is_sound = decisions[index].checked and not decisions[index].doubt
-            placed = place_drafted(words, index, own, rows)
+            placed = place_drafted(proposals.words, index, own, rows)
             trials[index] = pairs, steps_to_match(shifts, placed) if is_sound else None
     shifts.fetch_each(Needs(pairs, needs_of_match(steps).steps) for pairs, steps in trials.values())
     study.forget_branches()
@@ -159,10 +141,3 @@ def _carry(
         )
         for index, (pairs, steps) in trials.items()
     }
-
-
-def _as_candidates(decision: Decision) -> list[Candidate]:
-    """A word keeps the formula that `classify` chose. One that has none may be recalled again."""
-    if decision.tree is not None:
-        return [Candidate(decision.tree, CERTAIN, decision.role), constant()]
-    return [constant(CERTAIN) if decision.origin is None else constant()]
