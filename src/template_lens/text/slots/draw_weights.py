@@ -27,8 +27,11 @@ class DrawWeights:
     guessed_share: float = 0.015
     # A slot's own penalty is a fault from this on.
     least_fault: float = 8.0
+    # Whether the limits that the wording sets apply.
+    keeps_limits: bool = True
 
 
 DRAW_WEIGHTS = DrawWeights()
-# One slot alone often has few values that divide well, and a test needs distinct ones.
-ALONE_WEIGHTS = DrawWeights(not_whole=20.0, repeated_draw=250.0)
+# One slot alone often has few values that suit the others. A test needs distinct ones, and its
+# variants are only read, never saved.
+ALONE_WEIGHTS = DrawWeights(inexact=40.0, not_whole=20.0, repeated_draw=900.0, keeps_limits=False)

@@ -41,9 +41,16 @@ class Step:
 
 class Steps:
     def __init__(
-        self, prompt: str, slots: Mapping[str, float], outline: Outline, limits: Iterable[Limit]
+        self,
+        prompt: str | None,
+        slots: Mapping[str, float],
+        outline: Outline,
+        limits: Iterable[Limit],
     ) -> None:
-        """The slots have the first places of `originals`, in order."""
+        """The slots have the first places of `originals`, in order.
+
+        Without a prompt, no wording limits the results.
+        """
         self.originals = list(slots.values())
         self._slots = len(slots)
         self._places: dict[object, int] = {name: place for place, name in enumerate(slots)}
@@ -60,7 +67,7 @@ class Steps:
             value for place, value in enumerate(self.originals) if not self._slots_under(place)
         }
 
-    def _read_word(self, prompt: str, outline: Outline, index: int, written: float) -> None:
+    def _read_word(self, prompt: str | None, outline: Outline, index: int, written: float) -> None:
         tree, prior, role = outline.candidates[index][0][:3]
         place = None
         if tree is not None and all(name in self._places for name in names(tree)):
@@ -73,8 +80,9 @@ class Steps:
             # A price that comes from dollars and cents may have cents.
             if index and outline.words[index - 1].endswith(tuple(CURRENCY_SIGNS)):
                 step.counts &= all(is_whole(self.originals[at]) for at in (step.left, step.right))
-            low, high = result_range(prompt, outline.words, index, step.original)
-            step.low, step.high = max(step.low, low), min(step.high, high)
+            if prompt is not None:
+                low, high = result_range(prompt, outline.words, index, step.original)
+                step.low, step.high = max(step.low, low), min(step.high, high)
 
     def _limit(self, limit: Limit) -> int:
         place = self._place_of(limit.tree, is_sure=True, is_meant=False)

@@ -73,13 +73,14 @@ def _draw_numbers(
     values = {index: number_in(slot.text, notation) for index, slot in enumerate(slots)}
     originals = {index: _option(value) for index, value in values.items() if value is not None}
     spans = {f"s{i}": slots[i].spans + slots[i].respelled for i in originals}
-    limits = slot_limits(prompt, spans, notation)
+    limits = slot_limits(prompt, spans, notation) if weights.keeps_limits else []
     pools = {}
     for index in sorted(originals.keys() - given.keys()):
         own = [limit for limit in limits if limit.tree == f"s{index}"]
         # A slot keeps its own value only where no other lets the arithmetic come out.
         pools[index] = [*_pool(prompt, slots[index], own, notation, rng), originals[index]]
-    steps = Steps(prompt, {f"s{i}": own.value for i, own in originals.items()}, outline, limits)
+    wording = prompt if weights.keeps_limits else None
+    steps = Steps(wording, {f"s{i}": own.value for i, own in originals.items()}, outline, limits)
     search = NumberSearch(steps, len(originals), weights, rng)
     columns: dict[int, list[str]] = {index: [] for index in pools}
     for variant in range(count):
