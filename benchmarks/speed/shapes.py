@@ -24,8 +24,8 @@ def _llama(width: int, inner: int, layers: int, heads: int, shared: int, tokens:
 SHAPES = {
     "llama-3-8b": _llama(4096, 14_336, 32, 32, 8, 128_256),
     "smollm2-135m": _llama(576, 1536, 30, 9, 3, 49_152) | {"tie_word_embeddings": True},
-    # The 135M's attention and vocabulary, on which memory depends, at little cost in time.
-    "thin": _llama(576, 576, 2, 9, 3, 49_152) | {"tie_word_embeddings": True},
+    # One of the 135M's layers and its vocabulary, on which memory depends, at little cost in time.
+    "thin": _llama(72, 1536, 1, 9, 3, 49_152) | {"head_dim": 64},
     "tiny": _llama(32, 64, 2, 4, 2, 4096),
 }
 RANDOM = "random weights: "
