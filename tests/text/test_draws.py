@@ -159,6 +159,12 @@ def test_the_work_for_a_variant_does_not_grow_with_their_number(monkeypatch):
     assert len(calls) - few < 6 * few
 
 
+def test_a_total_that_is_held_stays_the_sum_of_its_parts():
+    prompt = "Of 9 puppies, 3 puppies are brown and 6 are white."
+    parts = drawn(prompt, slots=["3", "6"])
+    assert all(sum(own) == 9 for own in parts) and len(set(parts)) > 2
+
+
 def test_many_variants_are_distinct_and_sound():
     rows = drawn(SHOP.prompt, SHOP.answer, variants=80)
     assert len(set(rows)) == 79

@@ -37,6 +37,7 @@ def test_draws_are_seeded_distinct_and_new():
         ("Anna pays Kimbera. She thanks him.", "Kimbera", "male"),
         ("He is older than his sister Darcy.", "Darcy", "female"),
         ("Mitchell reads her book. She likes it.", "Mitchell", "female"),
+        ("Emery is as fast as Serena, and it takes her a day.", "Emery", "female"),
         ("Aunt Zorb has 3 pens.", "Zorb", "female"),
     ],
 )

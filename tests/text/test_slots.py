@@ -106,6 +106,8 @@ def test_numbers(prompt, numbers):
         ("Lincoln Elementary School is in New York. Pineapples cost more.", []),
         ("Zoë's friend O'Brien has a DVD.", ["Zoë", "O'Brien"]),
         ("Jim has as many Buicks as Fords, and more Fords than Chevys.", ["Jim"]),
+        ("Ann buys bags of Reese's for a party.", ["Ann"]),
+        ("Ariella pays Daniella. What has Arialla got? Arialla runs.", ["Daniella"]),
         ("Yesterday, José met Jamie Grey.", ["José", "Jamie"]),
     ],
 )

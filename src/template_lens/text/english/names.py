@@ -17,6 +17,7 @@ from template_lens.text.english.word_lists import (
     MODALS,
     NOT_PEOPLE,
     PLACE_WORDS,
+    PREPOSITIONS,
     RELATIVES,
     TITLES,
     words,
@@ -119,6 +120,8 @@ def _shows_a_person(tokens: Tokens, index: int) -> bool:
     if title_before(tokens, index):
         return True
     owns = tokens[index + 1].lower == "'s"
+    if owns and before == "of" and tokens[index + 2].lower in PREPOSITIONS:
+        return False  # a brand: "bags of Reese's for $9"
     if owns and not _is_place_or_date(word) and not lexicon.is_ordinary_word(word):
         return True
     if before in _BEFORE_A_PLACE:

@@ -147,6 +147,8 @@ def _gender_in_context(name: str, mentions: list[int], tokens: Tokens) -> Gender
                 break
             if of := _pronoun(token.lower):
                 return of
+    if len(pronouns) == 1:
+        return pronouns.pop()
     return "female" if name.lower().endswith(("a", "ie", "ine", "ette", "een", "elle")) else "male"
 
 

@@ -59,7 +59,8 @@ MALE_PRONOUNS = _set("he him his himself")
 UNISEX_NAMES = _set(
     """alex ali andy ariel avery bailey billie blake bobbie cameron casey charlie chris dana drew
     frankie jackie jamie jean jesse jessie jo jordan kelly kim lee leslie morgan pat quinn riley
-    robin sam sandy shannon sydney taylor terry tracy"""
+    robin sam sandy shannon sydney taylor terry tracy corey cory dakota devon elliot emery finley
+    harper jaime kendall parker peyton reese rowan sasha skylar skyler"""
 )
 
 MONTHS = words(

@@ -42,7 +42,7 @@ def find_slots(prompt: str, notation: Notation) -> tuple[Found, ...]:
     counted = find_nouns(tokens, _counting(amounts, prompt)) if english else []
     particulars = (
         *_numbers(amounts, names, prompt, english),
-        *_names(names, tokens),
+        *_names(names - _misspelled(names), tokens),
         *_nouns(counted, names, tokens),
     )
     words = tuple(_quoted_or_listed(prompt, english, has_numbers=bool(amounts)))
@@ -88,6 +88,15 @@ def _names(names: set[str], tokens: Tokens) -> Iterator[Found]:
         if token.text in names and is_mention(tokens, index):
             mentions[token.text].append(token.span)
     return (Found(name, "name", spans) for name, spans in mentions.items())
+
+
+def _misspelled(names: set[str]) -> set[str]:
+    """Long names that differ in one letter may be one person, who must not become two."""
+    by_blank = defaultdict(list)
+    for name in names:
+        for at in range(1, len(name) - 1) if len(name) > 5 else ():
+            by_blank[name[:at], name[at + 1 :]].append(name)
+    return {name for alike in by_blank.values() if len(alike) > 1 for name in alike}
 
 
 def _nouns(nouns: list[str], names: set[str], tokens: Tokens) -> Iterator[Found]:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from template_lens.text import other_languages
@@ -54,7 +54,12 @@ def slot_limits(
 ) -> list[Limit]:
     """`spans` has the places of each number slot, by its name in formulas."""
     mentions = _mentions(prompt, spans, notation)
-    limits = [*_sizes(prompt, mentions), *_shares(mentions), *_parts(prompt, mentions)]
+    limits = [
+        *_sizes(prompt, mentions),
+        *_shares(mentions),
+        *_parts(prompt, mentions),
+        *_totals(mentions),
+    ]
     return [limit for limit in dict.fromkeys(limits) if names(limit.tree)]
 
 
@@ -130,6 +135,19 @@ def _parts(prompt: str, mentions: list[_Mention]) -> Iterator[Limit]:
     for part, whole in pairs:
         if part.value < whole.value:
             yield Limit(("-", whole.tree, part.tree), _SLIGHTLY, math.inf)
+
+
+def _totals(mentions: list[_Mention]) -> Iterator[Limit]:
+    """A total that does not vary is still that of its parts: "of 5 pups, 3 ... and 2 ..."."""
+    for at, total in enumerate(mentions):
+        if not isinstance(total.tree, str):
+            near = mentions[max(at - _NEAREST, 0) : at] + mentions[at + 1 : at + 1 + _NEAREST]
+            for one, other in combinations(near, 2):
+                if one.value + other.value == total.value and _most_alike(total, [one, other]):
+                    exactly = float(total.value)
+                    yield Limit(
+                        _add(one.tree, other.tree), exactly - _SLIGHTLY, exactly + _SLIGHTLY
+                    )
 
 
 def _most_alike(part: _Mention, others: list[_Mention]) -> list[_Mention]:
