@@ -14,7 +14,7 @@ from template_lens.text.carrying import reasons
 from template_lens.text.carrying.decision import Decision
 from template_lens.text.carrying.number_doubts import is_overruled, number_doubts
 from template_lens.text.carrying.outline import Outline
-from template_lens.text.carrying.task_doubts import task_doubts, varied_kinds
+from template_lens.text.carrying.task_doubts import task_doubts, varied_slots
 from template_lens.text.carrying.variant_values import Column, VariantValues
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def _own_causes(
 ) -> dict[int, str]:
     outline = setup.outline
     # No arithmetic can go wrong while only names and nouns change.
-    has_arithmetic = not varied_kinds(setup) <= {"name", "noun"}
+    has_arithmetic = any(slot.kind in ("number", "word") for slot in varied_slots(setup))
     causes = number_doubts(outline, decisions, values) if has_arithmetic else {}
     for index, decision in enumerate(decisions):
         is_spelled = (

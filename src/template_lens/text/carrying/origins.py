@@ -125,11 +125,8 @@ class _Scorer:
                 score += WEIGHTS.slot_in_final_value * len(self._quantities.slots_of(choice.key))
             alive = ~self._expiring[step]
             reached, used, unsure, latest = (bits & alive for bits in after[:4])
-            yield (
-                _State(reached, used, unsure, latest, (*kept, own) if is_needed else kept),
-                score,
-                choice,
-            )
+            needed = (*kept, own) if is_needed else kept
+            yield _State(reached, used, unsure, latest, needed), score, choice
 
     def _choices(
         self, mention: Mention, state: _State, words: dict[int, _Word]
@@ -151,11 +148,9 @@ class _Scorer:
     def _reached(self, name: str, state: _State) -> list[Origin]:
         """The origins of one value: the first and the last few, if there are many."""
         found = [origin for origin in self._origins.get(name, ()) if origin.bit & state.reached]
-        return (
-            found
-            if len(found) <= _MOST_ORIGINS
-            else found[: _MOST_ORIGINS // 2] + found[-_MOST_ORIGINS // 2 :]
-        )
+        if len(found) > _MOST_ORIGINS:
+            del found[_MOST_ORIGINS // 2 : -_MOST_ORIGINS // 2]
+        return found
 
     def _sources(self, name: str, way: Way, state: _State) -> list[Origin | None]:
         found = self._reached(name, state)
@@ -170,11 +165,8 @@ class _Scorer:
         origins = self._reached(value_name(mention.value), state)
         waiting = [own for own in origins if not own.bit & state.used and not own.is_result]
         for origin in origins:
-            score = (
-                WEIGHTS.likely
-                + self._likeness(mention, origin)
-                + self._standing(origin, state, origins)
-            )
+            score = WEIGHTS.likely + self._likeness(mention, origin)
+            score += self._standing(origin, state, origins)
             used = state.used
             if mention.is_operand:
                 score += WEIGHTS.first_use * (not origin.bit & used)
@@ -214,10 +206,8 @@ class _Scorer:
             elif (origin := next(remaining)) is None:
                 parts[f"p{at}"] = self._quantities.constant(Fraction(name[1:]))
             else:
-                parts[f"p{at}"], is_unsure = (
-                    origin.key,
-                    is_unsure or bool(origin.bit & state.unsure),
-                )
+                parts[f"p{at}"] = origin.key
+                is_unsure = is_unsure or bool(origin.bit & state.unsure)
                 score += self._standing(origin, state, self._reached(name, state))
                 score += self._likeness(mention, origin, respelled=True) if way.respells else 0.0
                 if mention.is_operand or not way.respells:

@@ -9,8 +9,10 @@ from template_lens.text.arithmetic.passage import opens_sentence
 from template_lens.text.carrying import reasons
 from template_lens.text.carrying.decision import Decision
 from template_lens.text.english import tasks as english
+from template_lens.text.english.constants import sets_a_constant
 from template_lens.text.english.word_lists import ANATOMY, FUNCTION_WORDS
 from template_lens.text.slots.kinds import Kind
+from template_lens.text.slots.slot import Slot
 from template_lens.text.words import split_words
 
 if TYPE_CHECKING:
@@ -19,13 +21,14 @@ if TYPE_CHECKING:
 _MOST_COMPARED = 8
 
 
-def varied_kinds(setup: "Setup") -> set[Kind]:
+def varied_slots(setup: "Setup") -> list[Slot]:
     columns = zip(setup.slots, zip(*setup.values, strict=True), strict=True)
-    return {slot.kind for slot, values in columns if len(set(values)) > 1}
+    return [slot for slot, values in columns if len(set(values)) > 1]
 
 
 def task_doubts(setup: "Setup", decisions: Sequence[Decision]) -> dict[int, str]:
-    prompt, kinds, answer = setup.problem.prompt, varied_kinds(setup), _Answer(setup, decisions)
+    prompt, answer = setup.problem.prompt, _Answer(setup, decisions)
+    kinds = {slot.kind for slot in varied_slots(setup)}
     if not kinds:
         return {}
     if english.CODE.search(prompt):
@@ -46,7 +49,10 @@ def _on_meaning(setup: "Setup", kinds: set[Kind], answer: "_Answer") -> list[int
     if "number" in kinds and english.ABOUT_DIVISORS.search(prompt):
         return [*answer.numbers, *answer.verdicts()]
     found = []
-    if "noun" in kinds and not ANATOMY.isdisjoint(answer.asked):
+    texts = (slot.text for slot in varied_slots(setup) if slot.kind in ("noun", "word"))
+    if any(map(sets_a_constant, texts)) or (
+        "noun" in kinds and not ANATOMY.isdisjoint(answer.asked)
+    ):
         found += [
             at
             for at, own in outline.readings.items()

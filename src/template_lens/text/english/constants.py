@@ -6,6 +6,8 @@ from fractions import Fraction
 from functools import cache
 
 from template_lens.text.english.european import IN_OTHER_LANGUAGES, NUMBER_WORDS
+from template_lens.text.english.spelling import singular
+from template_lens.text.english.word_lists import UNITS
 
 # Words that give a number, with each value that an answer may write for it.
 _WORDED = {
@@ -131,6 +133,11 @@ def worded_numbers(text: str, *, english: bool = True) -> Iterator[tuple[int, in
     for found in re.finditer(r"\w+", text.lower()) if not english else ():
         if found[0] in _OTHER_NUMBERS:
             yield *found.span(), [_OTHER_NUMBERS[found[0]]]
+
+
+def sets_a_constant(word: str) -> bool:
+    """Whether the arithmetic would change with this word, as with "twice" or "weeks"."""
+    return singular(word.lower()) in UNITS or any(worded_numbers(word))
 
 
 def unit_ratio(unit: str | None, other: str | None) -> Fraction | None:
