@@ -237,6 +237,9 @@ class _Scorer:
         if not state.reached & result.bit:
             # What a new result costs is paid back when it is used.
             score += WEIGHTS.coincidence * bool(equal) - WEIGHTS.first_use
+            score += WEIGHTS.senseless_result * (
+                not self._quantities.is_sensible(choice.key, mention.value)
+            )
             unsure |= result.bit * choice.is_unsure
         if not choice.is_unsure:
             replaced = sum(own.bit for own in equal if own not in sure and own is not result)

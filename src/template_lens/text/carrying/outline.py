@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import islice
 
 from template_lens.text.arithmetic.equations import Equation, Relation, read_arithmetic
 from template_lens.text.arithmetic.notation import ENGLISH, Notation, notation_of
@@ -15,6 +16,8 @@ from template_lens.text.carrying.quantities import Quantities
 from template_lens.text.carrying.word_candidates import WordCandidates
 from template_lens.text.slots.slot import Slot
 from template_lens.text.words import split_words, word_spans
+
+_MOST_TRIALS = 3
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Outline:
 def outline_answer(prompt: str, slots: Sequence[Slot], answer: str) -> Outline:
     notation = notation_of(prompt, answer)
     words = answer_words(answer, slots, notation=notation)
-    passage, quantities = Passage(words, notation), Quantities()
+    passage, quantities = Passage(words, notation), Quantities(_given_values(slots, notation))
     arithmetic = read_arithmetic(passage)
     readings = read_numbers(prompt, slots, passage, arithmetic, quantities)
     of_words = WordCandidates(prompt, slots, words)
@@ -56,6 +59,26 @@ def outline_answer(prompt: str, slots: Sequence[Slot], answer: str) -> Outline:
         readings,
         quantities,
     )
+
+
+def _given_values(slots: Sequence[Slot], notation: Notation) -> list[dict[str, Fraction]]:
+    """The first few variants' numbers, if the user gave them all."""
+    numbers = {
+        f"s{at}": slot.choices
+        for at, slot in enumerate(slots)
+        if number_in(slot.text, notation) is not None
+    }
+    if None in numbers.values():
+        return []
+    rows = islice(zip(*(choices or () for choices in numbers.values()), strict=False), _MOST_TRIALS)
+    return [
+        {
+            name: value
+            for name, text in zip(numbers, row, strict=True)
+            if (value := number_in(text, notation)) is not None
+        }
+        for row in rows
+    ]
 
 
 def answer_words(

@@ -4,7 +4,7 @@ A quantity's key is its value, modulo a large prime, at one arbitrary point. So 
 the key of `b`, and two numbers that are equal only by chance have different keys.
 """
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from hashlib import blake2b
@@ -32,7 +32,11 @@ def _inverse(key: Key) -> Key:
 
 
 class Quantities:
-    def __init__(self) -> None:
+    def __init__(self, trials: Sequence[Mapping[str, Fraction]] = ()) -> None:
+        """`trials` are values of the slots under which a right reading should make sense."""
+        self._trials: list[tuple[Mapping[str, Fraction], dict[Key, Fraction | None]]] = [
+            (slots, {}) for slots in trials
+        ]
         self._constants: dict[Key, Fraction] = {}
         self._slots: dict[Key, str] = {}
         # For each derived quantity, a tree and the quantity that each of its names stands for.
@@ -83,6 +87,16 @@ class Quantities:
             case "numerator", int(a):  # so that over its denominator it is the fraction again
                 return a * _arbitrary("denominator", a) % _PRIME
         return _arbitrary(tree[0], *keys)
+
+    def is_sensible(self, key: Key, original: Fraction) -> bool:
+        """Whether, in each trial, a quantity is still positive and whole if it was."""
+        values = (self.value(key, *trial) for trial in self._trials)
+        return all(
+            value is not None
+            and (value > 0 or original <= 0)
+            and (value.denominator == 1 or original.denominator > 1)
+            for value in values
+        )
 
     def slots_of(self, *keys: Key) -> frozenset[str]:
         """The slots from which these quantities are computed."""

@@ -43,6 +43,8 @@ class Weights:
     slot_in_final_value: float = 2.0
     coincidence: float = -2.0
     unsure_origin: float = -3.0
+    # The user's replacements were most likely chosen to keep results whole and positive.
+    senseless_result: float = -1.0
     broken_relation: float = -6.0
 
     # What stands around two numbers of one value.

@@ -8,7 +8,7 @@ ABOUT_ORDER = re.compile(
     re.IGNORECASE,
 )
 ABOUT_A_CHOICE = re.compile(
-    r"(?:^|, )(?:which|who|can|does|do|did|is|are|will|would)\b"
+    r"^(?!.*\b(?:how|what)\b)(?:.*, )?(?:which|who|can|does|do|did|is|are|will|would)\b"
     r"|\b(?:whichever|maximi[sz]e|minimi[sz]e|(?:the|is) cheaper|cheapest|better|best|choo?se"
     r"|choice|enough|afford|(?:larg|small|great|high|low|bigg)e(?:st|r of))\b",
     re.IGNORECASE,

@@ -27,16 +27,12 @@ def as_constant(scene: Scene, index: int, seen: Surroundings) -> tuple[Basis, fl
     is_ordinal = (
         passage.text(index + 1) in ORDINAL_ENDINGS and text + after[:2] not in scene.question
     )
-    if (
-        is_conversion
-        or is_ordinal
-        or value in _NAMED
-        or (value == 100 and _makes_percent(scene, index, seen))
-    ):
+    is_half = seen.fraction is not None and seen.fraction[1] * 2 == 1 and value <= 2
+    is_stated = is_conversion or is_ordinal or (is_half and not scene.varies_a_half)
+    if is_stated or value in _NAMED or (value == 100 and _makes_percent(scene, index, seen)):
         return "constant", WEIGHTS.stated
     is_exponent = is_operand and before.rstrip("{( ").endswith(("^", "**"))
     is_restated = text.isalpha() and passage.text(index - 1) in RESTATING
-    is_half = seen.fraction is not None and seen.fraction[1] * 2 == 1 and value <= 2
     if value in scene.implied or (is_exponent and value in (2, 3)) or is_restated or is_half:
         return "constant", WEIGHTS.implied_constant
     has_unit = passage.text(index + 1).isalpha() and "\n" not in passage.after(index, 1)

@@ -70,6 +70,10 @@ class Scene:
         self.roles = {
             (value_name(value), own.seen.multiplies) for own in givens for value in own.values
         }
+        halves = (
+            own.values[0] in (Fraction(1, 2), 50) or own.seen.fraction for own in givens if own.name
+        )
+        self.varies_a_half = any(halves)
         # These grow as the answer is read: the values that have an origin, the latest last.
         self.known = dict.fromkeys(value for given in givens for value in given.values)
         self.percents = {own.values[0] for own in givens if own.seen.percent}

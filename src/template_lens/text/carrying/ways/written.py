@@ -43,7 +43,9 @@ def solved(scene: Scene, index: int) -> Iterator[Way]:
             continue
         tree = solve(relation.left, relation.right, name)
         if tree is not None and compute(tree, scene.passage.values) == value:
-            yield Way(_by_value(scene, tree, index), WEIGHTS.solved, "written")
+            tree = _by_value(scene, tree, index)
+            if value_name(value) not in names(tree):
+                yield Way(tree, WEIGHTS.solved, "written")
             return
 
 
@@ -51,7 +53,9 @@ def announced(scene: Scene, index: int) -> Iterator[Way]:
     """In "she needs 5 bags because 40 / 8 = 5", the first 5 is the later equation's result."""
     passage, value = scene.passage, scene.value(index)
     for later in scene.after(index, _LOOK_AHEAD):
-        if value in scene.known and later not in passage.sentence(index):
+        if (value in scene.known or value in scene.implied) and later not in passage.sentence(
+            index
+        ):
             return
         if later in scene.equations and scene.value(later) == value:
             tree = _by_value(scene, scene.equations[later].tree, index)
