@@ -86,6 +86,13 @@ def test_a_number_is_recalled_only_by_a_model_that_is_sure_of_it(confidence, exp
     assert content(tl.classify(scripted_model(script), problem, variants=4)) == expected
 
 
+def test_a_constant_that_the_text_accounts_for_is_never_recalled():
+    words = [" So", lambda q, w: q[1], " *", lambda q, w: 60 if q[1] == "3" else q[1], " minutes"]
+    model = writer(r"How many minutes are in (\d+) hours\?", words)
+    problem = tl.Problem("How many minutes are in 3 hours?", " So 3 * 60 minutes", {"3": None})
+    assert content(tl.classify(model, problem)) == ["3"]
+
+
 def test_a_fill_that_derails_the_sentence_is_not_kept():
     def script(text):
         if text.endswith(" See"):

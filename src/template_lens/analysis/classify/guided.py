@@ -3,7 +3,7 @@
 1. List what the word might be in each variant, each candidate with a prior from the text alone.
 2. Add the model's evidence to each prior. Evidence is never negative, so a model that does not
    respond to the slots leaves the text's choice standing.
-3. The best candidate fills the word. If that is the template, the word may still be recalled.
+3. The best candidate fills the word. A word that none explains may still be recalled.
 """
 
 from collections.abc import Sequence
@@ -17,7 +17,6 @@ from template_lens.analysis.reading.measurements import Measurements
 from template_lens.analysis.reading.needs import Inquiry, joined
 from template_lens.analysis.reading.rows import VariantRow
 from template_lens.text.arithmetic.notation import Notation
-from template_lens.text.carrying.candidates import CERTAIN
 from template_lens.text.carrying.decision import Decision
 from template_lens.text.carrying.proposals import Proposal, Proposals
 
@@ -64,4 +63,5 @@ class Guided:
 
 
 def _may_be_recalled(proposal: Proposal) -> bool:
-    return proposal.decision.origin is None and proposal.prior < CERTAIN
+    """Whether the word is template only because the text gives no account of it."""
+    return proposal.decision.origin is None and proposal.prior <= 0

@@ -12,6 +12,7 @@ import torch
 from template_lens.analysis.reading.fillers import FillerMode
 from template_lens.analysis.reading.needs import Column, Needs, TokenStep
 from template_lens.analysis.reading.scores import Spread
+from template_lens.models.devices import argmax
 from template_lens.models.memory import no_logits
 from template_lens.models.reader import Chunk, Node, Reader
 from template_lens.results.settings import Score
@@ -102,7 +103,7 @@ class _Picks:
         )
         self.spot_checks.append(log_probs[:, 0].sum())
         self.log_probs.append(log_probs[rows, tokens])
-        self.greedy_tokens.append(log_probs.index_select(0, greedy_rows).argmax(-1))
+        self.greedy_tokens.append(argmax(log_probs.index_select(0, greedy_rows)))
         top = log_probs.index_select(0, top_rows).topk(self.width)
         self.top_rows.append(torch.cat([top.indices.float(), top.values], -1))
 

@@ -65,7 +65,7 @@ def word_has_ended(text: str, rule: WordRule = "default", notation: Notation = E
 def guessing_digits(measurements: Measurements, inquiry: Inquiry[_T]) -> Inquiry[_T]:
     """The inquiry, reading one token further after each digit, which halves a number's passes.
 
-    A point is always tried next, and so is every digit while that costs less than a pass or two.
+    A point is always tried next, and so is every digit while that costs less than half a pass.
     """
     tokenizer, limit = measurements.model.tokenizer, measurements.model.context_length
     point, *digits = (tokenizer.encode_text(text).ids[-1] for text in ".0123456789")
@@ -76,6 +76,6 @@ def guessing_digits(measurements: Measurements, inquiry: Inquiry[_T]) -> Inquiry
             result: _T = stop.value
             return result
         ends = [n for n in dict.fromkeys(needs.greedy) if n.token in digits and n.depth != limit]
-        is_cheap = len(ends) * len(digits) <= 2 * measurements.reader.schedule.pass_cost
+        is_cheap = len(ends) * len(digits) <= measurements.reader.schedule.pass_cost // 2
         tokens = [point, *digits] if is_cheap else [point]
         yield joined([needs, Needs(greedy=[end.child(token) for end in ends for token in tokens])])
