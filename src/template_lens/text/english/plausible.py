@@ -31,6 +31,7 @@ _CEILINGS = (
     (r"weeks?", "years?|yearly", 52),
     (r"months?", r"years?|yearly|annual\w*", 12),
     (r"inch(?:es)?", r"(?:feet|foot),? (?:and )?\S+ inch\w*", 11),
+    (r"years?(?![ -]old)", r"work(?:s|ed|ing)?|teach\w*|experience|married|lived?|career", 45),
     (r"cents?", "", 99),
     (r"times (?:his|her|their|the) (?:\w+ )?(?:hourly|rate|pay|wage|salary|price)", "", 4),
     (r"meals", _DAY, 6),
