@@ -34,7 +34,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds the data sets")
     parser.add_argument(
-        "--set", nargs="+", choices=SETS, default=("gsm8k", "mathgap", "chat"), dest="sets"
+        "--set",
+        nargs="+",
+        choices=SETS,
+        default=("gsm8k-notes", "mathgap", "chat", "thinking"),
+        dest="sets",
     )
     parser.add_argument("--weights", nargs="+", choices=NAMES, default=NAMES, metavar="NAME")
     arguments = parser.parse_args()

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from itertools import takewhile
 
 from template_lens.text.arithmetic.notation import CURRENCY_SIGNS
 from template_lens.text.arithmetic.passage import Passage, opens_sentence
@@ -28,6 +29,8 @@ _USUAL_RARITY = 0.7
 # A word this far from a number says half as much about it as its neighbour does.
 _HALF_REACH = 6
 _REACH = 30
+_CLAUSE_REACH = 6
+_SHORTEST_CLAUSE = 3
 _BEYOND = 0.6
 
 
@@ -94,6 +97,15 @@ class Surroundings:
         near.pop(str(passage.value(self._index)), None)
         return near
 
+    @cached_property
+    def clause(self) -> tuple[str, ...]:
+        """The few words on each side, up to any mark. Empty if they are too few to tell by."""
+        passage, index = self._passage, self._index
+        sentence = passage.sentence(index, _CLAUSE_REACH)
+        sides = range(index - 1, sentence.start - 1, -1), range(index + 1, sentence.stop)
+        before, after = ([*takewhile(str.isalnum, map(passage.text, side))] for side in sides)
+        return (*before, "", *after) if len(before) + len(after) >= _SHORTEST_CLAUSE else ()
+
     def likeness(self, origin: "Surroundings", rarity: dict[str, float], respelled: bool) -> float:
         """The log-odds that this number and an earlier one of its value are one quantity."""
         odds = 0.0
@@ -113,6 +125,8 @@ class Surroundings:
             odds += WEIGHTS.same_fraction
         if self.unit and origin.unit:
             odds += WEIGHTS.same_unit if self.unit & origin.unit else WEIGHTS.other_unit
+        if self.clause and self.clause == origin.clause and self._passage is not origin._passage:
+            odds += WEIGHTS.same_clause
         shared = sum(
             (weight * origin.near[stem]) ** 0.5 * rarity.get(stem, _USUAL_RARITY)
             for stem, weight in self.near.items()

@@ -56,6 +56,7 @@ class Weights:
     same_unit: float = 2.0
     other_unit: float = -1.0
     same_fraction: float = 4.0
+    same_clause: float = 3.0  # the question's own, word for word
     shared_word: float = 1.0
     most_from_words: float = 4.0
 
