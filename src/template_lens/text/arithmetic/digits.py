@@ -57,7 +57,7 @@ def _ends_in_decimals(groups: list[str], marks: list[str], notation: Notation) -
 
 
 def _decimal_beside(thousands: str, notation: Notation) -> str:
-    return {".": ",", ",": ".", "{,}": ".", "٬": "٫"}.get(thousands, notation.decimal)
+    return {".": ",", ",": ".", "{,}": ".", ",\\!": ".", "٬": "٫"}.get(thousands, notation.decimal)
 
 
 def in_digits_of(example: str, text: str) -> str:

@@ -29,7 +29,7 @@ ENGLISH = Notation()
 
 _COMMA = r"(?:,|\{,\})"
 # These never part two numbers.
-_THOUSANDS_MARK = r"(?:['’٬\u00a0\u2007\u2009\u202f]|\\[, ]|\{,\})"
+_THOUSANDS_MARK = r"(?:['’٬\u00a0\u2007\u2009\u202f]|\\[, ]|\{,\}|,\\!)"
 _LEAD = r"(?!0)\d{1,3}"
 _POINT_PLACES = r"(?:[.٫．]\d+)?"
 _ANY_PLACES = rf"(?:(?:[.٫]|{_COMMA})\d+)?"
