@@ -54,7 +54,7 @@ def trace_cases(
 
 def as_traced(slot: SlotValues) -> SlotValues:
     """The slot with only the replacements that `trace` tries, so that the costs compare."""
-    from template_lens.analysis.trace.slot_links import VARIANTS_PER_SLOT  # imports torch
+    from template_lens.analysis.trace.lone_variants import VARIANTS_PER_SLOT  # imports torch
 
     original, *others = dict.fromkeys(slot.values)
     replacements = islice(cycle(others or [original]), VARIANTS_PER_SLOT)
