@@ -12,6 +12,7 @@ from rich.text import Text
 import template_lens as tl
 from template_lens.runs.reporting.compare import compare_runs
 from template_lens.runs.reporting.comparison_site import save_comparison
+from template_lens.runs.storing.folder import open_run
 from template_lens.views.classification import views as classification
 from tests.views.browser import launch
 
@@ -92,7 +93,8 @@ def draw(browser, results, images):
     page.goto((results / "a" / "report.html").as_uri())
     page_picture(page, [".tl-problems"], images / "report.png")
 
-    save_comparison(compare_runs([results / "a", results / "b"]), results / "comparison.html")
+    runs = [open_run(results / name) for name in "ab"]
+    save_comparison(compare_runs(runs), runs, results / "comparison.html")
     page.goto((results / "comparison.html").as_uri())
     page.get_by_role("link", name="Hana has").click()
     page.locator(".tl-word.tl-role-computed").first.click()

@@ -91,3 +91,16 @@ def test_summaries_need_no_torch():
     modules += ", template_lens.views.runs.comparison"
     code = f"import sys, {modules}; assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_damaged_result_is_named_once_and_only_damaged_ones_are_nothing_in_common(
+    runs, tmp_path, capsys
+):
+    (runs[0] / "results" / "p1.json").write_text("")
+    assert command("compare", *runs, "-o", tmp_path / "c.html") == 0
+    assert capsys.readouterr().err.count("p1.json") == 1
+    assert {path.name for path in (tmp_path / "c-problems").iterdir()} == {"p2.html", "p3.html"}
+    for name in ("p2", "p3"):
+        (runs[0] / "results" / f"{name}.json").write_text("")
+    assert command("compare", *runs) == 2
+    assert "no finished problem in common" in capsys.readouterr().err

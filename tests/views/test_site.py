@@ -59,7 +59,7 @@ def compared(runs, tmp_path, *names):
 
 def test_the_report_leads_with_the_finding_and_with_what_went_worst(runs, visit):
     page = visit(runs / "own" / "report.html")
-    assert "75% of its final answers are right" in page.inner_text(".tl-finding")
+    assert "right on 75% of 4 final answers" in page.inner_text(".tl-finding")
     assert listed(page) == [16, 14, 15, 17]
     assert "wrong: 40, not 39" in page.inner_text("#problems tbody tr")
     page = visit(runs / "b" / "report.html")
@@ -240,3 +240,21 @@ def test_markup_in_a_question_or_an_id_never_runs(visit, tmp_path):
         page.locator(LINKS).click()
         assert "<script>window.hacked" in page.inner_text(".tl-site")
         assert page.evaluate("window.hacked") is None
+
+
+def test_a_stress_run_starts_with_inconsistent_trials_and_compares_side_by_side(
+    runs, visit, tmp_path
+):
+    models = {
+        "a": adder("careful", lambda q, w: int(q[1]) + int(q[2])),
+        "b": adder("careless", careless),
+    }
+    for name, model in models.items():
+        tl.run(model, output=tmp_path / name, reference=runs / "a", analysis="stress", quiet=True)
+    page = visit(tmp_path / "b" / "report.html")
+    assert "75% of 28 new questions consistently" in page.inner_text(".tl-finding")
+    assert listed(page)[0] == 16
+    page = visit(compared(tmp_path, tmp_path, "a", "b"), viewport=NARROW)
+    page.get_by_role("link", name="Add 16").click()
+    assert "The trials differ" in page.locator(".tl-finding").first.inner_text()
+    assert texts(page, ".tl-runs h3") == ["careful", "careless"] and unreadable(page) == []

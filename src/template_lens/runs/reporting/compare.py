@@ -46,11 +46,11 @@ _RANKED = (
 _MOST_DIFFERING = 10
 
 
-def compare_runs(paths: Sequence[str | os.PathLike[str]]) -> Comparison:
+def compare_runs(runs: Sequence[RunFolder | str | os.PathLike[str]]) -> Comparison:
     """Every later run is compared with the first."""
-    if len(paths) < 2:
+    if len(runs) < 2:
         raise TemplateLensError("A comparison needs two runs or more. Give another run's folder.")
-    folders = [open_run(path) for path in paths]
+    folders = [run if isinstance(run, RunFolder) else open_run(run) for run in runs]
     finished = finished_entries(folders)
     comparer = _Comparer(folders)
     for entries, results in shared_problems(folders, finished, "Comparing"):
@@ -63,18 +63,20 @@ def shared_problems(
 ) -> Iterator[tuple[list[Entry], list[Finished]]]:
     """Each problem's entry and result in every run, in the first run's order."""
     keys = [key for key in finished[0] if all(key in other for other in finished)]
-    if not keys:
-        raise TemplateLensError(
-            "These runs have no finished problem in common. Run the same data in each, or use "
-            "`run --reference` to score a model on another run's problems."
-        )
+    has_any = False
     with progress.bar(activity, len(keys)) as advance:
         for key in keys:
             entries = [run[key] for run in finished]
             results = [f.outcome(entry).result for f, entry in zip(folders, entries, strict=True)]
             if None not in results:
+                has_any = True
                 yield entries, [result for result in results if result is not None]
             advance(1)
+    if not has_any:
+        raise TemplateLensError(
+            "These runs have no finished problem in common. Run the same data in each, or use "
+            "`run --reference` to score a model on another run's problems."
+        )
 
 
 def finished_entries(folders: Sequence[RunFolder]) -> list[dict[bytes, Entry]]:

@@ -1,5 +1,6 @@
 """Saving a comparison. Its page comes with a folder beside it, of a page for each problem."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from template_lens.results.contrast import contrast
@@ -8,7 +9,7 @@ from template_lens.results.summary import Comparison
 from template_lens.runs.reporting.compare import finished_entries, shared_problems
 from template_lens.runs.reporting.site import link_to, make_folder, page_name, with_neighbours
 from template_lens.runs.reporting.summary import Summariser
-from template_lens.runs.storing.folder import Outcome, open_run
+from template_lens.runs.storing.folder import Outcome, RunFolder
 from template_lens.views.common.figures import save_figure
 from template_lens.views.common.spreadsheet import write_csv
 from template_lens.views.dispatch import EXTENSIONS
@@ -19,25 +20,26 @@ from template_lens.views.runs.problem_table import SharedProblem
 from template_lens.views.runs.summary import PAGES
 
 
-def save_comparison(comparison: Comparison, path: StrPath) -> None:
+def save_comparison(comparison: Comparison, folders: Sequence[RunFolder], path: StrPath) -> None:
     extension = check_output(path, EXTENSIONS)
     if extension == ".json":
         write_atomically(path, to_json(comparison.model_dump(mode="json")))
     elif extension == ".html":
         home = Path(path).expanduser().resolve()
-        problems = _write_problems(comparison, home)
-        folders = [link_to(Path(run.folder) / PAGES, home.parent) for run in comparison.runs]
-        write_atomically(path, views.html(comparison, problems, folders))
+        problems = _write_problems(comparison, folders, home)
+        links = [link_to(folder.path / PAGES, home.parent) for folder in folders]
+        write_atomically(path, views.html(comparison, problems, links))
     elif extension == ".csv":
         write_csv(path, views.rows(comparison))
     else:
         save_figure(figure(comparison), path)
 
 
-def _write_problems(comparison: Comparison, home: Path) -> list[SharedProblem]:
+def _write_problems(
+    comparison: Comparison, folders: Sequence[RunFolder], home: Path
+) -> list[SharedProblem]:
     pages = home.with_name(f"{home.stem}-problems")
     make_folder(pages)
-    folders = [open_run(run.folder) for run in comparison.runs]
     sides = [
         (label, Summariser(folder.manifest), link_to(folder.path / PAGES, pages))
         for label, folder in zip(views.run_labels(comparison), folders, strict=True)

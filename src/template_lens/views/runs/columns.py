@@ -71,7 +71,7 @@ def _followed(row: ProblemRow) -> Cell:
 
 def _words(row: ProblemRow) -> Cell:
     cell = _count(row.words)
-    return cell._replace(text=f"{cell.text}, cut off") if row.cut_off else cell
+    return cell._replace(text=f"{cell.text}, cut\N{NO-BREAK SPACE}off") if row.cut_off else cell
 
 
 def _template(row: ProblemRow) -> Cell:

@@ -8,12 +8,13 @@ from template_lens.results.summary import MEASURES, Comparison, Estimate, Summar
 from template_lens.views.common.finding import NEXT_TO_NOTHING
 from template_lens.views.runs.estimates import amount
 
+# By measure: the sentence, and the noun for what it counts.
 _CLAUSES = {
-    "consistent": "The model answers {} of the new questions consistently.",
-    "carried": "It carries {} of the planted errors through.",
-    "final_answer": "{} of its final answers are right.",
-    "solved": "{} of the given answers reach the solution.",
-    "vouched": "{} of the words that vary are vouched for.",
+    "consistent": ("The model answers {} consistently.", "new question"),
+    "carried": ("The model carries through {}.", "planted error"),
+    "final_answer": ("The model is right on {}.", "final answer"),
+    "solved": ("The solution is reached by {}.", "given answer"),
+    "vouched": ("Vouched for: {}.", "varying word"),
 }
 # The measures that a comparison's finding may name, the most telling first.
 _HEADLINES = (
@@ -27,8 +28,11 @@ def of_a_run(summary: Summary) -> list[str]:
     """The headline first. Empty if nothing was finished."""
     if not summary.finished:
         return []
-    shares = {key: f"{estimate.value:.0%}" for key, estimate in summary.measures.items()}
-    rest = [clause.format(shares[key]) for key, clause in _CLAUSES.items() if key in shares]
+    rest = [
+        clause.format(_share_of(summary.measures[key], noun))
+        for key, (clause, noun) in _CLAUSES.items()
+        if key in summary.measures
+    ]
     if summary.analysis != "answers" and summary.doubts is None:
         rest.append("Doubts were not measured.")
     if summary.model is None:
@@ -72,20 +76,29 @@ def what_differs(contrast: Contrast) -> str:
     return "Nothing differs but the scores." if contrast.scores else "Nothing differs."
 
 
+def _share_of(estimate: Estimate, noun: str) -> str:
+    """Rounding never makes a share that falls short read as 100%."""
+    percent = min(round(100 * estimate.value), 100 if estimate.value == 1 else 99)
+    return f"{percent}% of {counted(estimate.count, noun)}"
+
+
 def _verdicts(summary: Summary) -> Iterator[str]:
     measures = summary.measures
     moves, followed = measures.get("template_moves"), measures.get("followed")
-    steady = f", and {1 - moves.value:.0%} of the template words hold steady" if moves else ""
+    steady = f", and {_share_of(_rest_of(moves), 'template word')} hold steady" if moves else ""
     tested = [measures[key] for key in ("copied_followed", "computed_followed") if key in measures]
     if followed is not None:
         is_blind = all(share.value <= NEXT_TO_NOTHING for share in tested)
         verb = "follows next to nothing:" if is_blind else "follows"
-        words = counted(followed.count, "content word")
-        yield f"The model {verb} {followed.value:.0%} of {words}{steady}."
+        yield f"The model {verb} {_share_of(followed, 'content word')}{steady}."
     elif moves or summary.misses:
         yield f"No content word could be tested (that takes 5 variants or more){steady}."
     else:
         yield "Whether the model follows the slots was not measured."
+
+
+def _rest_of(share: Estimate) -> Estimate:
+    return share.model_copy(update={"value": 1 - share.value})
 
 
 def _misses(summary: Summary) -> Iterator[str]:
