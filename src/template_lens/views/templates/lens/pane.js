@@ -28,8 +28,8 @@ class Pane {
     this.showQuestion(variant);
     for (const index of this.changing) {
       const word = this.data.words[index];
-      if (word.fills) this.words[index].textContent = word.fills[variant];
-      markMiss(this.words[index], word, variant);
+      if (word.fills) setText(this.words[index], word.fills[variant]);
+      if (word.misses?.some(Boolean)) markMiss(this.words[index], word, variant);
     }
   }
 
@@ -61,6 +61,12 @@ class Pane {
       ...slots((at) => this.data.slots[at].level === +level),
     ];
   }
+}
+
+// Changing a text node costs less layout than replacing it.
+function setText(target, text) {
+  if (target.firstChild) target.firstChild.data = text;
+  else target.append(text);
 }
 
 // Puts what the model wrote beside the wanted word.
