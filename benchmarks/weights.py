@@ -37,7 +37,7 @@ def main() -> None:
         "--set",
         nargs="+",
         choices=SETS,
-        default=("gsm8k-notes", "mathgap", "chat", "thinking"),
+        default=("gsm8k", "mathgap", "chat"),
         dest="sets",
     )
     parser.add_argument("--weights", nargs="+", choices=NAMES, default=NAMES, metavar="NAME")

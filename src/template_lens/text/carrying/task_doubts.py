@@ -1,6 +1,7 @@
 """Doubts that come from the kind of task: one that turns on order or meaning, or is code."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 from typing import TYPE_CHECKING
 
@@ -9,11 +10,11 @@ from template_lens.text.arithmetic.passage import opens_sentence
 from template_lens.text.carrying import reasons
 from template_lens.text.carrying.decision import Decision
 from template_lens.text.english import tasks as english
-from template_lens.text.english.constants import sets_a_constant
+from template_lens.text.english.constants import sets_a_constant, worded_numbers
 from template_lens.text.english.word_lists import ANATOMY, FUNCTION_WORDS
 from template_lens.text.slots.kinds import Kind
 from template_lens.text.slots.slot import Slot
-from template_lens.text.words import split_words
+from template_lens.text.words import split_words, word_spans
 
 if TYPE_CHECKING:
     from template_lens.text.carrying.setup import Setup
@@ -36,6 +37,7 @@ def task_doubts(setup: "Setup", decisions: Sequence[Decision]) -> dict[int, str]
     if english.ABOUT_ORDER.search(prompt):
         return dict.fromkeys([*answer.content, *answer.numbers], reasons.ORDER)
     doubts = dict.fromkeys(_on_meaning(setup, kinds, answer), reasons.MEANING)
+    doubts |= {at: reasons.UNKNOWN for at in _slots_in_words(setup) if at not in answer.content}
     question = prompt.strip()[:-1].rpartition(". ")[2].strip()
     if answer.is_worked and english.ABOUT_A_CHOICE.search(question) and answer.is_reordered():
         doubts |= dict.fromkeys(answer.conclusion(), reasons.ORDER)
@@ -73,6 +75,20 @@ def _on_meaning(setup: "Setup", kinds: set[Kind], answer: "_Answer") -> list[int
         # Nothing shows how the answer follows, so whatever it adds may depend on the slots.
         found += answer.new_words()
     return found if answer.is_worked or "number" not in kinds else found + answer.verdicts()
+
+
+def _slots_in_words(setup: "Setup") -> Iterator[int]:
+    """Words such as "half" that the question lacks, and that may stand for its 50% or its 1/2."""
+    prompt, notation = setup.problem.prompt, setup.outline.notation
+    asked = {own[0] for *_, own in worded_numbers(prompt)}
+    values = {number_in(slot.text, notation) for slot in varied_slots(setup)}
+    ends = [end for _, end in word_spans(setup.outline.words)]
+    for _, end, meanings in worded_numbers(setup.text):
+        share = meanings[-1]
+        as_percent = share < 1 and share * 100 in values and "%" in prompt
+        index = bisect_left(ends, end)
+        if meanings[0] not in asked and (share in values or as_percent) and index < len(ends):
+            yield index
 
 
 class _Answer:

@@ -14,7 +14,7 @@ class Weights:
     certain: float = 12.0  # the text leaves no other reading
     likely: float = 3.0  # a copy, before anything else is known
     # A reading that falls behind the best by less than this cannot be ruled out.
-    settled: float = 2.0
+    settled: float = 2.4
 
     # Ways of getting a number other than by copying it.
     stated: float = 7.0  # the text says so: "because 40 / 8 = 5", "60 minutes in an hour"

@@ -24,8 +24,13 @@ def respelled(scene: Scene, index: int, seen: Surroundings) -> Iterator[Way]:
             yield Way(rest, WEIGHTS.complement, "implied", "percent")
     if seen.percent and value / 100 in scene.known:
         yield _copy(("*", value_name(value / 100), HUNDRED))
-    if value > 1 and passage.text(index - 1) in ("/", "÷", "{") and 1 / value in scene.known:
-        yield Way(("/", ONE, value_name(1 / value)), WEIGHTS.complement, "implied", "any")
+    if value > 1 and passage.text(index - 1) in ("/", "÷", "{") and not seen.percent:
+        # Dividing by 4 takes 1/4, or 25%.
+        if 1 / value in scene.known:
+            yield Way(("/", ONE, value_name(1 / value)), WEIGHTS.complement, "implied", "any")
+        if 100 / value in scene.percents:
+            tree: Tree = ("/", HUNDRED, value_name(100 / value))
+            yield Way(tree, WEIGHTS.complement, "implied", "percent")
     if given := scene.scaled.get(value):
         yield _copy(("*", value_name(given.values[0]), Fraction(given.scale)))
     if (scale := scale_of(passage, index)) > 1 and value * scale in scene.known:
