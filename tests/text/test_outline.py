@@ -137,6 +137,13 @@ def test_replacements_keep_their_shape(text, shape):
     assert all(re.fullmatch(shape, value) and value != text for (value,) in values[1:])
 
 
+def test_small_results_follow_the_slots_without_an_equation():
+    prompt = "Tom has 2 bags of 3 apples and buys 4."
+    slots = {"2": ["5"], "3": ["7"], "4": ["6"]}
+    _, answers = variants(prompt, "The bags hold 6 apples. With 4 more he has 10.", slots, 2)
+    assert answers[1] == "The bags hold 35 apples. With 6 more he has 41."
+
+
 def test_draws_depend_on_the_seed_alone():
     draws = [variants("Ann has 14 pens and 23 cups.", "37", seed=seed)[0] for seed in (1, 1, 2)]
     assert draws[0] == draws[1] != draws[2]

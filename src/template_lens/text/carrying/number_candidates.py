@@ -67,7 +67,10 @@ def read_numbers(
         rivals = [
             Rival(own.choice.key, own.is_local, own.is_followed)
             for own in choices
-            if own.margin < WEIGHTS.settled and own.choice.key != best.key
+            if own.margin < WEIGHTS.settled
+            and own.choice.key != best.key
+            # That it might have no origin does not unsettle what the wording confirms.
+            and (best.basis, own.choice.basis) != ("implied", "unknown")
         ]
         candidates = _candidates(mention, choices, results)
         readings[mention.index] = Reading(

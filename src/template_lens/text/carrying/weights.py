@@ -23,14 +23,13 @@ class Weights:
     solved: float = 2.0
     announced: float = 1.5
     guessed_operand: float = -1.2
-    operand_is_near: float = 0.7
-    worded: float = 1.0  # a guess whose operation its sentence names
 
     # Constants.
     implied_constant: float = 3.0
     zero_or_one: float = 2.0
     usual_constant: float = 0.5  # a factor such as 2, 7 or 60, or a small number in words
-    unknown_count: float = 0.5
+    small_operand: float = 0.5
+    small_number: float = -1.5
     unknown: float = -4.0
 
     # Solutions use each quantity about once, and seldom reach one value in two ways.

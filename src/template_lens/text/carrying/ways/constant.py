@@ -44,11 +44,9 @@ def as_constant(scene: Scene, index: int, seen: Surroundings) -> tuple[Basis, fl
     # A small whole number is reached by chance, and often counts things that are only named.
     if value.denominator > 1 or value > _LARGEST_COUNT:
         return "unknown", WEIGHTS.unknown
-    return (
-        ("constant", WEIGHTS.usual_constant)
-        if text.isalpha()
-        else ("unknown", WEIGHTS.unknown_count)
-    )
+    if text.isalpha():
+        return "constant", WEIGHTS.usual_constant
+    return "unknown", WEIGHTS.small_operand if is_operand else WEIGHTS.small_number
 
 
 def _makes_percent(scene: Scene, index: int, seen: Surroundings) -> bool:

@@ -20,16 +20,16 @@ def guessed(scene: Scene, index: int, *, only_near: bool) -> list[Way]:
     value, near = scene.value(index), _values_in(scene, index, scene.lately(index, 0))
     latest = islice(reversed(scene.known), _LATEST_TERMS)
     terms = near if only_near else [*near, *latest, *scene.given, *sorted(scene.implied), ONE]
-    ways = []
-    for tree in _search(scene, index, [own for own in terms if own != value and 0 < own < 10**30]):
-        used = names(tree)
-        nearby = len(set(map(value_name, near)).intersection(used))
-        prior = WEIGHTS.guessed_operand * len(used) + WEIGHTS.operand_is_near * nearby
-        if _is_confirmed(scene, index, tree):
-            ways.append(Way(tree, prior + WEIGHTS.worded, "implied"))
-        else:
-            ways.append(Way(tree, prior, "guessed"))
-    return sorted(ways, key=lambda way: -way.prior)[:_MOST_GUESSES]
+    found = _search(scene, index, [own for own in terms if own != value and 0 < own < 10**30])
+    ways = [
+        Way(
+            tree,
+            WEIGHTS.guessed_operand * len(names(tree)),
+            "implied" if _is_confirmed(scene, index, tree) else "guessed",
+        )
+        for tree in found
+    ]
+    return sorted(ways, key=lambda way: (-way.prior, way.basis == "guessed"))[:_MOST_GUESSES]
 
 
 def _values_in(scene: Scene, index: int, words: range) -> list[Fraction]:
