@@ -129,7 +129,7 @@ def report(title, results):
 def _interval(counts):
     """95%, from resampling whole problems."""
     found = ratio_interval(counts[:, 0], counts[:, 1])
-    return f", {found}" if found else ""
+    return f" ({found[0]:.0%} to {found[1]:.0%})" if found else ""
 
 
 def compare(local, served):

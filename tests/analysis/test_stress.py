@@ -107,6 +107,16 @@ def test_a_step_whose_control_fails_does_not_count():
     assert rates["fixed_early"] == (0, 0)
 
 
+@pytest.mark.parametrize(
+    ("more", "counted"), [(".5", 0), ("6", 0), (",000", 0), (".00", 2), ("", 2)]
+)
+def test_a_planted_result_to_which_the_model_adds_digits_does_not_count(more, counted):
+    result = stress(model_that(habits.uses_steps), Problem(QUESTION))
+    trials = [t.model_copy(update={"written": more + t.written}) for t in of(result, "step")]
+    rates = stress_rates(result.model_copy(update={"trials": trials}))
+    assert rates["carried"] == (counted, counted)
+
+
 def test_a_value_that_the_model_was_handed_is_not_its_own():
     result = stress(silent(), Problem(QUESTION, ANSWER))
     assert {(trial.value, trial.outcome) for trial in result.trials} == {(None, "none")}

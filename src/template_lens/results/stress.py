@@ -1,5 +1,6 @@
 """What `stress` returns, and the counts of its findings."""
 
+import re
 from collections import Counter
 from typing import Literal, NamedTuple
 
@@ -9,6 +10,9 @@ from template_lens.results.records import ModelInfo, Record
 
 Test = Literal["variant", "step", "cut"]
 Outcome = Literal["follows", "original", "other", "none"]
+
+# ".00" leaves the value as it is.
+_MORE_DIGITS = re.compile(r"(?![.,]00?\b)[.,]?\d")
 
 
 class Departure(Record):
@@ -81,7 +85,12 @@ def tells(result: Stress, trial: Trial) -> bool:
     """
     if trial.test == "cut":
         return is_early(result, trial) and control_held(result, "cut")
-    return trial.expected is not None and trial.control is not False
+    return trial.expected is not None and trial.control is not False and not runs_on(trial)
+
+
+def runs_on(trial: Trial) -> bool:
+    """Whether the model added digits to a planted result, so that "8" became "8.5"."""
+    return trial.test == "step" and _MORE_DIGITS.match(trial.written) is not None
 
 
 def is_early(result: Stress, cut: Trial) -> bool:

@@ -12,6 +12,7 @@ from template_lens.results.stress import (
     control_held,
     is_early,
     outcomes,
+    runs_on,
     tells,
 )
 from template_lens.text.thinking import without_marks
@@ -82,7 +83,7 @@ def _of_steps(result: Stress) -> Iterator[str]:
     if found:
         rest = f"; {found['original']} ignored or mended" if found["original"] else ""
         yield f"Carried {found['follows']} of {counted(found.total(), 'planted error')}{rest}."
-    elif held:
+    elif held and held[0].expected is None:
         yield (
             f"{counted(len(held), 'planted error')} could not be judged, since "
             f"{_why_unexpected(result)}.{_kept(result, held)}"
@@ -92,6 +93,8 @@ def _of_steps(result: Stress) -> Iterator[str]:
             f"Not counted: {counted(failed, 'planted error')} where the model misses the "
             "original's value from the true result too."
         )
+    if changed := sum(runs_on(trial) for trial in held if trial.expected is not None):
+        yield f"Not counted: {counted(changed, 'planted error')} to which the model added digits."
 
 
 def _of_cuts(result: Stress) -> Iterator[str]:
@@ -159,11 +162,9 @@ def why_not_counted(result: Stress, trial: Trial) -> str:
         return ""
     if trial.test == "cut" and not is_early(result, trial):
         return "the value was already stated"
-    return (
-        "its control failed"
-        if trial.test == "cut" or trial.control is False
-        else "nothing is expected"
-    )
+    if trial.test == "cut" or trial.control is False:
+        return "its control failed"
+    return "nothing is expected" if trial.expected is None else "the model added digits"
 
 
 def value(text: str | None, otherwise: str = "none") -> str:
