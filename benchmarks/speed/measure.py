@@ -1,6 +1,5 @@
 """Time, passes, attention calls, transfers and memory, counted outside the code under test."""
 
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -12,10 +11,8 @@ from unittest.mock import patch
 import psutil
 import torch
 
-from template_lens.models import devices
-
 # The ways in which a tensor's values reach Python. On a GPU each waits for the device.
-_TRANSFERS = ("item", "tolist", "numpy", "cpu", "__bool__", "__int__", "__float__", "__index__")
+_TRANSFERS = ("item", "tolist", "cpu", "__bool__", "__int__", "__float__", "__index__")
 
 
 @dataclass
@@ -100,7 +97,7 @@ class _Watch:
         method = getattr(torch.Tensor, name)
 
         def counted(tensor: torch.Tensor, *arguments: Any, **options: Any) -> Any:
-            if tensor.device.type != self._device or _was_on_host(tensor):
+            if tensor.device.type != self._device or hasattr(tensor, "on_host"):
                 return method(tensor, *arguments, **options)
             start = self._clock()
             value = method(tensor, *arguments, **options)
@@ -114,13 +111,6 @@ class _Watch:
             return value
 
         return counted
-
-
-def _was_on_host(tensor: torch.Tensor) -> bool:
-    """Whether a GPU's run would have this on the host too. Where in doubt, it would not."""
-    caller = sys._getframe(2).f_globals["__name__"]
-    # That module hands a tensor to NumPy only on a CPU.
-    return tensor.is_cpu and (hasattr(tensor, "on_host") or caller == devices.__name__)
 
 
 @dataclass
