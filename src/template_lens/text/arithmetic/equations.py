@@ -139,13 +139,13 @@ class _Reader:
                 return
         if same_sentence and len(right.numbers) == 1:
             self._read_remainder(left, right)
-        one, other = parse_symbols(left.symbols), parse_symbols(right.symbols)
-        if one is None or other is None or len(left.numbers) < 3:
+        first, second = parse_symbols(left.symbols), parse_symbols(right.symbols)
+        if first is None or second is None or len(left.numbers) < 3:
             return
-        if same_sentence and self._read_fraction(one, other):
+        if same_sentence and self._read_fraction(first, second):
             return
         # A formula may be simplified line by line, each line under the same name.
-        relation = Relation(one, other, "=", (*left.numbers, *right.numbers))
+        relation = Relation(first, second, "=", (*left.numbers, *right.numbers))
         if any(symbol.kind == "=" for symbol in right.gap) and relation.holds(self._values):
             self._found.relations.append(relation)
 

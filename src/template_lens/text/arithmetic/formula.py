@@ -156,7 +156,7 @@ def render(tree: Tree, binding: int = 0) -> str:
     if name not in _BINDING:
         return f"{name}({', '.join(map(render, parts))})"
     own = _BINDING[name]
-    left, right = tree[-2:]
+    left, right = list(parts)
     text = f"{render(left, own + (name == '**'))} {name} {render(right, own + 1)}"
     return f"({text})" if own < binding else text
 
