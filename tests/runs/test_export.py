@@ -205,10 +205,15 @@ def test_results_without_doubts_export_with_a_note(tmp_path, capsys):
     assert "Doubts were not checked for 1 problem" in capsys.readouterr().err
 
 
-def test_a_slot_may_not_stand_in_for_what_the_wording_implies():
-    result = labelled(
-        "He sold {} in {} years, then twice that.", [["86", "76"], ["2", "7"]], "[s0 * s1]"
-    )
+@pytest.mark.parametrize(
+    ("prompt", "count"),
+    [
+        ("He sold {} in {} years, then twice that.", 2),
+        ("Mum, dad and gran get {}; {} are lost.", 3),
+    ],
+)
+def test_a_slot_may_not_stand_in_for_what_the_wording_implies(prompt, count):
+    result = labelled(prompt, [["86", "76"], [str(count), "7"]], "[s0 * s1]")
     words = [word.model_validate(word.present() | {"doubt": None}) for word in result.words]
     with pytest.raises(Unchecked, match=unchecked.BY_CHANCE):
-        solver_for(result.model_copy(update={"words": words}), "172")
+        solver_for(result.model_copy(update={"words": words}), str(86 * count))

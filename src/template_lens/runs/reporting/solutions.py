@@ -163,7 +163,9 @@ def _rests_on_chance(result: AnswerResult, chain: Chain) -> bool:
         quantities[values[0]].add(values)
         return values[0] is not None and len(quantities[values[0]]) > 1
 
-    for value in unvaried_numbers(result):
+    people = sum(slot.kind == "name" for slot in result.slots)
+    counted = ties.list_lengths(result.prompt) | ({people} if people > 1 else set())
+    for value in unvaried_numbers(result) | set(map(Fraction, counted)):
         quantities[value].add((value,) * len(result.variants))
     if any(has_rival(slot.values) for slot in result.slots):
         return True

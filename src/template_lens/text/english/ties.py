@@ -8,10 +8,16 @@ _ORDINAL = re.compile(r"\b([0-9]{1,9})(?:st|nd|rd|th)\b")
 _THE_OTHER = re.compile(r"\bone\b[^.]*\bthe other\b", re.IGNORECASE)
 _FIFTY_PERCENT = re.compile(r"\b(?:50|fifty) ?(?:%|percent)", re.IGNORECASE)
 _THE_REST = re.compile(r"\b(?:rest|remain\w*|others?|left|not|off)\b", re.IGNORECASE)
+_MIDDLE_ITEMS = re.compile(r"((?:, (?!and )[^\s,.]+(?: [^\s,.]+){0,2}?){1,20}),? and ")
 _SPELLING = re.compile(
     r"\b(?:vowels?|syllables?|initials)\b|\b(?:letters|characters)\b.*\bnames?\b|\bnames?\b.*\b(?:letters|characters)\b",
     re.I | re.S,
 )
+
+
+def list_lengths(prompt: str) -> set[int]:
+    """3 for "her grandmother, uncle and aunt", which an answer may count."""
+    return {items.count(", ") + 2 for items in _MIDDLE_ITEMS.findall(prompt)}
 
 
 def turns_on_spelling(prompt: str) -> bool:
