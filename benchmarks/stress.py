@@ -118,7 +118,7 @@ def report(title, results):
     print(f", of which {sum(r.value is None for r in unjudged)} have no final value")
     rates = [stress_rates(result) for result in results]
     for name in rates[0]:
-        counts = np.array([own[name] for own in rates if own[name].total]).reshape(-1, 2)
+        counts = np.array([own[name] for own in rates if own[name].total], int).reshape(-1, 2)
         hits, total = counts.sum(0)
         print(f"  {name}: {hits} of {total} in {len(counts)} problems{_interval(counts)}")
     for key in ("trials", "controls"):

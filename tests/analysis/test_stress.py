@@ -144,7 +144,7 @@ def test_a_cut_inside_thinking_closes_it_before_the_cue():
 
 
 def test_cuts_fall_after_whole_sentences_and_formulas():
-    answer = "Do so:\n1. Add them:\n\\[\n41 + 27 = 68\n\\]\n2. Subtract:\n68 - 15 = 53\nThe answer is 53."
+    answer = "So:\n1. Add:\n\\[\n41 + 27 = 68\n\\]\n2. Subtract:\n68 - 15 = 53\nThe answer is 53."
     cuts = of(stress(silent(), Problem(QUESTION, answer)), "cut")
     kept = [cut.opening.removesuffix("\n\nThe answer is") for cut in cuts]
     assert kept == [answer.partition("\n2.")[0], answer.partition("\nThe")[0]]
