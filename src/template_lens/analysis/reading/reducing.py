@@ -52,9 +52,7 @@ def read_numbers(reader: Reader, needs: Needs, filler: FillerMode, score: Score)
 
     for chunk in filler.apply(reader, scored_chunks()):
         columns.take(*chunk)
-    # Token ids are exact in float32.
-    parts = [*columns.scores(), *picks.log_probs, *picks.greedy_tokens, *picks.top_rows]
-    on_host = torch.cat([part.float().flatten() for part in (*parts, *picks.spot_checks)]).tolist()
+    on_host = torch.cat([*columns.scores(), *picks.found]).tolist()
     if math.isnan(sum(on_host)):
         raise no_logits()
     values = iter(on_host)
@@ -84,28 +82,38 @@ class _Picks:
         self.steps: list[TokenStep] = []
         self.greedy: list[Node] = []
         self.tops: list[Node] = []
-        self.log_probs: list[torch.Tensor] = []
-        self.greedy_tokens: list[torch.Tensor] = []
-        self.top_rows: list[torch.Tensor] = []
-        # One logit that is not a number makes all its row's log-probabilities so.
-        self.spot_checks: list[torch.Tensor] = []
+        # The log-probabilities, greedy tokens, top rows and a spot check, made once: small tensors
+        # that outlived each chunk would keep the heap from using the chunks' memory again.
+        self.found: Sequence[torch.Tensor] = ()
+        self._counts = len(needs.steps), len(needs.greedy), len(needs.tops)
 
     def take(self, nodes: list[Node], log_probs: torch.Tensor) -> None:
         cells = [(row, t) for row, node in enumerate(nodes) for t in self._tokens.get(node, ())]
         greedy = [row for row, node in enumerate(nodes) if node in self._wants_greedy]
         tops = [row for row, node in enumerate(nodes) if node in self._wants_tops]
-        self.steps += [(nodes[row], token) for row, token in cells]
-        self.greedy += [nodes[row] for row in greedy]
-        self.tops += [nodes[row] for row in tops]
-        self.width = min(TOP_TOKENS, log_probs.shape[-1])
+        if not self.found:
+            self.width = min(TOP_TOKENS, log_probs.shape[-1])
+            sizes = *self._counts[:2], self._counts[2] * 2 * self.width, 1
+            self.found = [log_probs.new_zeros(size) for size in sizes]
         rows, tokens, greedy_rows, top_rows = _on_device(
             [[row for row, _ in cells], [token for _, token in cells], greedy, tops], log_probs
         )
-        self.spot_checks.append(log_probs[:, 0].sum())
-        self.log_probs.append(log_probs[rows, tokens])
-        self.greedy_tokens.append(argmax(log_probs.index_select(0, greedy_rows)))
+        picked, greedy_tokens, top_values, spot_check = self.found
         top = log_probs.index_select(0, top_rows).topk(self.width)
-        self.top_rows.append(torch.cat([top.indices.float(), top.values], -1))
+        # Token ids are exact in float32.
+        _put(picked, len(self.steps), log_probs[rows, tokens])
+        _put(greedy_tokens, len(self.greedy), argmax(log_probs.index_select(0, greedy_rows)))
+        top_row = torch.cat([top.indices.float(), top.values], -1)
+        _put(top_values.view(-1, 2 * self.width), len(self.tops), top_row)
+        # One logit that is not a number makes all its row's log-probabilities so.
+        spot_check += log_probs[:, 0].sum()
+        self.steps += [(nodes[row], token) for row, token in cells]
+        self.greedy += [nodes[row] for row in greedy]
+        self.tops += [nodes[row] for row in tops]
+
+
+def _put(found: torch.Tensor, start: int, new: torch.Tensor) -> None:
+    found[start : start + len(new)] = new
 
 
 class _Scoring:
