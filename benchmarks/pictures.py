@@ -5,6 +5,7 @@ import io
 import tempfile
 from pathlib import Path
 
+from PIL import Image
 from playwright.sync_api import sync_playwright
 from rich.console import Console
 from rich.text import Text
@@ -79,6 +80,8 @@ def page_picture(page, parts, path):
     boxes = [page.locator(part).first.bounding_box() for part in parts]
     bottom = max(box["y"] + box["height"] for box in boxes)
     page.screenshot(path=path, clip={"x": 0, "y": 0, "width": WIDTH, "height": bottom + 8})
+    # With a palette, the file is half the size.
+    Image.open(path).convert("RGB").quantize().save(path, optimize=True)
 
 
 def draw(browser, results, images):

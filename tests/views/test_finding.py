@@ -31,7 +31,7 @@ def test_the_finding_counts_verdicts_and_names_the_first_real_miss():
         'Its first miss of 3 is in variant 3, after "Noah has 47 +": wanted 50, wrote 23.',
         "Not counted as errors: 1 rewording.",
         "Of 5 words that may vary, 4 are vouched for and 1 is in doubt.",
-        "Solved: the answer reaches the solution, 37.",
+        "Solved: the given answer reaches the solution, 37.",
     ]
 
 
@@ -130,4 +130,4 @@ def test_a_trace_keeps_implied_slots_apart_from_followed_ones(shown, tmp_path):
 
 def test_a_given_answer_that_was_cut_off_names_no_flag(shown):
     output = shown(measured(cut_off=True))
-    assert "The log says that this answer was cut off" in output and "--max-new" not in output
+    assert "The given answer was cut off" in output and "--max-new" not in output

@@ -168,6 +168,7 @@ def test_both_models_stand_under_one_variant_control(runs, visit, tmp_path):
     assert texts(page, ".tl-answer") == [" So 26 + 31 = 57."] * 2
     page.locator(word(SUM)).first.click()
     assert texts(page, ".tl-word.tl-pointed") == ["57", "57"]
+    assert texts(page, ".tl-of-original") == ["written by careful", "as given"]
     both = "careful.*wanted 57, wrote 57.*careless.*wanted 57, wrote 58"
     assert re.search(both, page.inner_text(".tl-details"), re.DOTALL)
 

@@ -7,7 +7,13 @@ from template_lens.results.contrast import contrast
 from template_lens.results.files import StrPath, check_output, to_json, write_atomically
 from template_lens.results.summary import Comparison
 from template_lens.runs.reporting.compare import finished_entries, shared_problems
-from template_lens.runs.reporting.site import link_to, make_folder, page_name, with_neighbours
+from template_lens.runs.reporting.site import (
+    as_shown,
+    link_to,
+    make_folder,
+    page_name,
+    with_neighbours,
+)
 from template_lens.runs.reporting.summary import Summariser
 from template_lens.runs.storing.folder import Outcome, RunFolder
 from template_lens.views.common.figures import save_figure
@@ -41,17 +47,18 @@ def _write_problems(
     pages = home.with_name(f"{home.stem}-problems")
     make_folder(pages)
     sides = [
-        (label, Summariser(folder.manifest), link_to(folder.path / PAGES, pages))
+        (label, folder, Summariser(folder.manifest), link_to(folder.path / PAGES, pages))
         for label, folder in zip(views.run_labels(comparison), folders, strict=True)
     ]
     listed = []
     shared = shared_problems(folders, finished_entries(folders), "Writing pages")
     for before, (entries, results), after in with_neighbours(shared):
         runs = []
-        for (label, summariser, link), entry, result in zip(sides, entries, results, strict=True):
+        for side, entry, result in zip(sides, entries, results, strict=True):
+            label, folder, summariser, link = side
             summariser.add(Outcome(entry, result))
             own_page = f"{link}/{page_name(entry.name)}"
-            runs.append(problem.Run(label, summariser.rows[-1], result, own_page))
+            runs.append(problem.Run(label, summariser.rows[-1], as_shown(result, folder), own_page))
         neighbours = (page_name(each[0][0].name if each else None) for each in (before, after))
         place = problem.Place("Comparison", link_to(home, pages), *neighbours)
         path, found = pages / page_name(entries[0].name), contrast(results)

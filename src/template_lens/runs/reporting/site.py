@@ -44,6 +44,12 @@ def write_site(folder: RunFolder, summary: Summary, rows: Sequence[ProblemRow]) 
     write_atomically(folder.path / REPORT, views.html(summary, problems))
 
 
+def as_shown(result: Finished, folder: RunFolder) -> Finished:
+    """To a run with a reference the answers were given, whichever model once wrote them."""
+    is_given = folder.manifest.reference is not None and folder.manifest.analysis != "answers"
+    return result.model_copy(update={"answer_by": "user"}) if is_given else result
+
+
 def page_name(name: str | None) -> str:
     return f"{name}.html" if name else ""
 
@@ -85,7 +91,7 @@ def _write_page(folder: RunFolder, row: ProblemRow, result: Finished, place: pro
     stamp = hashlib.blake2b(ascii((row, place, page.design())).encode(), digest_size=8).hexdigest()
     if not _is_current(path, stamp, folder.result_path(row.name)):
         make_folder(path.parent)
-        write_atomically(path, problem.html(result, row, place, stamp))
+        write_atomically(path, problem.html(as_shown(result, folder), row, place, stamp))
 
 
 def _is_current(path: Path, stamp: str, source: Path) -> bool:

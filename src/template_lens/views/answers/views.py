@@ -13,10 +13,7 @@ from template_lens.views.common.terminal import Prose, heading, text
 
 def terminal(result: Answers, colour: bool) -> Group:
     return Group(
-        *(
-            Prose(text(grade, "bold"), "\n")
-            for grade in finding.grade(result.solved, result.solution)
-        ),
+        *(Prose(text(grade, "bold"), "\n") for grade in finding.grade(result)),
         Prose(text("Question", "bold")),
         Prose(result.prompt),
         heading("Answer", captions.author(result)),
@@ -33,7 +30,7 @@ def html(result: Answers, standalone: bool) -> str:
         standalone=standalone,
         result=result,
         captions=captions,
-        grade=list(finding.grade(result.solved, result.solution)),
+        grade=list(finding.grade(result)),
         thinking=result.answer[:reply_at],
         reply=result.answer[reply_at:],
     )

@@ -54,7 +54,7 @@ def word_count(result: Result) -> int:
 def endings(result: AnswerResult | Answers) -> Iterator[str]:
     """Why the answer on show stops short, if it does."""
     if result.cut_off and result.answer_by == "user":
-        yield "The log says that this answer was cut off."
+        yield "The given answer was cut off."
     elif result.cut_off:
         limit = result.settings.get("max_new_tokens")
         at_limit = f" at {counted(limit, 'token')}" if isinstance(limit, int) else ""

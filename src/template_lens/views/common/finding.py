@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from template_lens.printable import counted, one_line
 from template_lens.results import findings
+from template_lens.results.answers import Answers
 from template_lens.results.kinds import AnswerResult, Measured
 from template_lens.results.records import Label, Verdict
 from template_lens.text.thinking import is_mark
@@ -19,14 +20,16 @@ _FEWEST_VARIANTS = 5
 def sentences(result: AnswerResult) -> list[str]:
     """The headline first."""
     about = _about_the_model(result) if isinstance(result, Measured) else _about_the_text(result)
-    return [*about, _vouching(result), *grade(result.solved, result.solution)]
+    return [*about, _vouching(result), *grade(result)]
 
 
-def grade(solved: bool | None, solution: str | None) -> Iterator[str]:
-    if solved is not None:
-        value = f", {one_line(solution, 40)}" if solution else ""
+def grade(result: AnswerResult | Answers) -> Iterator[str]:
+    """A given answer is called so, lest its grade be taken for the model's."""
+    if result.solved is not None:
+        answer = "the given answer" if result.answer_by == "user" else "the answer"
+        value = f", {one_line(result.solution, 40)}" if result.solution else ""
         opening = (
-            "Solved: the answer reaches" if solved else "Not solved: the answer does not reach"
+            f"Solved: {answer} reaches" if result.solved else f"Not solved: {answer} does not reach"
         )
         yield f"{opening} the solution{value}."
 

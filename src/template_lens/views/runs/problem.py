@@ -102,9 +102,10 @@ def _disagreement(results: Sequence[AnswerResult], index: int) -> Disagreement:
     did = []
     for word in words:
         kind = (miss_kinds(word) or [None] * len(word.fills))[variant]
-        wrote = f"wrote {captions.wanted_and_written(word, variant)[1]}" if word.written else ""
-        parts = (wrote, "missed" if kind == "unknown" else kind, word.verdict)
+        wrote = captions.wanted_and_written(word, variant)[1] if word.written else ""
+        remark = ", ".join(filter(None, ("missed" if kind == "unknown" else kind, word.verdict)))
+        text = f"{wrote} ({remark})" if wrote and remark else wrote or remark or "as wanted"
         tone = "tl-bad" if kind not in (None, "reworded") else ""
-        did.append(Cell(", ".join(filter(None, parts)) or "as wanted", tone=tone))
+        did.append(Cell(text, tone=tone))
     step = captions.step(results[0], index, variant)
     return Disagreement(index, variant, step, one_line(words[0].fills[variant], 40), did)

@@ -112,7 +112,7 @@ def _of_cuts(result: Stress) -> Iterator[str]:
 
 
 def _of_the_answer(result: Stress) -> Iterator[str]:
-    yield from finding.grade(result.solved, result.solution)
+    yield from finding.grade(result)
     if outcomes(result, "variant"):
         yield _MEANING_OF_CONSISTENT[result.solved]
 
