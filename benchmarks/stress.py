@@ -25,7 +25,7 @@ import template_lens as tl
 from template_lens import progress
 from template_lens.analysis.bootstrap import ratio_interval
 from template_lens.models import generation
-from template_lens.results.stress import stress_rates
+from template_lens.results.stress import outcomes, stress_rates, tells
 from tests.models.real_server import transformers_serve
 from tests.support import tiny_model
 
@@ -121,6 +121,10 @@ def report(title, results):
         counts = np.array([own[name] for own in rates if own[name].total], int).reshape(-1, 2)
         hits, total = counts.sum(0)
         print(f"  {name}: {hits} of {total} in {len(counts)} problems{_interval(counts)}")
+    solved = sum((outcomes(r, "variant") for r in results if r.solved), Counter())
+    print(f"  consistent, where solved: {solved['follows']} of {solved.total()}")
+    steps = [(r, t) for r in results for t in r.trials if t.test == "step" and tells(r, t)]
+    print(f"  counted steps that are the last result: {sum(t.word == r.reached for r, t in steps)}")
     for key in ("trials", "controls"):
         found = Counter((t.test, t.outcome) for r in results for t in getattr(r, key))
         print(f"  all {key}:", ", ".join(f"{t} {o} {n}" for (t, o), n in sorted(found.items())))
