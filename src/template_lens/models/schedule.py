@@ -41,7 +41,7 @@ CPU = Schedule(
     pads_blocks=False,
     cache_tokens=2**16,
     rows=64,
-    # Sharing gains little here, and alone a result is the same to the last bit.
+    # Alone, a result is the same to the last bit, and a stopped run loses one problem at most.
     problems=1,
 )
 # With an 8B model on an H200, the smallest pass takes 40 ms, and so do 1,000 tokens.

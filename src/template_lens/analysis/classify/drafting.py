@@ -16,8 +16,10 @@ from template_lens.text.carrying.decision import Decision
 
 _TOKENS_PER_WORD = 1.3
 _TOKENS_THAT_DOUBLE_A_PASS = 1000
-# Where a pass costs as much as this many tokens, drafts are as long as a pass.
+# Where a pass costs as much as this many tokens, drafts have one length.
 _COSTLY_PASS = 200
+# That length, in the costs of a pass. A surprise wastes the rest of its draft, so more is worse.
+_PASS_COSTS_PER_DRAFT = 4
 # The rate of surprises starts as if this many had been seen in this many words.
 _ASSUMED_SURPRISES, _ASSUMED_WORDS = 0.2, 100
 # The cache is cleared of discarded drafts once they hold this share of the words before them.
@@ -108,7 +110,8 @@ class Drafter:
         """Whether the words that a surprise would waste cost more than another pass."""
         schedule, per_word = self._measurements.reader.schedule, _TOKENS_PER_WORD * len(rows)
         if schedule.pass_cost >= _COSTLY_PASS:
-            return drafted * per_word >= schedule.pass_tokens
+            tokens = min(schedule.pass_tokens, _PASS_COSTS_PER_DRAFT * schedule.pass_cost)
+            return drafted * per_word >= tokens
         # A pass reads the keys of everything before it, so it costs more deep in a long text.
         depth = 1 + rows[0].place.end.depth / _TOKENS_THAT_DOUBLE_A_PASS
         words_per_pass = schedule.pass_cost * depth / per_word
