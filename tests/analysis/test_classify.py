@@ -234,3 +234,9 @@ def test_arithmetic_on_a_replacement_that_is_no_number_is_not_checked():
     question = tl.Problem(PROMPT, ANSWER, {"14": ["52", "many"], "23": None})
     total = tl.classify(model, question, variants=3).words[7]
     assert (total.label, total.fills[2], total.right) == ("content", " 37", None)
+
+
+def test_a_model_that_reads_an_answer_is_not_credited_with_it():
+    written = tl.classify(adder(), tl.Problem(PROMPT, slots=SLOTS))
+    reader = scripted_model(lambda text: None, name="reader")
+    assert "written by scripted" in rescore(reader, rescore(reader, written)).to_html()

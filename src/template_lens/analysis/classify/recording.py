@@ -68,7 +68,7 @@ def rescore(model: Model, result: AnswerResult, settings: Settings | None = None
     judged = judge_words(measurements, placed, settings.threshold, notation)
     measured = {
         "model": model.info,
-        "settings": resolved(settings, contexts[0]),
+        "settings": resolved(settings, contexts[0]) | _writer_of(result),
         "variants": _with_tokens([v.present() for v in result.variants], contexts, token_ids),
         "words": [
             ClassifiedWord.model_validate(word.present() | own)
@@ -88,6 +88,13 @@ def _settings_for(model: Model, result: AnswerResult) -> Settings:
     is_same = result.model is not None and result.model.name == model.info.name
     options = result.settings.get("chat_options") if is_same else None
     return Settings.among(result.settings | {"chat": None, "chat_options": options})
+
+
+def _writer_of(result: AnswerResult) -> dict[str, object]:
+    """Who wrote the answer, so that the model that only reads it is not credited with it."""
+    if result.model is None or result.answer_by != "model":
+        return {}
+    return {"answer_model": result.settings.get("answer_model", result.model.name)}
 
 
 def _frozen(word: CarriedWord) -> Decision:

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from template_lens.models.model import Model
 
 
-
 class Workers(Protocol):
     def identify(self) -> Identity:
         """Load the model, and say which it is."""
@@ -39,9 +38,7 @@ class InProcess:
         from template_lens.runs.executing.steps import analyse_each, write_answers
 
         model = self.model
-        rows = (
-            model.open_reader().schedule.rows
-        )
+        rows = model.open_reader().schedule.rows
         with preparer(job, model.info.device) as ahead:
             for needs_answer, alike in groupby(tasks, attrgetter("needs_answer")):
                 if not needs_answer:

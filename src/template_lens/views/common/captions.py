@@ -26,11 +26,9 @@ _LONGEST_WORD = 40
 
 
 def author(result: AnswerResult | Answers) -> str:
-    return (
-        f"written by {result.model.name}"
-        if result.model and result.answer_by == "model"
-        else "as given"
-    )
+    if result.model is None or result.answer_by != "model":
+        return "as given"
+    return f"written by {result.settings.get('answer_model', result.model.name)}"
 
 
 def setup(result: Result) -> str:
