@@ -70,10 +70,10 @@ DAYS = words("monday tuesday wednesday thursday friday saturday sunday")
 # Capitalised words that are no person, even as the subject of a verb.
 NOT_PEOPLE = _set(
     """earth mars venus jupiter saturn mercury neptune uranus pluto moon sun africa america
-    antarctica asia europe britain christmas easter halloween thanksgiving valentine santa god amazon
-    apple google microsoft facebook instagram twitter youtube tiktok netflix spotify uber ebay
-    walmart target costco starbucks mcdonald nike adidas disney lego nintendo pokemon xbox sony
-    samsung toyota honda tesla coke pepsi python java javascript linux excel"""
+    antarctica asia europe britain christmas easter halloween thanksgiving valentine santa god
+    amazon apple google microsoft facebook instagram twitter youtube tiktok netflix spotify uber
+    ebay walmart target costco starbucks mcdonald nike adidas disney lego nintendo pokemon xbox
+    sony samsung toyota honda tesla coke pepsi python java javascript linux excel"""
 )
 # A capitalised phrase that ends in one of these names a place or a business.
 PLACE_WORDS = _set(
