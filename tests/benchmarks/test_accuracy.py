@@ -124,7 +124,9 @@ def test_formulas_imply_slots_through_earlier_words():
     assert count_links(CASE, result.words, implied_slots(result)) == Counts(5, 5, 5)
 
 
-@pytest.mark.parametrize(("name", "labels", "links"), [("gsm8k", 0.95, 0.9), ("hard", 0.9, 0.85)])
+@pytest.mark.parametrize(
+    ("name", "labels", "links"), [("gsm8k", 0.99, 0.98), ("hard", 0.975, 0.975)]
+)
 def test_the_f1_with_no_model_does_not_drop(name, labels, links):
     scores = measure("vary", None, cases_of(name, "tuning"), errors=False)
     assert scores.labels.pooled.f1 >= labels
