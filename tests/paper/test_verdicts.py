@@ -5,7 +5,7 @@ import pytest
 from template_lens.paper import remark_judges
 from template_lens.paper.folder import ModelResults
 from template_lens.paper.labels import EXAMPLES
-from template_lens.paper.records import Angles, Estimate, Offsets, Row
+from template_lens.paper.records import Angles, Estimate, ModelRow, Offsets
 from template_lens.paper.remarks import is_right
 from template_lens.paper.stencils import few_shot, other_exemplars
 from template_lens.paper.verdicts import above, across_models, below, rises_with, tuned_pairs
@@ -40,7 +40,7 @@ def test_a_verdict_needs_the_whole_interval(interval, over, under):
     ],
 )
 def test_a_claim_takes_the_verdict_of_most_models_unless_one_opposes(verdicts, verdict):
-    rows = [Row(model="m", estimates={}, verdict=each) for each in verdicts]
+    rows = [ModelRow(model="m", estimates={}, verdict=each) for each in verdicts]
     assert across_models(rows).verdict == verdict
 
 

@@ -9,7 +9,7 @@ from template_lens.paper.conflicts import conflicts_figure
 from template_lens.paper.estimates import CHANCE
 from template_lens.paper.folder import Models
 from template_lens.paper.judges import AGREEMENT, SECTIONS
-from template_lens.paper.records import Estimate, Finding, Row
+from template_lens.paper.records import Estimate, Finding, ModelRow
 from template_lens.paper.remark_judges import UNCHANGED
 from template_lens.paper.stencils import FILLERS
 from template_lens.printable import one_line
@@ -97,7 +97,7 @@ def _point(axes: Axes, x: Estimate, y: Estimate, index: int, label: str) -> None
     )
 
 
-def _dots(rows: Sequence[Row], dots: _Dots) -> Figure:
+def _dots(rows: Sequence[ModelRow], dots: _Dots) -> Figure:
     """A band for each model, with a dot and its interval for each column."""
     count = len(dots.columns)
     with new_figure(COLUMN, 1.0 + len(rows) * (0.16 + 0.075 * count)) as figure:
@@ -128,7 +128,9 @@ def _dots(rows: Sequence[Row], dots: _Dots) -> Figure:
     return figure
 
 
-def _scatter(rows: Sequence[Row], across: Sequence[Estimate], xlabel: str, ylabel: str) -> Figure:
+def _scatter(
+    rows: Sequence[ModelRow], across: Sequence[Estimate], xlabel: str, ylabel: str
+) -> Figure:
     with new_figure(COLUMN, 2.2 + 0.08 * len(rows)) as figure:
         axes = figure.subplots()
         for index, (row, x) in enumerate(zip(rows, across, strict=True)):

@@ -20,7 +20,7 @@ from template_lens.paper.estimates import (
 )
 from template_lens.paper.folder import ModelResults, Models
 from template_lens.paper.labels import EXAMPLES, METHODS
-from template_lens.paper.records import Estimate, Finding, Row
+from template_lens.paper.records import Estimate, Finding, ModelRow
 from template_lens.paper.stencils import FILLERS, LAST_LETTER
 from template_lens.paper.verdicts import (
     above,
@@ -49,7 +49,7 @@ def varies_more(models: Models) -> Finding:
             for name, section in SECTIONS.items()
         }
         verdicts = (above(auc, CHANCE) for name, auc in estimates.items() if "cv" not in name)
-        rows.append(Row(model=model.title, estimates=estimates, verdict=all_of(*verdicts)))
+        rows.append(ModelRow(model=model.title, estimates=estimates, verdict=all_of(*verdicts)))
     jsd, variance = (span(rows, f"{name}, D.1", f"{name}, D.2") for name in ("jsd", "variance"))
     return across_models(rows, f"AUC is {jsd} by jsd, and {variance} by the paper's variance.")
 
@@ -70,7 +70,7 @@ def beats_controls(models: Models) -> Finding:
         unbeaten = [name for name, verdict in verdicts.items() if verdict != "supported"]
         columns = {"jsd": scores, **controls}
         rows.append(
-            Row(
+            ModelRow(
                 model=model.title,
                 estimates={name: auc_of(separate(each, content)) for name, each in columns.items()},
                 verdict=all_of(*verdicts.values()),
@@ -84,7 +84,9 @@ def beats_controls(models: Models) -> Finding:
 def goes_with_size(models: Models) -> Finding:
     sizes = [model.steps["last-letter"].model.parameters for model in models]
     rows = [
-        Row(model=model.title, estimates={"AUC": pooled_auc(model)}, remark=f"{size:,} parameters")
+        ModelRow(
+            model=model.title, estimates={"AUC": pooled_auc(model)}, remark=f"{size:,} parameters"
+        )
         for model, size in zip(models, sizes, strict=True)
     ]
     verdict, evidence = rises_with([row.estimates["AUC"].value for row in rows], sizes, "size")
@@ -108,7 +110,7 @@ def goes_with_accuracy(models: Models) -> Finding:
             ),
         }
         remark = f"{sum(right)} of {len(right)} questions"
-        rows.append(Row(model=model.title, estimates=estimates, remark=remark))
+        rows.append(ModelRow(model=model.title, estimates=estimates, remark=remark))
     aucs, accuracies = (
         [row.estimates[name].value for row in rows] for name in ("AUC", "own answer right")
     )
@@ -125,7 +127,9 @@ def classifier_agrees(models: Models) -> Finding:
         remark = (
             f"The guided method, by the same rule: {above(estimates['F1, guided'], AGREEMENT)}."
         )
-        rows.append(Row(model=model.title, estimates=estimates, verdict=verdict, remark=remark))
+        rows.append(
+            ModelRow(model=model.title, estimates=estimates, verdict=verdict, remark=remark)
+        )
     paper, guided = (span(rows, f"F1, {method}") for method in METHODS)
     return across_models(rows, f"F1 is {paper} by the paper's method, and {guided} by the guided.")
 
@@ -138,7 +142,7 @@ def fillers_matter(models: Models) -> Finding:
             scores_of(probes["skip"]), scores_of(probes["none"]), content_of(probes["none"])
         )
         estimates = {mode: auc_of(probe) for mode, probe in probes.items()} | {"skip − none": gain}
-        rows.append(Row(model=model.title, estimates=estimates, verdict=above(gain, 0)))
+        rows.append(ModelRow(model=model.title, estimates=estimates, verdict=above(gain, 0)))
     # The paper says "in some cases": it depends on the tokenizer, so one model is enough.
     verdicts = {row.verdict for row in rows}
     verdict: Verdict = "not supported" if verdicts == {"not supported"} else "inconclusive"
@@ -155,13 +159,15 @@ def shows_inside(models: Models) -> Finding:
     for model in models:
         layers = [auc_of(layer) for layer in model.steps["last-letter"].layers]
         if len(layers) < 3:
-            rows.append(Row(model=model.title, estimates={}, remark="No inner layer was read."))
+            rows.append(
+                ModelRow(model=model.title, estimates={}, remark="No inner layer was read.")
+            )
             continue
         unclear = [at for at, auc in enumerate(layers) if above(auc, CHANCE) != "supported"]
         first, last = max(unclear, default=-1) + 1, len(layers) - 1
         picked = {"embedding": 0, "middle": last // 2, "last but one": last - 1, "last": last}
         rows.append(
-            Row(
+            ModelRow(
                 model=model.title,
                 estimates={name: layers[at] for name, at in picked.items()},
                 verdict=above(layers[-2], CHANCE),

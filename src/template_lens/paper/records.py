@@ -106,7 +106,7 @@ class Estimate(Record):
     interval: tuple[float, float] | None = None
 
 
-class Row(Record):
+class ModelRow(Record):
     """One model's numbers for one claim."""
 
     model: str
@@ -118,4 +118,4 @@ class Row(Record):
 class Finding(Record):
     verdict: Verdict
     evidence: str
-    rows: Sequence[Row] = ()
+    rows: Sequence[ModelRow] = ()

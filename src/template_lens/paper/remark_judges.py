@@ -17,7 +17,7 @@ from template_lens.paper.estimates import (
     scores_of,
 )
 from template_lens.paper.folder import Models
-from template_lens.paper.records import Estimate, Finding, Row, SampledWord
+from template_lens.paper.records import Estimate, Finding, ModelRow, SampledWord
 from template_lens.paper.verdicts import (
     above,
     across_models,
@@ -43,7 +43,7 @@ def tuning_sharpens(models: Models) -> Finding:
         estimates = {"base": pooled_auc(base), "instruct": pooled_auc(tuned), "gain": gain}
         remark = f"Against {base.title}."
         rows.append(
-            Row(model=tuned.title, estimates=estimates, verdict=above(gain, 0), remark=remark)
+            ModelRow(model=tuned.title, estimates=estimates, verdict=above(gain, 0), remark=remark)
         )
     if not rows:
         evidence = "No pair was given: add a base model and its instruct version."
@@ -77,7 +77,7 @@ def exemplars_supply_template(models: Models) -> Finding:
             )
             ignored = below(estimates["ratio"], EXEMPLAR_SHARE)
         verdict = all_of(above(saved, 0), ignored)
-        rows.append(Row(model=model.title, estimates=estimates, verdict=verdict))
+        rows.append(ModelRow(model=model.title, estimates=estimates, verdict=verdict))
     return across_models(
         rows,
         f"Exemplars save {span(rows, 'nats saved on a template word')} nats on a template word. "
@@ -91,7 +91,9 @@ def offsets_are_harmless(models: Models) -> Finding:
         offsets = model.steps["offsets"]
         same = mean_of(offsets.same_top_token)
         estimates = {"same likeliest token": same, "mean jsd": mean_of(offsets.mean_jsd)}
-        rows.append(Row(model=model.title, estimates=estimates, verdict=above(same, UNCHANGED)))
+        rows.append(
+            ModelRow(model=model.title, estimates=estimates, verdict=above(same, UNCHANGED))
+        )
     share = span(rows, "same likeliest token", style=".0%")
     return across_models(rows, f"The likeliest token stays the same at {share} of the words.")
 
@@ -105,12 +107,12 @@ def position_is_apart(models: Models) -> Finding:
     for model in models:
         angles = model.steps["angles"]
         if not angles.counts:
-            rows.append(Row(model=model.title, estimates={}, remark="No position embeddings."))
+            rows.append(ModelRow(model=model.title, estimates={}, remark="No position embeddings."))
             continue
         estimates = {"tokens": near(angles.counts), "random directions": near(angles.random_counts)}
         holds = estimates["tokens"].value >= NEAR_RIGHT_ANGLE
         verdict: Verdict = "supported" if holds else "not supported"
-        rows.append(Row(model=model.title, estimates=estimates, verdict=verdict))
+        rows.append(ModelRow(model=model.title, estimates=estimates, verdict=verdict))
     numbers = (
         f"{span(rows, 'tokens', style='.1%')} of the pairs are near a right angle, but so are "
         f"{span(rows, 'random directions', style='.1%')} with random directions in place of tokens."
@@ -131,7 +133,9 @@ def survives_sampling(models: Models) -> Finding:
             columns = ("AUC, sampled", "template share, sampled")
             verdict = all_of(*(above(estimates[name], CHANCE) for name in columns))
         remark = f"Sampled words that repeat a slot: {repeats}."
-        rows.append(Row(model=model.title, estimates=estimates, verdict=verdict, remark=remark))
+        rows.append(
+            ModelRow(model=model.title, estimates=estimates, verdict=verdict, remark=remark)
+        )
     sampled, greedy = (span(rows, f"AUC, {name}") for name in ("sampled", "greedy"))
     return across_models(rows, f"AUC is {sampled} on sampled answers, and {greedy} on greedy ones.")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import permutation_test, rankdata
 
-from template_lens.paper.records import Estimate, Finding, Row
+from template_lens.paper.records import Estimate, Finding, ModelRow
 from template_lens.printable import counted
 from template_lens.theory.experiments.claims import Verdict
 
@@ -39,7 +39,7 @@ def all_of(*verdicts: Verdict) -> Verdict:
     return "inconclusive" if "inconclusive" in verdicts else "supported"
 
 
-def across_models(rows: Sequence[Row], numbers: str = "", unit: str = "model") -> Finding:
+def across_models(rows: Sequence[ModelRow], numbers: str = "", unit: str = "model") -> Finding:
     """The verdict of most of the models, unless one of them has the opposite verdict."""
     counts = Counter(row.verdict for row in rows if row.verdict)
     verdict: Verdict = "inconclusive"
@@ -49,7 +49,7 @@ def across_models(rows: Sequence[Row], numbers: str = "", unit: str = "model") -
     return Finding(verdict=verdict, evidence=f"{tally(rows, unit)} {numbers}".strip(), rows=rows)
 
 
-def tally(rows: Sequence[Row], unit: str = "model") -> str:
+def tally(rows: Sequence[ModelRow], unit: str = "model") -> str:
     counts = Counter(row.verdict for row in rows if row.verdict)
     if not counts:
         return f"It applies to no {unit} here."
@@ -57,7 +57,7 @@ def tally(rows: Sequence[Row], unit: str = "model") -> str:
     return f"Of {counted(counts.total(), unit)}: {parts}."
 
 
-def span(rows: Sequence[Row], *columns: str, style: str = ".2f") -> str:
+def span(rows: Sequence[ModelRow], *columns: str, style: str = ".2f") -> str:
     """The range of some columns over the models, as text."""
     values = [
         row.estimates[name].value for row in rows for name in columns if name in row.estimates

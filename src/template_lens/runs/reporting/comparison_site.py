@@ -60,7 +60,7 @@ def _write_problems(
             own_page = f"{link}/{page_name(entry.name)}"
             runs.append(problem.Run(label, summariser.rows[-1], as_shown(result, folder), own_page))
         neighbours = (page_name(each[0][0].name if each else None) for each in (before, after))
-        place = problem.Place("Comparison", link_to(home, pages), *neighbours)
+        place = problem.PlaceInRun("Comparison", link_to(home, pages), *neighbours)
         path, found = pages / page_name(entries[0].name), contrast(results)
         write_atomically(path, problem.html_together(runs, found, place))
         rows = [run.row for run in runs]

@@ -28,7 +28,7 @@ Item = TypeVar("Item")
 def write_site(folder: RunFolder, summary: Summary, rows: Sequence[ProblemRow]) -> None:
     finished = [row.name for row in rows if row.reason is None]
     places = {
-        name: problem.Place("Report", f"../{REPORT}", page_name(before), page_name(after))
+        name: problem.PlaceInRun("Report", f"../{REPORT}", page_name(before), page_name(after))
         for before, name, after in with_neighbours(finished)
     }
     problems = []
@@ -85,7 +85,9 @@ def make_folder(path: Path) -> None:
         ) from None
 
 
-def _write_page(folder: RunFolder, row: ProblemRow, result: Finished, place: problem.Place) -> None:
+def _write_page(
+    folder: RunFolder, row: ProblemRow, result: Finished, place: problem.PlaceInRun
+) -> None:
     """A page is left alone unless its result, its neighbours or the pages' design have changed."""
     path = folder.path / views.PAGES / page_name(row.name)
     stamp = hashlib.blake2b(ascii((row, place, page.design())).encode(), digest_size=8).hexdigest()

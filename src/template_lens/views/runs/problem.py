@@ -17,7 +17,7 @@ from template_lens.views.runs.columns import Cell, grade, is_given
 from template_lens.views.runs.finding import what_differs
 
 
-class Place(NamedTuple):
+class PlaceInRun(NamedTuple):
     """Where a page stands in its site. A link is empty where there is no such page."""
 
     home_name: str
@@ -43,12 +43,12 @@ class Disagreement(NamedTuple):
     did: list[Cell]
 
 
-def html(result: Result, row: ProblemRow, place: Place, stamp: str) -> str:
+def html(result: Result, row: ProblemRow, place: PlaceInRun, stamp: str) -> str:
     bar = _bar(row, place, [_grade(row, "Final answer")])
     return page.document(_title(row), bar, to_html(result, standalone=False), stamp=stamp)
 
 
-def html_together(runs: Sequence[Run], contrast: Contrast, place: Place) -> str:
+def html_together(runs: Sequence[Run], contrast: Contrast, place: PlaceInRun) -> str:
     bar = _bar(runs[0].row, place, list(dict.fromkeys(_grade(run.row, run.label) for run in runs)))
     results = [run.result for run in runs if isinstance(run.result, Variation | Measured)]
     sentences = [what_differs(contrast)]
@@ -79,7 +79,7 @@ def _grade(row: ProblemRow, name: str) -> tuple[str, Cell]:
     return "Given answer" if is_given(row) else name, grade(row)
 
 
-def _bar(row: ProblemRow, place: Place, grades: list[tuple[str, Cell]]) -> str:
+def _bar(row: ProblemRow, place: PlaceInRun, grades: list[tuple[str, Cell]]) -> str:
     return page.render("site.html", title="", standalone=False, row=row, place=place, grades=grades)
 
 
