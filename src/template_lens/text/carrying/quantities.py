@@ -62,7 +62,8 @@ class Quantities:
         key = self.key_of(tree, parts)
         if key == _of_constant(value) or all(map(self.is_constant, parts.values())):
             return self.constant(value)
-        if key not in self._slots and key not in self._definitions:
+        # A false equation may reach a constant's key, as 8 / 8 = 3 does that of 1.
+        if not any(key in known for known in (self._slots, self._definitions, self._constants)):
             self._definitions[key], self._order[key] = (tree, parts), len(self._order)
             self._behind[key] = self.slots_of(*parts.values())
         return key
