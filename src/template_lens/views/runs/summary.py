@@ -136,7 +136,7 @@ def _remarks(summary: Summary) -> Iterator[str]:
     if summary.reference is not None and summary.analysis != "answers":
         yield f"The answers, labels and fills are those of the run on {summary.reference}."
     for reason, count in summary.not_graded.items():
-        yield f"{counted(count, 'final answer')} not graded: {reason}."
+        yield f"{counted(count, 'final answer')} left out of a model's accuracy: {reason}."
 
 
 def _groupings(summary: Summary) -> list[tuple[str, Grouping]]:
