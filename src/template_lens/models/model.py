@@ -1,23 +1,24 @@
 """A loaded model, as the analyses use it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from template_lens.errors import TemplateLensError
+from template_lens.models.backend import Ability, Backend, Start
 from template_lens.models.reader import Reader
 from template_lens.models.schedule import Schedule
 from template_lens.models.tokenizer import Tokenizer
-from template_lens.results.records import ModelInfo
+from template_lens.results.records import ModelInfo, Usage
+from template_lens.text.answer import Answer
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Model(Backend):
     """What `load_model` returns. Its attributes are internal."""
 
     info: ModelInfo
     tokenizer: Tokenizer
-    open_reader: Callable[[], Reader]
+    open_reader: Callable[[], Reader] = field()  # type: ignore[assignment]
     # The longest token sequence that the model takes, where it has a limit.
     context_length: int | None = None
     # The torch module. None for a model that is only a reader.
@@ -52,15 +53,18 @@ class Model:
             open_plain_reader=self.open_plain_reader and following(self.open_plain_reader),
         )
 
-    def check_length(self, tokens: int) -> None:
-        """Refuse a text of this many tokens if the model cannot take it whole."""
-        if self.context_length is not None and tokens > self.context_length:
-            raise TemplateLensError(
-                f"The text is {tokens} tokens long, but the context of {self.info.name} holds "
-                f"only {self.context_length}. Shorten the prefix, the prompt or the answer, set "
-                "max_words, or use a model with a longer context.",
-                reason="too long",
-            )
+    def why_not(self, ability: Ability) -> str | None:
+        if ability == "inspect" and self.network is None:
+            return f"{self.info.name} has none. Load a model by its name or its folder."
+        return None
+
+    def write(self, starts: Sequence[Start], temperature: float) -> tuple[list[Answer], Usage]:
+        from template_lens.analysis.reading.answers import write_from
+
+        return write_from(self, starts, temperature)  # type: ignore[arg-type]
 
     def __repr__(self) -> str:
         return f"<Model {self.info.name}, {self.info.dtype} on {self.info.device}>"
+
+
+Model.__abstractmethods__ = frozenset()

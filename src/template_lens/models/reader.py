@@ -7,38 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import torch
 
+from template_lens.models.backend import Node as Node
 from template_lens.models.schedule import CPU, Schedule
-
-
-class Node:
-    """A token sequence, as a node of a tree. Equal sequences are the same object."""
-
-    __slots__ = ("children", "depth", "parent", "token")
-
-    def __init__(self, parent: Node | None = None, token: int = -1) -> None:
-        self.parent = parent
-        self.token = token
-        self.depth: int = 0 if parent is None else parent.depth + 1
-        self.children: dict[int, Node] = {}
-
-    def child(self, token: int) -> Node:
-        if token not in self.children:
-            self.children[token] = Node(self, token)
-        return self.children[token]
-
-    def walk(self, tokens: Iterable[int]) -> list[Node]:
-        """This node, and then the node after each of the tokens."""
-        nodes = [self]
-        for token in tokens:
-            nodes.append(nodes[-1].child(token))
-        return nodes
-
-    def tokens(self) -> list[int]:
-        node, tokens = self, []
-        while node.parent is not None:
-            tokens.append(node.token)
-            node = node.parent
-        return tokens[::-1]
 
 
 # Some nodes, and a row of log-probabilities for each.

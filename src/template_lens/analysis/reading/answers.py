@@ -5,10 +5,10 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from template_lens.analysis.reading.contexts import context_of
-from template_lens.models.context import Context
+from template_lens.models.backend import Start as Start
 from template_lens.models.served.model import ServedModel
 from template_lens.results.records import Usage
 from template_lens.results.settings import Settings
@@ -18,16 +18,6 @@ from template_lens.text.problem import Problem
 if TYPE_CHECKING:
     from template_lens.models.model import Model
     from template_lens.models.reader import Reader
-
-
-class Start(NamedTuple):
-    """Where the model is to start writing."""
-
-    context: Context
-    # The part of the answer that it is given.
-    opening: str
-    max_new_tokens: int
-    seed: int
 
 
 def answer_of(model: Model | ServedModel, problem: Problem, settings: Settings) -> Answer:
@@ -52,6 +42,8 @@ def write_from(
     model: Model | ServedModel, starts: Sequence[Start], temperature: float
 ) -> tuple[list[Answer], Usage]:
     """What the model writes after each start, in one batch, and what that took."""
+    if isinstance(model, ServedModel) and hasattr(model, "why_not"):
+        return model.write(starts, temperature)  # type: ignore[call-arg,return-value,arg-type]
     started = time.perf_counter()
     contexts = [start.context for start in starts]
     options: dict[str, Any] = {
