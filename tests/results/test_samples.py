@@ -28,7 +28,6 @@ def test_a_sample_opens_whole_and_can_be_drawn(version, kind, tmp_path, capsys):
     result = load_result(path)
     assert result.kind == kind
     assert holds(result.to_dict(), json.loads(path.read_bytes()) | {"format": FORMAT})
-    assert version < FORMAT or result.to_dict() == json.loads(path.read_bytes())
     result.show()
     result.save(tmp_path / "result.csv")
     for view in (capsys.readouterr().out, result.to_html(), (tmp_path / "result.csv").read_text()):

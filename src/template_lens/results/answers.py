@@ -4,16 +4,13 @@ from typing import Literal
 
 from template_lens.printable import one_line
 from template_lens.results.kinds import Result
-from template_lens.results.records import ModelInfo, SlotValues, Usage, Variant, Word
+from template_lens.results.records import SlotValues, Usage, Variant, Word
 
 
 class Answers(Result):
     """An answer with no analysis. The run's summary grades it against the problem's solution."""
 
-    may_lack = Result.may_lack | {"context"}
-
     kind: Literal["answers"] = "answers"
-    model: ModelInfo
     slots: tuple[SlotValues, ...] = ()
     variants: tuple[Variant, ...] = ()
     words: tuple[Word, ...] = ()

@@ -1,13 +1,13 @@
 """What `vary`, `classify` and `trace` return."""
 
 import os
-from typing import TYPE_CHECKING, Any, Literal
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Literal, Protocol, cast
 
 from template_lens.printable import counted, one_line
 from template_lens.results.checks import Check
 from template_lens.results.records import (
     CarriedWord,
-    ClassifiedWord,
     Level,
     Matrix,
     ModelInfo,
@@ -28,8 +28,22 @@ if TYPE_CHECKING:
 FORMAT = 1
 
 
+class Viewer(Protocol):
+    """What a result asks of the views."""
+
+    def show(self, result: "Result", *, variants: bool) -> None: ...
+    def save(self, result: "Result", path: str | os.PathLike[str]) -> None: ...
+    def to_html(self, result: "Result", *, standalone: bool) -> str: ...
+    def to_frame(self, result: "Result") -> "DataFrame": ...
+
+
+def _viewer() -> Viewer:
+    # The views are built on the results, so results know them only by name and by protocol.
+    return cast(Viewer, import_module("template_lens.views.dispatch"))
+
+
 class Result(Sparse):
-    may_lack = frozenset({"model", "solution", "solved"})
+    """What every analysis returns. It is frozen, and its attributes are named as its JSON keys."""
 
     format: int = FORMAT
     kind: str
@@ -67,37 +81,47 @@ class Result(Sparse):
         )
 
     def to_dict(self) -> dict[str, Any]:
-        """What `save` writes to a JSON file."""
+        """The result as plain data.
+
+        Returns:
+            What `save` writes to a JSON file.
+        """
         return self.model_dump(mode="json")
 
     def to_frame(self) -> "DataFrame":
-        """A pandas table with a row for each word."""
-        from template_lens.results.frames import result_frame
+        """The result as a pandas table. It needs the extra `frames`.
 
-        return result_frame(self)
+        Returns:
+            A row for each word or, in a stress test, for each trial.
+        """
+        return _viewer().to_frame(self)
 
     def to_html(self) -> str:
-        """One self-contained page."""
-        from template_lens.views.dispatch import to_html
+        """The result as a page.
 
-        return to_html(self, standalone=True)
+        Returns:
+            One self-contained HTML document.
+        """
+        return _viewer().to_html(self, standalone=True)
 
     def show(self, *, variants: bool = False) -> None:
-        """Draw the result in the terminal or the notebook. `variants` adds the varied texts."""
-        from template_lens.views.dispatch import show
+        """Draw the result in the terminal or the notebook.
 
-        show(self, variants=variants)
+        Args:
+            variants: Also print each varied question and answer.
+        """
+        _viewer().show(self, variants=variants)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write by extension: .json, .html, .csv, .png, .svg or .pdf. Only JSON loads again."""
-        from template_lens.views.dispatch import save
+        """Write the result to a file, whole or not at all. Only JSON loads again.
 
-        save(self, path)
+        Args:
+            path: Its extension gives the form: .json, .html, .csv, .png, .svg or .pdf.
+        """
+        _viewer().save(self, path)
 
     def _repr_html_(self) -> str:
-        from template_lens.views.dispatch import to_html
-
-        return to_html(self, standalone=False)
+        return _viewer().to_html(self, standalone=False)
 
     def __repr__(self) -> str:
         return (
@@ -128,7 +152,6 @@ class Measured(AnswerResult):
     """An answer whose variants a model has read."""
 
     model: ModelInfo
-    words: tuple[ClassifiedWord, ...]
 
 
 class Classification(Measured):

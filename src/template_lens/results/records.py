@@ -1,7 +1,7 @@
 """The parts that every result is made of."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer
 
@@ -17,33 +17,37 @@ class Record(BaseModel):
 
 
 class Sparse(Record):
-    """A record in which some keys may be absent, which means "not measured" and is not null."""
+    """A record that is saved without the keys that it was never given.
 
-    # Keys that need a model, or that the first release did not write. Unless set, they stay out.
-    may_lack: ClassVar[frozenset[str]] = frozenset()
+    So a variation's file has no keys for what needs a model. Their attributes are None.
+    """
 
     def has(self, key: str) -> bool:
-        return key not in self.may_lack or key in self.model_fields_set
+        return key in self.present()
 
     def present(self) -> dict[str, Any]:
-        """The fields from which a copy can be built that lacks what this record lacks."""
-        return {key: value for key, value in self if self.has(key)}
+        """The fields from which to build a copy, or a record that adds to this one."""
+        return {key: value for key, value in self if not self._lacks(key)}
+
+    def _lacks(self, key: str) -> bool:
+        return key not in self.model_fields_set and getattr(self, key) is None
 
     @model_serializer(mode="wrap")
     def _without_absent_keys(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        fields: dict[str, Any] = dump(self)
-        for key in self.may_lack - self.model_fields_set:
-            fields.pop(key, None)
-        return fields
+        return {key: value for key, value in dump(self).items() if not self._lacks(key)}
 
 
-class ModelInfo(Record):
+class ModelInfo(Sparse):
+    """A served model's `dtype` is "served", its `device` is its address, and `parameters` is 0."""
+
     name: str
     revision: str | None
     dtype: str
     device: str
     parameters: int
     versions: dict[str, str]
+    # How many of the likeliest tokens the leads were read from. None is the whole vocabulary.
+    top_logprobs: int | None = None
 
 
 class Usage(Record):
@@ -61,21 +65,21 @@ class SlotValues(Record):
 
 
 class Variant(Sparse):
-    may_lack = frozenset({"answer", "context", "token_ids"})
-
     prompt: str
     answer: str | None = None
     context: str = ""
     token_ids: tuple[int, ...] = ()
 
+    def _lacks(self, key: str) -> bool:
+        return key not in self.model_fields_set
+
 
 class Word(Sparse):
-    may_lack = frozenset({"score"})
-
     text: str
     start: int
     end: int
     label: Label
+    # None without a model, and with one that gives no whole distributions.
     score: float | None = None
     fills: tuple[str, ...]
     origin: Origin | None
@@ -87,8 +91,6 @@ class ProbedWord(Word):
 
 class CarriedWord(Word):
     """A word of an answer, with its fills. In a variation, it lacks all that needs a model."""
-
-    may_lack = Word.may_lack | {"doubt", "right", "verdict", "p", "lead", "written", "misses"}
 
     role: Role
     # How the fills follow, over slots and words by index: "s0", "w3", "(w7 + w9) * 60".
@@ -109,22 +111,17 @@ class CarriedWord(Word):
     misses: tuple[Miss | None, ...] | None = None
 
 
-class ClassifiedWord(CarriedWord):
-    may_lack = CarriedWord.may_lack - {"score", "right"}
-
-    score: float
+ClassifiedWord = CarriedWord
 
 
 class Source(Record):
     word: int
-    strength: float
+    strength: float | None
 
 
-class TracedWord(ClassifiedWord):
-    may_lack = ClassifiedWord.may_lack | {"slots_followed"}
-
+class TracedWord(CarriedWord):
     slots: tuple[str, ...]
-    slot_strengths: dict[str, float]
+    slot_strengths: dict[str, float | None]
     # Those of its slots that pass the matching test when varied alone. None if untested.
     slots_followed: tuple[str, ...] | None = None
     sources: tuple[Source, ...]

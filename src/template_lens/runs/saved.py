@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, overload
 
 from template_lens import progress
 from template_lens.printable import counted
-from template_lens.results import frames
 from template_lens.results.kinds import Result
 from template_lens.results.summary import Summary
 from template_lens.runs.reporting.summary import summarise
 from template_lens.runs.storing.folder import RunFolder, open_run
+from template_lens.views import frames
 from template_lens.views.common.terminal import open_console
 from template_lens.views.runs import summary as views
 

@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from template_lens.errors import TemplateLensError
+from template_lens.results.kinds import Result
 from template_lens.results.records import Word
 from template_lens.results.thinking import reply_start
 from template_lens.text.thinking import is_mark
@@ -12,16 +13,10 @@ from template_lens.text.thinking import is_mark
 if TYPE_CHECKING:
     import pandas
 
-    from template_lens.results.kinds import Result
-
 _WORD_COLUMNS = ("word", "part", "text", "start", "end", "label", "fills", "origin")
 
 
-def result_frame(result: "Result") -> "pandas.DataFrame":
-    return frame(rows_of(result))
-
-
-def rows_of(result: "Result") -> Iterator[dict[str, Any]]:
+def rows_of(result: Result) -> Iterator[dict[str, Any]]:
     """A row for each word, with its JSON keys. A key that was not measured is left out.
 
     A stress test has a row for each trial instead, and an answer that was not analysed has one.
