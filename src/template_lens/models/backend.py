@@ -139,8 +139,17 @@ class Backend(ABC):
     tokenizer: Tokenizer
     # The longest token sequence that the model takes, where that is known.
     context_length: int | None = None
-    # What the user should know about this model, such as why it is read slowly.
-    notes: tuple[str, ...] = ()
+    # How many of the likeliest tokens its readers see. None is all of them.
+    top_logprobs: int | None = None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the user should know about this model, such as why it is read slowly."""
+        return ()
+
+    def prepared_for(self, ability: Ability) -> Backend:
+        """The model to use for such work. It may take loading more, such as a tokenizer."""
+        return self
 
     @abstractmethod
     def why_not(self, ability: Ability) -> str | None:
@@ -179,14 +188,18 @@ _NEEDED: dict[Ability, str] = {
 }
 
 
-def require(model: object, ability: Ability | None, analysis: str) -> None:
-    """Refuse anything but a model with this ability. `analysis` opens the message."""
+def require(model: object, ability: Ability | None, analysis: str) -> Backend:
+    """The model, prepared for work that needs this ability. `analysis` opens any refusal."""
     if not isinstance(model, Backend):
         raise TemplateLensError(
             f"{analysis} needs a loaded model, and not a {type(model).__name__}. Pass what "
             "load_model(...) returns."
         )
-    if ability and (why := model.why_not(ability)):
+    if ability is None:
+        return model
+    prepared = model.prepared_for(ability)
+    if why := prepared.why_not(ability):
         raise TemplateLensError(
             f"{analysis} needs {_NEEDED[ability]}. {why}", reason="served model"
         )
+    return prepared
