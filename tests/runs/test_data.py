@@ -217,6 +217,15 @@ def test_prefix_slots_and_parent(read):
     assert entry.slots == {"Al": ("Bo",), "3": None}
 
 
+def test_a_log_keeps_the_parent_beside_the_data_sets_own_id(read):
+    docs = [{"id": "a", "parent": None}, {"id": "a-v1", "parent": "a"}]
+    log = [
+        {"doc_id": n, "doc": doc | {"question": f"Al has {n}?"}, "resps": [["Al has 3."]]}
+        for n, doc in enumerate(docs)
+    ]
+    assert [(entry.id, entry.parent) for entry in read(log)] == [("a", None), ("a-v1", "a")]
+
+
 def test_chat_messages(read):
     turns = [("system", "Be brief."), ("user", "1+1?"), ("assistant", "2"), ("user", "Al has 3?")]
     messages = [{"role": role, "content": text} for role, text in turns]
@@ -348,8 +357,7 @@ def test_a_line_past_the_limit_is_skipped_whole(read):
         ("data.json", '[\n{"question": "a"},\n{"question" "b"}]', "line 3, is not valid JSON"),
         ("data.json", "[" * 100_000, "nested deeper"),
         ("data.json", json.dumps({"train": ROWS, "test": ROWS}), "several lists.*train, test"),
-        ("data.txt", "У Тома 3 яблока.".encode("cp1251"), "Save it as UTF-8"),
-        ("data.csv", b"PK\x03\x04rest", "save it as CSV"),
+        ("data.csv", b"PK\x03\x04\x14\x00\x06\x00\x08\x00\xdf\xa4", "save it as CSV"),
         ("data.yaml", "- question: a", "Cannot tell how to read"),
         ("data.parquet", "text", "as Parquet"),
     ],

@@ -13,8 +13,9 @@ from typing import Any, NoReturn
 from template_lens import progress
 from template_lens.errors import TemplateLensError
 from template_lens.printable import one_line
-from template_lens.results.files import decode, read_text
+from template_lens.results.files import read_text
 from template_lens.runs.data.escapes import lost_backslash
+from template_lens.text.encoding import decode
 from template_lens.text.problem import Problem
 
 _KEYS = tuple(field.name for field in fields(Problem))

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from template_lens.errors import TemplateLensError
 
+# For a question, an answer or any other text. It is about 150,000 tokens of thinking.
+MAX_CHARACTERS = 500_000
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -50,10 +53,16 @@ class Problem:
 
 
 def check_text(text: object, what: str) -> None:
-    """Refuse what is not a string that can be encoded. `what` opens the message."""
+    """Refuse what is not a string that can be encoded, or is too long. `what` opens the message."""
     if not isinstance(text, str):
         raise TemplateLensError(
             f"{what} must be text, not {type(text).__name__}. Put it in quotes.", reason="not text"
+        )
+    if len(text) > MAX_CHARACTERS:
+        raise TemplateLensError(
+            f"{what} has {len(text):,} characters, over the limit of {MAX_CHARACTERS:,}. "
+            "Shorten it.",
+            reason="too long",
         )
     try:
         text.encode()

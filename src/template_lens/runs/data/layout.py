@@ -63,14 +63,15 @@ def find_layout(source: Source, named: Columns) -> Layout:
     question = named.question or _guess_question(source, sample)
     answer = named.answer or _guess_answer(sample, question, log)
     solution = named.solution or _guess_solution(sample, {answer, *question}, log)
-    chosen = Columns(
-        question, answer, solution, named.id or sample.find(columns.ID_NAMES, sample.has_text, 0)
-    )
     others = {
         part: found
         for part, names in columns.OTHER_NAMES.items()
-        if (found := sample.find(names, lambda path: path not in given, 0))
+        if (found := sample.find(names, lambda path: path not in given, int(part == "parent")))
     }
+    # A parent names the id beside it, which is not the number that a log gives the row.
+    own_id = "parent" in others and sample.beside(others["parent"], ["id"], sample.has_text)
+    row_id = named.id or own_id or sample.find(columns.ID_NAMES, sample.has_text, 0)
+    chosen = Columns(question, answer, solution, row_id)
     if answer and (thinking := _thinking_beside(sample, answer)) and thinking not in given:
         others["thinking"] = thinking
     short = sample.short[solution or ""]

@@ -9,7 +9,6 @@ from template_lens.errors import TemplateLensError
 from template_lens.runs.storing.records import Fault
 
 MAX_ROW_CHARACTERS = 16_000_000
-MAX_TEXT_CHARACTERS = 1_000_000
 MAX_DOCUMENT_CHARACTERS = 500_000_000
 MAX_DEPTH = 64
 FREELY_UNPACKED_BYTES = 64_000_000

@@ -64,8 +64,6 @@ def _file_source(path: Path, question_columns: Sequence[str]) -> Source:
         return inspect_logs.archive_source(path)
     file = TextFile(path)
     notes: tuple[str, ...] = ()
-    if file.encoding == "cp1252":
-        notes += (f"Reading {path.name} as Windows-1252.",)
     if extension in _JSON or _looks_like_json(file):
         return _json_source(file, notes)
     header = _header(file, question_columns)

@@ -3,7 +3,6 @@
 Data sets may be larger than memory, so nothing here holds more than one row's worth of text.
 """
 
-import codecs
 import gzip
 import io
 import re
@@ -15,19 +14,9 @@ from typing import IO, cast
 
 from template_lens.errors import TemplateLensError
 from template_lens.runs.data.rows import MAX_ROW_CHARACTERS, check_unpacked
+from template_lens.text.encoding import encoding_of, undecodable
 
 _CHUNK = 1 << 20
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF8: "utf-8-sig",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-# Bytes that are not UTF-8, as the "surrogateescape" handler leaves them.
-_STRAY = re.compile("[\udc80-\udcff]")
-# Western text has few accented letters in a row, and five bytes are not in Windows-1252.
-_NOT_WESTERN = re.compile(rb"[\x80-\x84\x86-\x90\x98-\x9f\xa1-\xff]{4}|[\x81\x8d\x8f\x90\x9d]")
 _CODE_FENCE = re.compile(r"```\w*\s*")
 
 
@@ -35,7 +24,8 @@ class TextFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._check_size()
-        self.encoding = self._find_encoding()
+        with self._bytes() as stream:
+            self.encoding = encoding_of(stream, str(path))
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line with its number. One that is over the limit on rows is cut just past it."""
@@ -61,7 +51,7 @@ class TextFile:
             try:
                 yield io.TextIOWrapper(stream, self.encoding, errors)
             except UnicodeError:
-                raise self._unknown_encoding() from None
+                raise undecodable(str(self.path)) from None
 
     @contextmanager
     def _bytes(self) -> Iterator[IO[bytes]]:
@@ -83,45 +73,6 @@ class TextFile:
                 packed = cast(IO[bytes], stream.fileobj)
                 while stream.read(_CHUNK):
                     check_unpacked(self.path, stream.tell(), packed.tell())
-
-    def _find_encoding(self) -> str:
-        with self._bytes() as stream:
-            start = stream.read(4096)
-        for mark, encoding in _MARKS.items():
-            if start.startswith(mark):
-                return encoding
-        even, odd = start[::2].count(0), start[1::2].count(0)
-        if max(even, odd) > len(start) / 16 and min(even, odd) < max(even, odd) / 4:
-            return "utf-16-le" if odd > even else "utf-16-be"
-        if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) or even + odd > len(start) / 4:
-            raise TemplateLensError(
-                f"{self.path} is not text. If it is a spreadsheet, save it as CSV."
-            )
-        return self._utf8_or_windows()
-
-    def _utf8_or_windows(self) -> str:
-        decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
-        stray = sound = 0
-        western = True
-        with self._bytes() as stream:
-            for chunk in iter(lambda: stream.read(_CHUNK), b""):
-                text = decoder.decode(chunk)
-                if not text.isascii():
-                    found = len(_STRAY.findall(text))
-                    stray += found
-                    sound += len(text) - len(text.encode("ascii", "ignore")) - found
-                    western = western and not _NOT_WESTERN.search(chunk)
-        if stray <= sound:
-            return "utf-8"
-        if not western:
-            raise self._unknown_encoding()
-        return "cp1252"
-
-    def _unknown_encoding(self) -> TemplateLensError:
-        return TemplateLensError(
-            f"{self.path} is damaged, or its encoding is not UTF-8, UTF-16 or Windows-1252. "
-            "Save it as UTF-8."
-        )
 
 
 def is_blank(line: str) -> bool:

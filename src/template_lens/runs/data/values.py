@@ -7,7 +7,7 @@ import unicodedata
 import regex
 
 from template_lens.errors import TemplateLensError
-from template_lens.runs.data.rows import MAX_TEXT_CHARACTERS
+from template_lens.text.problem import check_text
 
 # GSM8K's calculator notes. Left in, they would make each result a copy of the note before it.
 _NOTE = re.compile(r"<<(?=[^<>\n]{0,200}=)[-+*/().,=%$^ \dxeE]{1,200}>>")
@@ -34,16 +34,11 @@ def as_text(cell: object, column: str) -> str | None:
 
 
 def checked(text: str, column: str) -> str:
-    if len(text) > MAX_TEXT_CHARACTERS:
-        raise TemplateLensError(
-            f"{column} has {len(text):,} characters, over the limit of {MAX_TEXT_CHARACTERS:,}. "
-            "Shorten it.",
-            "too long",
-        )
     if re.search("[\ud800-\udfff]", text):
         raise TemplateLensError(
             f"{column} holds bytes that are not UTF-8. Save the whole file as UTF-8.", "broken line"
         )
+    check_text(text, column)
     # Web pages and macOS spell the same text with other characters, which are other tokens.
     text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
     return text.strip().strip("\x00").strip()
