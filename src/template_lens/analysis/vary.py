@@ -15,9 +15,7 @@ from template_lens.results.records import Usage
 from template_lens.results.settings import Settings, WordRule
 from template_lens.text.answer import Answer
 from template_lens.text.carrying.decision import Decision
-from template_lens.text.carrying.doubt import with_doubts
 from template_lens.text.carrying.merging import merge, paper_word_of
-from template_lens.text.carrying.proposals import Proposals, likeliest
 from template_lens.text.carrying.setup import Setup
 from template_lens.text.problem import Problem
 
@@ -60,7 +58,7 @@ def vary_answer(
 
 def carry(problem: Problem, answer: Answer, settings: Settings) -> tuple[Setup, list[Decision]]:
     setup = text_half.setup_of(problem, answer, settings)
-    return setup, with_doubts(setup, likeliest(Proposals(setup.outline, setup.values)))
+    return setup, setup.decisions
 
 
 def variation_of(

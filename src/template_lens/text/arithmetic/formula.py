@@ -120,6 +120,12 @@ def is_close(one: Fraction | None, other: Fraction | None) -> bool:
     )
 
 
+def exact(value: Fraction) -> Fraction:
+    """A value without the noise that roots and logarithms leave: 2 for √2 × √2."""
+    simple = _simplest(value) if value.denominator > 10**12 else value
+    return simple if is_close(value, simple) else value
+
+
 def names(tree: Tree) -> list[str]:
     """The slots and words that a tree uses, in order."""
     if isinstance(tree, tuple):

@@ -1,13 +1,19 @@
 """What a word of the answer might be in the other variants."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from string import ascii_lowercase
 from typing import Literal, NamedTuple
 
-from template_lens.text.arithmetic.formula import Tree, compute
+from template_lens.text.arithmetic.formula import Tree, compute, exact, is_close
 from template_lens.text.arithmetic.notation import Notation
-from template_lens.text.arithmetic.numbers import SIGNS, number_in, spell_like
+from template_lens.text.arithmetic.numbers import (
+    MAX_DIGITS,
+    SIGNS,
+    decimal_places,
+    number_in,
+    spell_like,
+)
 from template_lens.text.carrying.weights import WEIGHTS
 from template_lens.text.english.answers import PRONOUNS
 from template_lens.text.english.lexicon import gender
@@ -41,38 +47,48 @@ def constant(prior: float = 0.0) -> Candidate:
     return Candidate(None, prior, "template")
 
 
-def fill(tree: Tree, word: str, original: Texts, variant: Texts, notation: Notation) -> str | None:
-    """`word` in a variant, if it follows from this tree. None where the tree has no value."""
-    if original == variant:
-        return word
-    text = _fill(tree, word.strip(), original, variant, notation)
-    return leading_space(word) + text if text else None
+def fill(tree: Tree, word: str, variants: Sequence[Texts], notation: Notation) -> list[str | None]:
+    """`word` in each variant, if it follows from this tree. None where the tree has no value."""
+    text, original = word.strip(), variants[0]
+    is_number = number_in(text, notation) is not None
+    if is_number and not (isinstance(tree, tuple) and tree[0] in SPELLINGS):
+        found = _fill_number(tree, text, variants, notation)
+    else:
+        found = (_fill_word(tree, text, original, variant) for variant in variants)
+    return [
+        word if variant == original else own and leading_space(word) + own
+        for variant, own in zip(variants, found, strict=True)
+    ]
 
 
-def _fill(tree: Tree, text: str, original: Texts, variant: Texts, notation: Notation) -> str | None:
+def _fill_word(tree: Tree, text: str, original: Texts, variant: Texts) -> str | None:
+    if isinstance(tree, str):
+        return respell(original[tree], text, variant[tree]) or variant[tree]
     if isinstance(tree, tuple) and tree[0] in SPELLINGS:
-        return _cased_like(spell(tree, variant), text)
+        return _cased_like(spell(tree, variant), text) or None
     if isinstance(tree, tuple) and tree[0] in ("pronoun", "object_pronoun"):
         changed = PRONOUNS.get(gender(spell(tree[-1], variant)) or "", {}).get(text.lower())
         changed = "him" if tree[0] == "object_pronoun" and changed else changed
         return _cased_like(changed or text, text)
-    if number_in(text, notation) is not None:
-        return _fill_number(tree, text, variant, notation)
-    if isinstance(tree, str):
-        return respell(original[tree], text, variant[tree]) or variant[tree]
     return None
 
 
-def _fill_number(tree: Tree, text: str, variant: Texts, notation: Notation) -> str | None:
-    value: Fraction | None = compute(
-        tree, {name: number_in(own, notation) for name, own in variant.items()}
-    )
-    if value is None:
-        return variant[tree] if isinstance(tree, str) else None
-    if abs(value) > 10**60:
-        return None
-    digits = text.strip(SIGNS)
-    return text.replace(digits, spell_like(value, digits, notation))
+def _fill_number(
+    tree: Tree, text: str, variants: Sequence[Texts], notation: Notation
+) -> Iterator[str | None]:
+    """A value that the original rounds is rounded to the same places."""
+    digits, places = text.strip(SIGNS), Fraction(decimal_places(text, notation))
+    values = [
+        compute(tree, {name: number_in(own, notation) for name, own in variant.items()})
+        for variant in variants
+    ]
+    is_rounded = places and not is_close(values[0], number_in(text, notation))
+    for variant, value in zip(variants, values, strict=True):
+        if value is None or abs(value) >= 10**MAX_DIGITS:
+            yield variant[tree] if isinstance(tree, str) else None
+        else:
+            shown = compute(("round", value, places), {}) if is_rounded else exact(value)
+            yield text.replace(digits, spell_like(shown or value, digits, notation))
 
 
 def spell(tree: Tree, texts: Texts) -> str:

@@ -16,3 +16,8 @@ class Decision(NamedTuple):
     checked: bool = False
     ambiguous: bool = False
     doubt: str | None = None
+    # The word where its doubt starts, if that is another.
+    doubt_from: int | None = None
+    # Where a doubt starts: the origins that all fit, or the statement that failed or was not read.
+    rivals: tuple[Tree, ...] = ()
+    statement: str | None = None

@@ -87,7 +87,7 @@ class Proposals:
             found = [leading_space(word) + text for text in columns[tree]]
         else:
             texts = [{n: column[i] for n, column in columns.items()} for i in range(self.variants)]
-            found = [fill(tree, word, texts[0], variant, self._notation) for variant in texts]
+            found = fill(tree, word, texts, self._notation)
         fills = tuple(text or word for text in found)
         if len(set(fills)) == 1:
             return self.template(index)

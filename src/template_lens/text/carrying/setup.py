@@ -1,13 +1,14 @@
 """One problem, ready to be carried: its slots, their values, and its answer's candidates."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from template_lens.text.arithmetic.notation import notation_of
+from template_lens.text.carrying.decision import Decision
 from template_lens.text.carrying.doubt import with_doubts
+from template_lens.text.carrying.filling import Values, fill_words
 from template_lens.text.carrying.holding import confusable_slots, shaping_slots
 from template_lens.text.carrying.outline import Outline, answer_words, outline_answer
-from template_lens.text.carrying.proposals import Proposals, likeliest
 from template_lens.text.problem import Problem
 from template_lens.text.slots.kinds import Kind
 from template_lens.text.slots.slot import Slot, fill_prompt, resolve_slots
@@ -22,6 +23,7 @@ class Setup:
     outline: Outline
     values: list[tuple[str, ...]]  # each variant's value of each slot
     notes: tuple[str, ...]
+    decisions: list[Decision] = field(default_factory=list)  # each word's fills and doubt
 
     def prompt(self, values: Sequence[str]) -> str:
         return fill_prompt(self.problem.prompt, self.slots, values)
@@ -48,9 +50,8 @@ def set_up(
 
     def drawn(slots: list[Slot], outline: Outline, notes: Sequence[str]) -> Setup:
         values = draw_values(problem.prompt, slots, outline, variants, seed)
-        return Setup(
-            problem, text, slots, outline, values, (*notes, *_unvaried_notes(slots, values))
-        )
+        notes = (*notes, *_unvaried_notes(slots, values))
+        return with_values(Setup(problem, text, slots, outline, [], notes), values)
 
     outline = outline_answer(problem.prompt, slots, text)
     held = _slots_to_hold(slots, outline) if problem.slots is None else {}
@@ -61,10 +62,15 @@ def set_up(
             for slot, why in held.items()
         ]
         setup = drawn(rest, outline_answer(problem.prompt, rest, text), notes)
-        decisions = with_doubts(setup, likeliest(Proposals(setup.outline, setup.values)))
-        if not any(decision.doubt for decision in decisions):
+        if not any(decision.doubt for decision in setup.decisions):
             return setup
     return drawn(slots, outline, ())
+
+
+def with_values(setup: Setup, values: Values) -> Setup:
+    """The same problem, filled and checked under other values of its slots."""
+    setup = replace(setup, values=[*map(tuple, values)])
+    return replace(setup, decisions=with_doubts(setup, fill_words(setup.outline, values)))
 
 
 def _slots_to_hold(slots: Sequence[Slot], outline: Outline) -> dict[Slot, str]:
