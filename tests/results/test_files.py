@@ -92,26 +92,6 @@ def test_a_missing_file_and_a_folder_are_refused(tmp_path):
         load_result(tmp_path)
 
 
-def test_an_older_format_is_migrated(monkeypatch):
-    monkeypatch.setattr(files, "FORMAT", 2)
-    monkeypatch.setitem(files._MIGRATIONS, 1, lambda data: data | {"prefix": "migrated"})
-    result = files.result_from_dict(classification().to_dict(), "old")
-    assert (result.format, result.prefix) == (2, "migrated")
-
-
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
-def test_text_is_read_in_the_encodings_that_editors_save(encoding):
-    text = "Zoë’s €5\r\n"
-    assert files.decode(text.encode(encoding), "file") == text
-
-
-def test_damaged_utf8_is_not_read_as_windows_text():
-    with pytest.raises(TemplateLensError, match="UTF-8"):
-        files.decode("Zoë é".encode()[:-1], "file")
-
-
 @pytest.mark.parametrize(
     ("name", "message"),
     [

@@ -1,11 +1,10 @@
 """Reading and writing files: whole or not at all, and with errors that a user can act on."""
 
-import codecs
 import json
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,6 +18,7 @@ from template_lens.results.consistency import inconsistencies
 from template_lens.results.kinds import FORMAT, Classification, Result, Trace, Variation
 from template_lens.results.probe import Probe
 from template_lens.results.stress import Stress
+from template_lens.text.encoding import decode
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
@@ -33,16 +33,6 @@ _RESULT_CLASSES: dict[str, type[Result]] = {
     "answers": Answers,
     "stress": Stress,
 }
-
-# Entry n turns a file of format n into one of format n + 1. Raising FORMAT needs a new entry.
-_MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
-
-# UTF-32 comes first, because its little-endian mark opens with UTF-16's.
-_MARKED_ENCODINGS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-    ((codecs.BOM_UTF8,), "utf-8-sig"),
-)
 
 
 def load_result(path: StrPath) -> Result:
@@ -63,7 +53,7 @@ def result_from_dict(data: Any, name: str) -> Result:
 
 
 def read_json(path: StrPath, kinds: Collection[str]) -> dict[str, Any]:
-    """A JSON file of ours that is of one of these kinds, brought up to the current format."""
+    """A JSON file of ours that is of one of these kinds."""
     try:
         data = json.loads(read_text(path))
     except (ValueError, RecursionError) as error:
@@ -90,8 +80,6 @@ def _current(data: Any, name: str, kinds: Collection[str]) -> dict[str, Any]:
             "Upgrade template-lens.",
             "newer format",
         )
-    for old in range(version, FORMAT):
-        data = {**_MIGRATIONS[old](data), "format": old + 1}
     kind = data.get("kind")
     if not isinstance(kind, str):
         raise _damaged(name, 'it has no "kind"')
@@ -119,7 +107,7 @@ def _damaged(name: str, fault: str) -> TemplateLensError:
 
 
 def read_text(path: StrPath) -> str:
-    """A user's text file, with its line ends as they are. See `decode`."""
+    """A user's text file, with its line ends as they are."""
     try:
         content = Path(path).expanduser().read_bytes()
     except IsADirectoryError:
@@ -129,27 +117,6 @@ def read_text(path: StrPath) -> str:
             f"Cannot read {path}: {_cause(error)}. Check the path.", "unreadable file"
         ) from None
     return decode(content, str(path))
-
-
-def decode(content: bytes, name: str) -> str:
-    """Text in UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark."""
-    for encoding in _likely_encodings(content):
-        with suppress(UnicodeDecodeError):
-            text = content.decode(encoding)
-            if "\0" not in text:
-                return text
-    raise TemplateLensError(f"{name} is not a text file. Save it as UTF-8.", "malformed file")
-
-
-def _likely_encodings(content: bytes) -> tuple[str, ...]:
-    for marks, encoding in _MARKED_ENCODINGS:
-        if content.startswith(marks):
-            return (encoding,)
-    if b"\0" in content[:2]:
-        return ("utf-16-be" if content[0] == 0 else "utf-16-le",)
-    # A damaged UTF-8 file still holds valid sequences, which Windows-1252 would garble.
-    has_utf8 = not content.decode("utf-8", "ignore").isascii()
-    return ("utf-8",) if has_utf8 else ("utf-8", "cp1252")
 
 
 def to_json(data: Mapping[str, Any]) -> str:

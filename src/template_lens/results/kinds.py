@@ -61,6 +61,9 @@ class Result(Sparse):
     usage: Usage
     notes: tuple[str, ...] = ()
 
+    def _lacks(self, key: str) -> bool:
+        return super()._lacks(key) and getattr(self, key) is None
+
     @property
     def template_share(self) -> float:
         """The share of the answer's words that are template."""

@@ -30,7 +30,7 @@ class Sparse(Record):
         return {key: value for key, value in self if not self._lacks(key)}
 
     def _lacks(self, key: str) -> bool:
-        return key not in self.model_fields_set and getattr(self, key) is None
+        return key not in self.model_fields_set
 
     @model_serializer(mode="wrap")
     def _without_absent_keys(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
@@ -70,9 +70,6 @@ class Variant(Sparse):
     context: str = ""
     token_ids: tuple[int, ...] = ()
 
-    def _lacks(self, key: str) -> bool:
-        return key not in self.model_fields_set
-
 
 class Word(Sparse):
     text: str
@@ -100,6 +97,11 @@ class CarriedWord(Word):
     ambiguous: bool = False
     # Why the fills may not be what a right answer would say. A template word may have one too.
     doubt: str | None = None
+    # For a word that only inherits its doubt, the word at which that starts.
+    doubt_from: int | None = None
+    # Where a doubt starts: the formulas that all fit, and the statement that failed or was unread.
+    rivals: tuple[str, ...] = ()
+    statement: str | None = None
     # For checked fills only: whether greedy decoding gives this word, in each variant.
     right: tuple[bool, ...] | None = None
     verdict: Verdict | None = None
