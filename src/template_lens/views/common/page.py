@@ -8,7 +8,7 @@ import jinja2
 from markupsafe import Markup
 
 from template_lens.printable import counted, one_line, printable
-from template_lens.views.common.direction import ordered
+from template_lens.views.typesetting.prose import as_typed, inline, typeset
 
 
 def render(template: str, *, title: str, standalone: bool = True, **context: object) -> str:
@@ -47,7 +47,10 @@ def _environment() -> jinja2.Environment:
     environment.filters.update(
         counted=counted,
         one_line=one_line,
-        ordered=ordered,
+        typeset=typeset,
+        inline=inline,
+        as_typed=as_typed,
+        ordered=as_typed,
         percent="{:.0%}".format,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
