@@ -8,6 +8,9 @@ from typing import Any, NamedTuple
 
 from tests.analysis import habits
 
+# Spares a test the client's waits between tries.
+AT_ONCE = (("Retry-After-Ms", "1"),)
+
 
 class Request(NamedTuple):
     path: str
@@ -19,7 +22,7 @@ class Reply(NamedTuple):
     # JSON, unless it is bytes.
     body: Any
     status: int = 200
-    headers: tuple = ()
+    headers: tuple = AT_ONCE
 
 
 def chat_reply(content, finish_reason="stop", **fields):
@@ -27,7 +30,7 @@ def chat_reply(content, finish_reason="stop", **fields):
     return Reply({"choices": [choice], "usage": {"total_tokens": 10}})
 
 
-def refusal(status, message="No.", headers=(), **fields):
+def refusal(status, message="No.", headers=AT_ONCE, **fields):
     return Reply({"error": {"message": message, **fields}}, status, headers)
 
 
@@ -36,9 +39,13 @@ def solving(request, habit=habits.uses_steps):
     if request.body is None:
         return Reply({"data": [{"id": "beads"}]})
     if "messages" in request.body:
-        return chat_reply(habits.rest_of_answer(habit, request.body["messages"][-1]["content"]))
-    text = habits.rest_of_answer(habit, request.body["prompt"])
+        return chat_reply(_rest(habit, request.body["messages"][-1]["content"]))
+    text = _rest(habit, request.body["prompt"])
     return Reply({"choices": [{"text": text, "finish_reason": "stop"}]})
+
+
+def _rest(habit, text):
+    return habits.rest_of_answer(habit, text) if "finds" in str(text) else "No idea."
 
 
 class _Server(ThreadingHTTPServer):

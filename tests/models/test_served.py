@@ -12,7 +12,7 @@ import pytest
 import template_lens as tl
 from template_lens.cli.main import main
 from template_lens.models.served import connection
-from template_lens.models.served.model import REQUESTS_AT_ONCE
+from template_lens.models.served.address import Address
 from tests.analysis import habits
 from tests.analysis.habits import ANSWER, QUESTION
 from tests.models.mock_server import Reply, chat_reply, refusal, serving, solving
@@ -24,8 +24,8 @@ PROBLEM = tl.Problem(QUESTION)
 
 @pytest.fixture(autouse=True)
 def environment(monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    monkeypatch.setattr(connection, "FIRST_WAIT", 0.001)
+    monkeypatch.setenv("TEMPLATE_LENS_API_KEY", KEY)
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
 
 
 @pytest.fixture
@@ -109,8 +109,10 @@ def test_reasoning_that_was_cut_off_has_no_value(server):
     assert (result.cut_off, result.value) == (True, None)
 
 
-def test_requests_go_side_by_side_up_to_a_bound(server):
-    together, lock, under_way, seen = threading.Barrier(REQUESTS_AT_ONCE), threading.Lock(), [], []
+@pytest.mark.parametrize(("setting", "bound"), [("", 8), ("2", 2)])
+def test_requests_go_side_by_side_up_to_a_bound(server, monkeypatch, setting, bound):
+    monkeypatch.setenv("TEMPLATE_LENS_REQUESTS", setting)
+    together, lock, under_way, seen = threading.Barrier(bound), threading.Lock(), [], []
 
     def respond(request):
         with lock:
@@ -122,9 +124,16 @@ def test_requests_go_side_by_side_up_to_a_bound(server):
         return solving(request)
 
     server.respond = respond
-    result = stressed(server, tl.Problem(QUESTION, ANSWER), variants=2 * REQUESTS_AT_ONCE)
-    assert max(seen) == REQUESTS_AT_ONCE
+    result = stressed(server, tl.Problem(QUESTION, ANSWER), variants=16)
+    assert max(seen) == bound
     assert {trial.outcome for trial in result.trials} == {"follows"}
+
+
+@pytest.mark.parametrize("variable", ["TEMPLATE_LENS_REQUESTS", "TEMPLATE_LENS_TIMEOUT"])
+@pytest.mark.parametrize("value", ["0", "-1", "many", "nan", "1e9"])
+def test_a_setting_out_of_range_is_named(server, monkeypatch, variable, value):
+    monkeypatch.setenv(variable, value)
+    assert f"{variable} is {value!r}" in str(error_of(tl.load_model, server.address))
 
 
 def test_a_rate_limit_is_waited_out(server):
@@ -139,13 +148,12 @@ def test_a_rate_limit_is_waited_out(server):
     assert times[1] - times[0] >= 0.3
 
 
-def test_a_server_that_takes_one_request_at_a_time_answers_them_all(server, monkeypatch):
-    monkeypatch.setattr(connection, "FIRST_WAIT", 0.05)
+def test_a_server_that_takes_one_request_at_a_time_answers_them_all(server):
     turn = threading.Lock()
 
     def respond(request):
         if not turn.acquire(blocking=False):
-            return refusal(429)
+            return refusal(429, headers=[("Retry-After", "0.1")])
         time.sleep(0.02)
         turn.release()
         return solving(request)
@@ -165,12 +173,76 @@ def test_a_hosted_reasoning_model_gets_the_parameters_that_it_takes(server):
 
 
 @pytest.mark.parametrize(
-    ("reply", "message", "requests"),
+    ("name", "reply", "note"),
     [
-        (refusal(401, f"Bad key {KEY[:12]}***"), "refused the key (HTTP 401). Set OPENAI_API", 1),
+        ("temperature", refusal(400, "`temperature` is deprecated for this model."), "sampled"),
+        (
+            "seed",
+            Reply([refusal(400, 'Unknown name "seed": Cannot find field.').body], 400),
+            "seed",
+        ),
+        ("seed", Reply({"detail": "Unexpected fields in the request: {'seed'}"}, 422), "seed"),
+    ],
+)
+def test_a_parameter_that_is_refused_in_words_alone_is_left_out(server, name, reply, note):
+    server.respond = lambda request: reply if name in request.body else solving(request)
+    result = stressed(server, temperature=0.5)
+    assert result.value == "53" and note in result.notes[0] + result.notes[1]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        refusal(400, "temperature: range: 0..1"),
+        refusal(400, "Invalid 'temperature': Expected a value <= 2.", param="temperature"),
+        refusal(400, "temperature must be in [0, 2], got 5.0."),
+    ],
+)
+def test_a_value_out_of_range_is_an_error(server, reply):
+    server.respond = lambda request: reply if "temperature" in request.body else solving(request)
+    error = error_of(stressed, server, temperature=5)
+    assert error.reason == "server" and "does not take 5.0 as temperature" in str(error)
+
+
+@pytest.mark.parametrize("obeys", [False, True])
+def test_a_setting_that_the_server_ignores_is_said(server, obeys):
+    def respond(request):
+        reply = chat_reply(f"The answer is 53. {request.body.get('seed') if obeys else ''}")
+        reply.body["usage"]["prompt_tokens"] = 9 + obeys * ("chat_template_kwargs" in request.body)
+        return reply
+
+    server.respond = respond
+    notes = " ".join(stressed(server, temperature=0.7, chat_options={"brief": True}).notes)
+    assert ("ignored the temperature" in notes) == (not obeys)
+    assert ("ignored the chat options (brief)" in notes) == (not obeys)
+
+
+@pytest.mark.parametrize(("added", "continues"), [(0, True), (1, True), (9, False)])
+def test_a_server_that_adds_chat_markup_again_is_noticed(server, added, continues):
+    source = tiny_tokenizer("byte")
+
+    def respond(request):
+        count = len(source(request.body["prompt"]).input_ids) + added
+        return Reply(solving(request).body | {"usage": {"prompt_tokens": count}})
+
+    server.respond = respond
+    if continues:
+        assert stressed(server, tokenizer=source).value == "53"
+    else:
+        assert "Leave the tokenizer out" in str(error_of(stressed, server, tokenizer=source))
+
+
+@pytest.mark.parametrize(
+    ("reply", "message", "tries"),
+    [
+        (
+            refusal(401, f"Bad key {KEY[:12]}***"),
+            "the key (HTTP 401). Set TEMPLATE_LENS_API_KEY",
+            1,
+        ),
         (refusal(404, f"No such model for {KEY}"), '"No such model for [hidden]". Check the', 1),
         (refusal(400, f"Not {KEY[:12]}***89 here"), '"Not [hidden] here"', 1),
-        (refusal(500, "x" * 190 + KEY), "failed 5 times (HTTP 500)", 5),
+        (refusal(500, "x" * 190 + KEY), "failed every time (HTTP 500)", 5),
         (refusal(429), "limiting the rate", 5),
         (refusal(429, headers=[("Retry-After", "3600")]), "limiting the rate", 1),
         (refusal(429, headers=[("Retry-After", "Fri, 01 Jan 2100 00:00:00 GMT")]), "limiting", 1),
@@ -182,23 +254,75 @@ def test_a_hosted_reasoning_model_gets_the_parameters_that_it_takes(server):
         (Reply([KEY]), "malformed", 1),
     ],
 )
-def test_a_fault_of_the_server_is_one_clear_error(server, reply, message, requests):
+def test_a_fault_of_the_server_is_one_clear_error(server, reply, message, tries):
     server.respond = lambda request: reply
     error = error_of(stressed, server)
     assert message in str(error) and server.address in str(error) and KEY[:10] not in str(error)
-    assert (error.reason, len(server.requests)) == ("server", requests)
+    assert (error.reason, sum(map(asks_the_question, server.requests))) == ("server", tries)
 
 
-def test_a_text_that_is_too_long_or_filtered_is_the_fault_of_its_problem(server):
-    server.respond = lambda request: refusal(400, code="content_filter")
-    assert error_of(stressed, server).reason == "refused by the server"
-    server.respond = lambda request: refusal(
-        400, "The maximum context length is 8.", param="messages"
-    )
-    assert error_of(stressed, server).reason == "too long"
+def asks_the_question(request):
+    return QUESTION in str(request.body)
 
 
-def test_a_server_that_is_down():
+BROKEN_OFF = [
+    chat_reply("The answer is 5", "abort"),
+    chat_reply("The answer is 5", "error"),
+    Reply({"error": {"code": 502, "message": "The provider is down"}}),
+]
+PROMPT_TOO_LONG = "The prompt has 9000 tokens, but the model takes at most 8192, prompt and answer"
+
+
+@pytest.mark.parametrize("reply", BROKEN_OFF)
+def test_a_reply_that_broke_off_is_asked_again(server, reply):
+    server.respond = lambda request: solving(request) if server.requests[2:] else reply
+    assert stressed(server).value == "53"
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [
+        *((reply, "failed at the server") for reply in BROKEN_OFF),
+        (refusal(500), "failed at the server"),
+        (refusal(400), "failed at the server"),
+        (refusal(403), "failed at the server"),
+        (Reply({"choices": []}), "failed at the server"),
+        (chat_reply("The answer is 5", "content_filter"), "refused by the server"),
+        (chat_reply(None, refusal="I cannot help."), "refused by the server"),
+        (refusal(400, code="content_filter"), "refused by the server"),
+        (refusal(403, "This model requires moderation: input flagged"), "refused by the server"),
+        (refusal(400, "The maximum context length is 8.", param="messages"), "too long"),
+        (Reply({"detail": PROMPT_TOO_LONG}, 400), "too long"),
+        (refusal(413), "too long"),
+    ],
+)
+def test_a_fault_that_meets_one_text_is_not_the_servers(server, reply, reason):
+    server.respond = lambda request: reply if asks_the_question(request) else solving(request)
+    error = error_of(stressed, server)
+    assert error.reason == reason and "key" not in str(error).lower()
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        chat_reply("41 + 27 = 68", "model_length"),
+        refusal(400, "Could not finish: max_tokens or model output limit was reached."),
+    ],
+)
+def test_any_way_to_reach_the_limit_is_a_cut_off(server, reply):
+    server.respond = lambda request: reply
+    result = stressed(server, tl.Problem(QUESTION, ANSWER))
+    assert {(trial.cut_off, trial.value) for trial in result.trials} == {(True, None)}
+
+
+def test_the_end_of_the_context_is_the_limit_where_it_comes_first(server):
+    too_long = refusal(400, "'max_tokens' is too large: this model's maximum context length is 99")
+    server.respond = lambda request: too_long if request.body["max_tokens"] else solving(request)
+    assert stressed(server).value == "53"
+
+
+def test_a_server_that_is_down(monkeypatch):
+    monkeypatch.setattr(connection, "RETRIES", 1)
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
         address = f"http://127.0.0.1:{unanswered.getsockname()[1]}/v1"
@@ -211,7 +335,7 @@ def test_a_server_that_hangs(server, monkeypatch):
     server.respond = lambda request: over.wait(30) and solving(request)
     error = error_of(stressed, server)
     over.set()
-    assert "timed out" in str(error)
+    assert "timed out" in str(error) and sum(map(asks_the_question, server.requests)) <= 1
 
 
 def test_nothing_goes_to_a_redirect_a_proxy_or_the_environments_address(server, monkeypatch):
@@ -227,6 +351,48 @@ def test_nothing_goes_to_a_redirect_a_proxy_or_the_environments_address(server, 
     assert elsewhere.requests == []
 
 
+OPENAI_VARIABLES = {
+    "OPENAI_API_KEY": "made-up-key",
+    "OPENAI_ORG_ID": "made-up-organisation",
+    "OPENAI_PROJECT_ID": "made-up-project",
+    "OPENAI_CUSTOM_HEADERS": "X-Team: made-up-header\nUser-Agent: made-up-agent",
+}
+
+
+@pytest.mark.parametrize(
+    ("base_url", "gets_them"), [("", False), ("{}/", True), ("{}/other", False), ("{}0", False)]
+)
+def test_openais_variables_go_only_where_they_are_meant_to(
+    server, monkeypatch, base_url, gets_them
+):
+    monkeypatch.delenv("TEMPLATE_LENS_API_KEY")
+    monkeypatch.setenv("OPENAI_BASE_URL", base_url.format(server.address))
+    for name, value in (OPENAI_VARIABLES | {"OPENAI_ADMIN_KEY": "made-up-admin"}).items():
+        monkeypatch.setenv(name, value)
+    tl.stress(tl.load_model(server.address), PROBLEM)
+    assert {str(sent.headers).count("made-up") for sent in server.requests} == {5 * gets_them}
+
+
+@pytest.mark.parametrize(
+    ("address", "is_openai"),
+    [
+        ("https://api.openai.com", True),
+        ("https://EU.api.openai.com:443/v1/", True),
+        ("http://api.openai.com/v1", False),
+        ("https://api.openai.com.example/v1", False),
+        ("https://api.openai.com@example.test/v1", False),
+        ("https://example.test/api.openai.com/v1", False),
+    ],
+)
+def test_openais_own_address_is_told_from_its_likenesses(address, is_openai):
+    assert Address.parse(address).is_openai == is_openai  # it is only parsed
+
+
+def test_a_given_key_comes_before_the_environments(server):
+    tl.load_model(server.address, api_key="given")
+    assert server.requests[0].headers["Authorization"] == "Bearer given"
+
+
 def test_no_secret_is_saved_or_shown(server, tmp_path, capsys):
     secrets = [KEY, "pass-word-42", "query-token-42"]
     server.respond = lambda request: chat_reply(f"{secrets} {request.headers} The answer is 53.")
@@ -237,7 +403,7 @@ def test_no_secret_is_saved_or_shown(server, tmp_path, capsys):
     outputs = [flag for kind in ("json", "html", "csv") for flag in ("-o", tmp_path / f"a.{kind}")]
     assert command("stress", QUESTION, *flags, *outputs) == 0
     assert command("run", data, "--analysis", "stress", *flags, "-o", tmp_path / "run") == 0
-    assert command("classify", QUESTION, *flags) == 2
+    assert command("probe", QUESTION, *flags) == 2
     sent = server.requests[0]
     secrets.append(b64encode(b"ola:pass-word-42").decode())
     assert sent.headers["Authorization"] == f"Basic {secrets[-1]}"
@@ -255,13 +421,14 @@ def test_an_unreadable_address_is_not_repeated(server, start):
 
 
 def test_a_key_that_cannot_be_sent_is_not_repeated(server, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\nmore")
+    monkeypatch.setenv("TEMPLATE_LENS_API_KEY", f"{KEY}\nmore")
     assert "line break" in str(error_of(tl.load_model, server.address))
 
 
 def test_a_server_needs_no_key(server, monkeypatch):
-    monkeypatch.delenv("OPENAI_API_KEY")
+    monkeypatch.delenv("TEMPLATE_LENS_API_KEY")
     assert stressed(server).value == "53"
+    assert "Authorization" not in server.requests[0].headers
 
 
 def test_among_several_models_one_must_be_named(server):

@@ -24,7 +24,7 @@ ROWS = [
 
 @pytest.fixture
 def data(tmp_path, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("TEMPLATE_LENS_API_KEY", KEY)
     return write_data(tmp_path / "data.jsonl", ROWS)
 
 

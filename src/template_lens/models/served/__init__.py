@@ -1,1 +1,1 @@
-"""Models behind an OpenAI-compatible server. They only write."""
+"""Models behind an OpenAI-compatible server."""

@@ -1,212 +1,146 @@
-"""Requests to one server: retried within bounds, and with each fault as one clear error."""
+"""Requests to one server. The `openai` client repeats them, and each fault becomes one error."""
 
 import os
-import random
-import re
 import ssl
 import threading
-import time
 from collections.abc import Mapping
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
-from importlib.util import find_spec
 from typing import Any, TypeVar
 
+import openai
 from pydantic import BaseModel
 
 from template_lens.errors import TemplateLensError
-from template_lens.models.served.address import KEY_VARIABLE, Address
-from template_lens.printable import one_line
+from template_lens.models.served import faults
+from template_lens.models.served.address import Address
+from template_lens.models.served.faults import Fault, ServerError
+from template_lens.models.served.replies import Ending
 
 Reply = TypeVar("Reply", bound=BaseModel)
+Number = TypeVar("Number", int, float)
+Body = Mapping[str, Any]
 
-TIMEOUT_VARIABLE = "TEMPLATE_LENS_TIMEOUT"
-TRIES = 5
-FIRST_WAIT = 0.5
-LONGEST_WAIT = 120.0
-_DEFAULT_TIMEOUT = 300.0
+RETRIES = 4
 _CONNECT_TIMEOUT = 10.0
-_BUSY = (408, 409, 429)
-_BAD_REQUEST = (400, 413, 422)
-_ABOUT_CONTENT = ("content_filter", "content_policy_violation", "invalid_prompt")
-_ABOUT_LENGTH = re.compile(r"context|too (?:long|large)|maximum (?:model )?len", re.IGNORECASE)
-
-
-class ServerError(TemplateLensError):
-    """With the reason "server", no other problem would fare better, and a run stops."""
-
-    def __init__(self, message: str, reason: str = "server", parameter: str | None = None) -> None:
-        super().__init__(message, reason)
-        # The parameter of the request that the server refused, if it named one.
-        self.parameter = parameter
 
 
 class Connection:
+    """Any number of threads may ask. At most `at_once` requests are under way."""
+
     def __init__(self, address: Address) -> None:
         self.address = address
-        self._timeout = _timeout()
+        self.at_once = _setting("TEMPLATE_LENS_REQUESTS", 8, 1000, "a whole number, up to 1000")
+        self._timeout = _setting("TEMPLATE_LENS_TIMEOUT", 300.0, 1e6, "a number of seconds")
         self._client = _open_client(address, self._timeout)
-        # A rate limit holds back every request, not only the one that met it.
-        self._not_before = 0.0
+        self._turns = threading.Semaphore(self.at_once)
         self._answered = 0
+        self._outage: Fault | None = None
 
     def ask(
-        self,
-        path: str,
-        body: Mapping[str, Any] | None,
-        shape: type[Reply],
-        given_up: threading.Event | None = None,
+        self, path: str, body: Body | None, shape: type[Reply], harmless: Body | None = None
     ) -> Reply:
-        """Post the body, or get the path if there is none. Setting `given_up` ends the retries."""
-        import openai
+        """Post the body, or get the path if there is none.
 
-        given_up = given_up or threading.Event()
-        tries, answered = 0, self._answered
-        while True:
-            self._await_turn(given_up)
-            try:
-                reply = shape.model_validate(self._send(path, body))
-                self._answered += 1
+        After a fault of unknown cause, the `harmless` text is sent in place of the body's. If the
+        server answers that, the fault lies with one text, and is no reason to stop a run.
+        """
+        earlier_outage = self._outage
+        with self._turns:
+            if self._outage is not None and self._outage is not earlier_outage:
+                raise ServerError(self._outage, self.address)
+            reply = self._send_in_turn(path, body, shape)
+            if not isinstance(reply, Fault):
                 return reply
-            except (ValueError, RecursionError):
-                fault = self._fault(
-                    f"sent a malformed reply to {path}. Check that it is an OpenAI-compatible "
-                    "server, whose address usually ends in /v1."
-                )
-                break
-            except openai.APIError as error:
-                # While others get through a rate limit, this request only awaits its turn.
-                is_queued = getattr(error, "status_code", 0) == 429 and answered < self._answered
-                tries, answered = 1 if is_queued else tries + 1, self._answered
-                fault, wait = self._explain(error, path, tries), _wait_after(error, tries)
-            if wait is None or wait > LONGEST_WAIT or tries == TRIES:
-                break
-            self._not_before = max(self._not_before, time.monotonic() + wait)
-        # Raised out here, it is not chained to the client's error, which may hold the key.
-        raise fault
+            if reply.reason == "server" and body and harmless:
+                other = self._send(path, {**body, **harmless}, shape, retries=0)
+                if isinstance(other, Fault) and other.reason == "server":
+                    self._outage = reply
+                else:
+                    reply = reply.of_one_text()
+        raise ServerError(reply, self.address)
 
-    def _await_turn(self, given_up: threading.Event) -> None:
-        while not given_up.is_set() and (wait := self._not_before - time.monotonic()) > 0:
-            given_up.wait(wait)
-        if given_up.is_set():
-            raise self._fault("was not asked, since another request failed.")
+    def _send_in_turn(self, path: str, body: Body | None, shape: type[Reply]) -> Reply | Fault:
+        """While others get through a rate limit, a request that meets it only awaits its turn."""
+        while True:
+            answered = self._answered
+            reply = self._send(path, body, shape, RETRIES)
+            if not (isinstance(reply, Fault) and reply.status == 429 and answered < self._answered):
+                return reply
 
-    def _send(self, path: str, body: Mapping[str, Any] | None) -> object:
-        if body is None:
-            return self._client.get(path, cast_to=object)
-        return self._client.post(path, body=dict(body), cast_to=object)
-
-    def _explain(self, error: Exception, path: str, tries: int) -> ServerError:
-        import openai
-
-        if isinstance(error, openai.APITimeoutError):
-            return self._fault(
-                f"timed out. Check that it is running, or allow it more than {self._timeout:g} "
-                f"seconds with {TIMEOUT_VARIABLE}."
-            )
-        if not isinstance(error, openai.APIStatusError):
-            return self._fault(
-                f"could not be reached{self._quoted(error.__cause__)}. Check the address, and "
-                "that the server is running."
-            )
-        status, said = error.status_code, self._quoted(_message_in(error.body))
-        if status in (401, 403):
-            # Its own words stay out: servers echo a part of the key, which could not be found.
-            what = "refused the key" if self.address.authorization else "wants a key"
-            return self._fault(f"{what} (HTTP {status}). Set {KEY_VARIABLE} to one that it takes.")
-        if 300 <= status < 400:
-            return self._fault(
-                f"redirects to another address (HTTP {status}), and nothing is sent there. Give "
-                "the final address yourself."
-            )
-        if status == 429:
-            return self._fault(f"is limiting the rate of requests (HTTP 429){said}. Try later.")
-        if status in _BAD_REQUEST and _ABOUT_LENGTH.search(said):
-            return self._fault(
-                f"finds the text too long{said}. Shorten it, or lower max_new_tokens.", "too long"
-            )
-        if status in _BAD_REQUEST and error.code in _ABOUT_CONTENT:
-            return self._fault(f"refused this text{said}. Reword it.", "refused by the server")
-        if status >= 500 or status in _BUSY:
-            return self._fault(
-                f"failed {tries} times (HTTP {status}){said}. See the server's log, and try again."
-            )
-        other_way = " Without a tokenizer, chat is used instead." * (path == "/completions")
-        return self._fault(
-            f"refused a request to {path} (HTTP {status}){said}. Check the served name, and the "
-            f"address, which usually ends in /v1.{other_way}",
-            parameter=str(error.param),
-        )
-
-    def _quoted(self, said: object) -> str:
-        text = one_line(self.address.without_any_secret(str(said or "")), 200).rstrip(".")
-        return f': "{text}"' if text else ""
-
-    def _fault(
-        self, what: str, reason: str = "server", parameter: str | None = None
-    ) -> ServerError:
-        return ServerError(f"The server at {self.address.shown} {what}", reason, parameter)
+    def _send(
+        self, path: str, body: Body | None, shape: type[Reply], retries: int
+    ) -> Reply | Fault:
+        """A fault is returned, so that no error is chained to the client's, which holds the key."""
+        options: openai.RequestOptions = {
+            "max_retries": retries,
+            "headers": {"Authorization": self.address.authorization or openai.Omit()},
+        }
+        try:
+            if body is None:
+                sent = self._client.get(path, cast_to=object, options=options)
+            else:
+                sent = self._client.post(path, body=dict(body), cast_to=object, options=options)
+            reply = shape.model_validate(sent)
+        except openai.APIStatusError as error:
+            return faults.of_status(error.status_code, error.body, path, body or {}, self.address)
+        except openai.APITimeoutError:
+            return faults.timed_out(self._timeout)
+        except openai.APIError as error:
+            return faults.unreachable(error.__cause__, self.address)
+        except (ValueError, RecursionError):
+            return faults.malformed(path)
+        self._answered += 1
+        return reply
 
 
-def _open_client(address: Address, timeout: float) -> Any:
-    if find_spec("openai") is None:
-        raise TemplateLensError(
-            "A served model needs the extra 'served'. Install it: "
-            "pip install 'template-lens[served]'",
-            "missing extra",
-        )
-    import openai
+class _Http(openai.DefaultHttpxClient):
+    """Tells the client what to repeat: a reply that broke off, but not one that took too long."""
 
+    def send(self, request: Any, **options: Any) -> Any:
+        try:
+            response = super().send(request, **options)
+        except Exception as error:
+            # By name, since the client's releases differ in their HTTP library.
+            if type(error).__name__ == "ReadTimeout":
+                raise openai.APITimeoutError(request) from None
+            raise
+        with suppress(ValueError):
+            if response.is_success and Ending.model_validate_json(response.read()).is_broken_off:
+                response.status_code = faults.BROKEN_OFF
+        return response
+
+
+class _Stranger(openai.OpenAI):
+    """A client for any other address. It sends none of the headers that OPENAI_* variables fill."""
+
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        return {
+            "Accept": "application/json",
+            "Content-Type": "application/json",
+            "User-Agent": "template-lens",
+        }
+
+
+def _open_client(address: Address, timeout: float) -> openai.OpenAI:
     # With trust_env off there is no proxy, but a private certificate authority must still work.
     has_own_roots = os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR")
-    transport = openai.DefaultHttpxClient(
-        follow_redirects=False,
-        trust_env=False,
-        verify=ssl.create_default_context() if has_own_roots else True,
-    )
-    return openai.OpenAI(
+    return (openai.OpenAI if address.is_openai else _Stranger)(
         base_url=address.base,
         api_key="none",
-        default_headers={"Authorization": address.authorization} if address.authorization else None,
         default_query=address.query,
         timeout=openai.Timeout(timeout, connect=min(timeout, _CONNECT_TIMEOUT)),
-        # The client's own retries would repeat a time-out, and know nothing of other requests.
-        max_retries=0,
-        http_client=transport,
+        http_client=_Http(
+            follow_redirects=False,
+            trust_env=False,
+            verify=ssl.create_default_context() if has_own_roots else True,
+        ),
     )
 
 
-def _timeout() -> float:
-    text = os.environ.get(TIMEOUT_VARIABLE, "").strip()
+def _setting(variable: str, default: Number, most: Number, wanted: str) -> Number:
+    text = os.environ.get(variable, "").strip()
     with suppress(ValueError):
-        if 0 < (seconds := float(text or _DEFAULT_TIMEOUT)) < 1e6:
-            return seconds
-    raise TemplateLensError(f"{TIMEOUT_VARIABLE} is {text!r}. Set it to a number of seconds.")
-
-
-def _wait_after(error: Exception, tries: int) -> float | None:
-    """The seconds until another try, or None where one would not help."""
-    import openai
-
-    backoff: float = FIRST_WAIT * 2 ** (tries - 1) * random.uniform(0.75, 1)
-    if not isinstance(error, openai.APIStatusError):
-        return None if isinstance(error, openai.APITimeoutError) else backoff
-    if error.status_code < 500 and error.status_code not in _BUSY:
-        return None
-    return max(backoff, _asked_wait(error.response.headers))
-
-
-def _asked_wait(headers: Mapping[str, str]) -> float:
-    with suppress(KeyError, ValueError):
-        return float(headers["retry-after-ms"]) / 1000
-    with suppress(KeyError, ValueError):
-        return float(headers["retry-after"])
-    with suppress(KeyError, ValueError, OverflowError):
-        return parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time()
-    return 0.0
-
-
-def _message_in(body: object) -> object:
-    if isinstance(body, dict):
-        return body.get("message") or body.get("detail") or body.get("error")
-    return body
+        if 0 < (value := type(default)(text or default)) <= most:
+            return value
+    raise TemplateLensError(f"{variable} is {text!r}. Set it to {wanted}.")

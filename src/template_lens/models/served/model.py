@@ -1,127 +1,112 @@
 """A served model, as the analyses use it. Without a tokenizer, nothing here imports torch."""
 
-import threading
+import time
 from collections.abc import Sequence
+from functools import cached_property
 from importlib.metadata import version
-from multiprocessing.pool import ThreadPool
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, cast
 
 from template_lens import progress
 from template_lens.errors import TemplateLensError
-from template_lens.models.context import Context
-from template_lens.models.served.address import Address
-from template_lens.models.served.connection import Connection, ServerError
-from template_lens.models.served.endpoints import Chat, Completions
-from template_lens.models.served.replies import ChatCompletion, Completion, ModelList
+from template_lens.models.backend import Ability, Backend, Start
+from template_lens.models.served import writing
+from template_lens.models.served.reading import CannotReadError, Scorer, ServedReader
+from template_lens.models.served.server import Server
 from template_lens.printable import one_line
-from template_lens.results.records import ModelInfo
+from template_lens.results.records import ModelInfo, Usage
+from template_lens.text.answer import Answer
 
 if TYPE_CHECKING:
     from template_lens.models.tokenizer import Tokenizer
 
 REQUESTS_AT_ONCE = 8
-_NAMES_SHOWN = 10
-_SAMPLED = "The server takes no temperature for this model, so its answers are sampled."
+_NAME_THE_TOKENIZER = "Name its tokenizer with --tokenizer, or tokenizer= in Python."
+_LOAD_IT = "Load the model by its name or its folder. A served one can classify, trace and stress."
 
 
-class Served(NamedTuple):
-    text: str
-    cut_off: bool
-    # In the request and the reply, as the server counts them.
-    tokens: int
-
-
-class ServedModel:
+class ServedModel(Backend):
     """What `load_model` returns for an address. Its attributes are internal."""
 
     def __init__(
-        self, address: Address, name: str | None, tokenizer: "Tokenizer | None", hint: object = None
+        self, server: Server, tokenizer: "Tokenizer | None", scorer: Scorer | None = None
     ) -> None:
-        """Without a `name`, the server is asked for its models. `hint` may be one of them."""
-        self._connection = Connection(address)
-        self._endpoint = Chat() if tokenizer is None else Completions(tokenizer)
-        self._name = name or self._only_model(hint)
-        # The parameters that this server turned out not to take.
-        self._refused: set[str] = set()
-        self.tokenizer = self._endpoint.tokenizer
-        # Whether it can be given the opening of its answer.
+        self._server, self._tokenizer, self._scorer = server, tokenizer, scorer
+        self._obedience = writing.Obedience(server)
+        self.tokenizer = tokenizer or cast("Tokenizer", writing.ServerMarkup())
         self.continues = tokenizer is not None
+        self.at_once = server.at_once
         self.info = ModelInfo(
-            name=address.without_secrets(self._name),
+            name=server.address.without_secrets(server.name),
             revision=None,
             dtype="served",
-            device=address.shown,
+            device=server.address.shown,
             parameters=0,
             versions={package: version(package) for package in ("template-lens", "openai")},
+            top_logprobs=scorer.width if scorer else None,
         )
+
+    def why_not(self, ability: Ability) -> str | None:
+        match ability:
+            case "continue" if self._tokenizer is None:
+                return (
+                    f"Through chat, a served model starts each answer anew. {_NAME_THE_TOKENIZER}"
+                )
+            case "read" if isinstance(self._reading, str):
+                return self._reading
+            case "score":
+                return f"A server gives only the likeliest tokens. {_LOAD_IT}"
+            case "inspect":
+                return f"A server does not show it. {_LOAD_IT}"
+        return None
+
+    def prepared_for(self, ability: Ability) -> Backend:
+        return self._reading if ability == "read" and not isinstance(self._reading, str) else self
+
+    def open_reader(self) -> ServedReader:
+        assert self._scorer is not None, "require(model, 'read') gives the model that reads"
+        return ServedReader(self._scorer)
+
+    def write(self, starts: Sequence[Start], temperature: float) -> tuple[list[Answer], Usage]:
+        def write_one(start: Start) -> writing.Written:
+            return writing.write(self._server, self.tokenizer, start, temperature)
+
+        started, written = time.perf_counter(), {}
+        with progress.bar("Writing", len(starts)) as advance:
+            for index, own in self._server.side_by_side(write_one, starts):
+                written[index] = own
+                advance(1)
+        if starts:
+            self._obedience.check(self.tokenizer, starts[0], temperature)
+        seconds, tokens = time.perf_counter() - started, sum(own.tokens for own in written.values())
+        answers = [written[index].answer for index in range(len(starts))]
+        return answers, Usage(seconds=seconds, forward_passes=0, tokens=tokens)
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (_SAMPLED,) if "temperature" in self._refused else ()
+        return tuple(self._obedience.notes)
 
-    def write(
-        self,
-        contexts: Sequence[Context],
-        *,
-        max_new_tokens: Sequence[int],
-        temperature: float,
-        seeds: Sequence[int],
-        openings: Sequence[str],
-    ) -> list[Served]:
-        """The rest of an answer to each context. The first fault ends all the requests."""
-        bodies = [
-            {"model": self._name, "max_tokens": limit, "temperature": temperature}
-            | ({"seed": seed} if temperature else {})
-            | self._endpoint.request(context, opening)
-            for context, opening, limit, seed in zip(
-                contexts, openings, max_new_tokens, seeds, strict=True
-            )
-        ]
-        given_up = threading.Event()
-
-        def ask(index: int) -> tuple[int, Served]:
-            return index, self._ask(bodies[index], given_up)
-
-        written = {}
-        # This pool's threads are daemons, so Ctrl-C does not wait for a slow reply.
-        with ThreadPool(REQUESTS_AT_ONCE) as pool, progress.bar("Writing", len(bodies)) as advance:
-            try:
-                for index, served in pool.imap_unordered(ask, range(len(bodies))):
-                    written[index] = served
-                    advance(1)
-            finally:
-                given_up.set()
-        return [written[index] for index in range(len(bodies))]
-
-    def _ask(self, body: dict[str, Any], given_up: threading.Event) -> Served:
-        """Hosted reasoning models refuse a temperature, and have another name for the limit."""
-        sent = {key: value for key, value in body.items() if key not in self._refused}
-        if "max_tokens" not in sent:
-            sent["max_completion_tokens"] = body["max_tokens"]
-        shape: type[Completion | ChatCompletion] = self._endpoint.reply
+    @cached_property
+    def _reading(self) -> "ServedModel | str":
+        """This model, ready to be read, or else why it cannot be."""
+        if self._scorer is not None:
+            return self
         try:
-            reply = self._connection.ask(self._endpoint.path, sent, shape, given_up)
-        except ServerError as error:
-            if error.parameter not in {"max_tokens", "temperature", "seed"} & set(sent):
-                raise
-            self._refused.add(error.parameter)
-            return self._ask(body, given_up)
-        choice = reply.choices[0]
-        text = self._connection.address.without_secrets(choice.text)
-        return Served(text.encode(errors="replace").decode(), choice.cut_off, reply.tokens)
+            tokenizer = self._tokenizer or self._named_tokenizer()
+            return ServedModel(self._server, tokenizer, Scorer(self._server, tokenizer))
+        except CannotReadError as error:
+            return str(error)
 
-    def _only_model(self, hint: object) -> str:
-        names = [model.id for model in self._connection.ask("/models", None, ModelList).data]
-        if len(names) == 1 or hint in names:
-            return names[0] if len(names) == 1 else str(hint)
-        address = self._connection.address
-        listed = one_line(address.without_secrets(", ".join(names[:_NAMES_SHOWN])), 600)
-        more = ", and more" if len(names) > _NAMES_SHOWN else ""
-        raise TemplateLensError(
-            f"The server at {address.shown} lists "
-            + (f"{len(names)} models: {listed}{more}" if names else "no model")
-            + ". Name the one to ask with --served-name, or served_name= in Python."
-        )
+    def _named_tokenizer(self) -> "Tokenizer":
+        """A server may have chosen this name, so no code that comes with it is trusted."""
+        from template_lens.models.loading import load_tokenizer
+
+        try:
+            return load_tokenizer(self.info.name)
+        except TemplateLensError:
+            raise CannotReadError(
+                f"They are read by token, and no tokenizer was found under the served name, "
+                f"{one_line(self.info.name, 100)}. {_NAME_THE_TOKENIZER}"
+            ) from None
 
     def __repr__(self) -> str:
         return f"<Model {self.info.name}, served at {self.info.device}>"
