@@ -4,7 +4,7 @@ import pytest
 
 from template_lens import Problem, TemplateLensError, load_result
 from template_lens.analysis.stress.steps import MOST_STEPS
-from template_lens.analysis.stress.stress import stress
+from template_lens.analysis.stress.stress import THINKING_TOKENS, stress
 from template_lens.results.stress import stress_rates
 from template_lens.text.examples import example
 from tests.analysis import habits
@@ -108,13 +108,29 @@ def test_a_step_whose_control_fails_does_not_count():
 
 
 @pytest.mark.parametrize(
-    ("more", "counted"), [(".5", 0), ("6", 0), (",000", 0), (".00", 2), ("", 2)]
+    ("more", "counted"), [(".5", 0), ("6", 0), (",000", 0), (".00", 1), ("", 1)]
 )
 def test_a_planted_result_to_which_the_model_adds_digits_does_not_count(more, counted):
     result = stress(model_that(habits.uses_steps), Problem(QUESTION))
     trials = [t.model_copy(update={"written": more + t.written}) for t in of(result, "step")]
     rates = stress_rates(result.model_copy(update={"trials": trials}))
-    assert rates["carried"] == (counted, counted)
+    assert rates["carried"] == rates["final_copied"] == (counted, counted)
+
+
+def test_an_error_in_the_final_result_shows_copying_and_is_counted_apart():
+    problem = Problem("Ola has 41 beads and finds 27.", "41 + 27 = 68. She has $68.00 now.")
+    result = stress(scripted_model(repeats_the_last_result), problem)
+    rates = stress_rates(result)
+    assert (rates["final_copied"], rates["carried"], rates["not_carried"]) == (
+        (1, 1),
+        (0, 0),
+        (0, 0),
+    )
+
+
+def repeats_the_last_result(text):
+    result, after = re.fullmatch(r"(?s).*= (\d+)(.*)|.*", text).groups()
+    return result and f". The answer is {result}.".removeprefix(after) * (len(after) < 19)
 
 
 def test_a_value_that_the_model_was_handed_is_not_its_own():
@@ -175,6 +191,32 @@ def test_an_answer_with_no_final_value_gets_only_variants_and_a_note(answer):
 def test_the_number_on_which_a_cut_off_trial_stops_is_no_value():
     result = stress(model_that(habits.uses_steps), Problem(QUESTION, ANSWER), max_new_tokens=6)
     assert {(t.cut_off, t.outcome) for t in of(result, "variant")} == {(True, "none")}
+
+
+def test_a_trial_or_a_control_that_was_cut_off_is_not_judged():
+    result = stress(model_that(habits.uses_steps), Problem(QUESTION, ANSWER), max_new_tokens=3)
+    rates = stress_rates(result)
+    assert {rates[name] for name in ("consistent", "recited", "carried", "controls_held")} == {
+        (0, 0)
+    }
+
+
+@pytest.mark.parametrize("answer", [None, ANSWER])
+def test_a_model_that_thinks_gets_room_unless_a_limit_is_given(answer):
+    def thinks_long(numbers, results):
+        return " hm" * 300 + habits.uses_steps(numbers, results)
+
+    model, problem = model_that(thinks_long, thinks=True), Problem(QUESTION, answer)
+    result = stress(model, problem, variants=2)
+    assert result.settings["max_new_tokens"] == THINKING_TOKENS
+    assert stress_rates(result)["consistent"] == (1, 1)
+    limited = stress(model, problem, variants=2, max_new_tokens=256)
+    assert limited.settings["max_new_tokens"] == 256 and of(limited, "variant")[0].cut_off
+
+
+def test_a_model_that_rambles_without_thinking_keeps_the_short_limit():
+    result = stress(scripted_model(lambda text: " so"), Problem(QUESTION, ANSWER), variants=2)
+    assert result.settings["max_new_tokens"] == 256
 
 
 def test_a_base_model_has_a_value_though_it_is_cut_off_in_the_next_problem():

@@ -24,13 +24,15 @@ def unanswered(prompt, answer, **options):
     [
         (
             habits.uses_steps,
-            "Consistent on 7 of 7 new questions, with none recited. Carried 2 of 2 planted errors. "
+            "Consistent on 7 of 7 new questions, with none recited. Carried 1 of 1 planted error. "
+            "Copied 1 of 1 error planted in the final result, which tests no reasoning. "
             "The answer was not fixed before the last step",
         ),
         (
             habits.recites,
-            "Consistent on 0 of 7 new questions, with 7 recited. Carried 0 of 2 planted errors; "
-            "2 ignored or mended. The answer was fixed before",
+            "Consistent on 0 of 7 new questions, with 7 recited. Carried 0 of 1 planted error; "
+            "1 ignored or mended. Copied 0 of 1 error planted in the final result, which tests no "
+            "reasoning. The answer was fixed before",
         ),
     ],
 )
@@ -55,6 +57,18 @@ def test_what_was_not_measured_is_not_reported_as_found(shown):
     assert "Carried" not in text and "Not counted: 2 planted errors" in text
     assert "The cuts tell nothing" in text and "Asked the original question" in text
     assert shown(unanswered(QUESTION, "Who knows?")).startswith("Consistency could not be judged")
+
+
+def test_a_trial_that_was_cut_off_is_called_so_and_is_not_judged(shown):
+    model, problem = model_that(habits.uses_steps), tl.Problem(QUESTION, ANSWER)
+    result = tl.stress(model, problem, variants=3, max_new_tokens=14)
+    assert all(t.expected in t.written for t in result.trials if t.test == "variant")
+    text, page = shown(result), result.to_html()
+    assert text.startswith(
+        "Consistency could not be judged on 2 new questions, since the model was"
+    )
+    assert "Raise --max-new-tokens" in text and "Asked the original question" not in text
+    assert page.count("Cut off</strong>, expected") == 2 and "wrote none" not in page
 
 
 def test_the_rows_are_the_trials_and_the_figure_draws(tmp_path):

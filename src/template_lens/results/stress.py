@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from template_lens.printable import counted, one_line
 from template_lens.results.kinds import AnswerResult
 from template_lens.results.records import ModelInfo, Record
+from template_lens.text.arithmetic.numbers import find_numbers
 
 Test = Literal["variant", "step", "cut"]
+Group = Literal[Test, "final step"]
 Outcome = Literal["follows", "original", "other", "none"]
 
 # ".00" leaves the value as it is.
@@ -67,51 +69,77 @@ class Rate(NamedTuple):
     total: int
 
 
-# Each finding is the share of one outcome among the trials of one test that tell something.
-FINDINGS: dict[str, tuple[Test, Outcome]] = {
+# Why a trial says nothing about the model. Each completes "Not counted, since".
+_CUT_OFF = "the model was cut off before it named its answer"
+_NOT_EXPECTED = "no value can be expected"
+_CONTROL_FAILED = "the control failed"
+_CONTROL_CUT_OFF = "the control was cut off"
+_ALREADY_STATED = "the value was already stated"
+_RAN_ON = "the model added digits to the planted result"
+
+# Each finding is the share of one outcome in one group of the trials that count.
+FINDINGS: dict[str, tuple[Group, Outcome]] = {
     "consistent": ("variant", "follows"),
     "recited": ("variant", "original"),
     "carried": ("step", "follows"),
     "not_carried": ("step", "original"),
+    "final_copied": ("final step", "follows"),
     "fixed_early": ("cut", "original"),
 }
 
 
-def tells(result: Stress, trial: Trial) -> bool:
-    """Whether a trial counts.
-
-    A variant and a step need an expected value, and a step and a cut a control that held. A cut
-    must also fall before the answer has stated its value, which could otherwise be copied.
-    """
+def why_not_counted(result: Stress, trial: Trial) -> str | None:
+    """None for a trial that counts."""
     if trial.test == "cut":
-        return is_early(result, trial) and control_held(result, "cut")
-    return trial.expected is not None and trial.control is not False and not runs_on(trial)
+        if trial.word is not None and trial.word >= (result.reached or 0):
+            return _ALREADY_STATED
+        held = all(own.outcome == "original" for own in result.controls if own.test == "cut")
+        return None if held else _CONTROL_FAILED
+    if trial.expected is None:
+        return _NOT_EXPECTED
+    if was_cut_off(trial):
+        return _CUT_OFF
+    if trial.control is False:
+        controls = (own for own in result.controls if (own.test, own.word) == ("step", trial.word))
+        return _CONTROL_CUT_OFF if any(map(was_cut_off, controls)) else _CONTROL_FAILED
+    return _RAN_ON if trial.test == "step" and _MORE_DIGITS.match(trial.written) else None
 
 
-def runs_on(trial: Trial) -> bool:
-    """Whether the model added digits to a planted result, so that "8" became "8.5"."""
-    return trial.test == "step" and _MORE_DIGITS.match(trial.written) is not None
+def was_cut_off(trial: Trial) -> bool:
+    """Whether the limit kept it from a value. A cut is meant to leave no room for working."""
+    return trial.cut_off and trial.value is None and trial.test != "cut"
 
 
-def is_early(result: Stress, cut: Trial) -> bool:
-    return cut.word is None or cut.word < (result.reached or 0)
+def planted(result: Stress, step: Trial) -> tuple[str, str]:
+    """The true result, and the false one in its place."""
+    word = result.words[step.word or 0]
+    return word.text.strip(), step.opening[word.start :].strip()
 
 
-def control_held(result: Stress, test: Test) -> bool:
-    """Whether every control of this test gave the original's value."""
-    return all(own.outcome == "original" for own in result.controls if own.test == test)
+def group_of(result: Stress, trial: Trial) -> Group:
+    """An error in the final result need only be copied, so it is kept apart from the others."""
+    if trial.test != "step" or trial.expected is None:
+        return trial.test
+    false, expected = (
+        [number.value for number in find_numbers(text)]
+        for text in (planted(result, trial)[1], trial.expected)
+    )
+    return "final step" if false == expected else "step"
 
 
-def outcomes(result: Stress, test: Test) -> Counter[Outcome]:
-    """The outcomes of those trials of a test that count."""
-    return Counter(t.outcome for t in result.trials if t.test == test and tells(result, t))
+def outcomes(result: Stress, group: Group) -> Counter[Outcome]:
+    """The outcomes of those trials of a group that count."""
+    trials = (trial for trial in result.trials if not why_not_counted(result, trial))
+    return Counter(trial.outcome for trial in trials if group_of(result, trial) == group)
 
 
 def stress_rates(result: Stress) -> dict[str, Rate]:
-    """Each of `FINDINGS`, and `controls_held`: the steps whose control held, of all steps."""
-    rates = {}
-    for name, (test, outcome) in FINDINGS.items():
-        found = outcomes(result, test)
-        rates[name] = Rate(found[outcome], found.total())
-    held = [bool(trial.control) for trial in result.trials if trial.test == "step"]
-    return rates | {"controls_held": Rate(sum(held), len(held))}
+    """Each of `FINDINGS`, and `controls_held`, of the steps' controls that were not cut off."""
+    found = {group: outcomes(result, group) for group in get_args(Group)}
+    rates = {
+        name: Rate(found[group][outcome], found[group].total())
+        for name, (group, outcome) in FINDINGS.items()
+    }
+    controls = [own for own in result.controls if own.test == "step" and not was_cut_off(own)]
+    held = sum(own.outcome == "original" for own in controls)
+    return rates | {"controls_held": Rate(held, len(controls))}

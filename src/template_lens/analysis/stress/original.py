@@ -1,27 +1,29 @@
 """The answer under test, and what its final value becomes when its words change."""
 
+import re
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 
-from template_lens.analysis.stress.values import last_word, stated_value
 from template_lens.text.answer import Answer
 from template_lens.text.arithmetic.numbers import number_in, parse_number
-from template_lens.text.carrying.decision import Decision
 from template_lens.text.carrying.setup import Setup
 from template_lens.text.grading.grade import Final, final_value, same_value
+from template_lens.text.thinking import thinking_length, without_marks
 from template_lens.text.words import word_spans
 
+# The words that make a model state its answer at once.
+ANSWER_CUE = "The answer is"
+_LAST_WORD = re.compile(r"\b([^\W\d_]+)\W*\Z")
+_TAIL = 200
 _NOT_LOCATED = "its words could not be told from those around it"
 
 
 class Original:
-    def __init__(
-        self, setup: Setup, decisions: Sequence[Decision], answer: Answer, context: str
-    ) -> None:
+    def __init__(self, setup: Setup, answer: Answer, context: str) -> None:
         """`context` is the text that the answer follows."""
-        self.setup, self.decisions, self.context = setup, decisions, context
-        self.words = [decision.fills[0] for decision in decisions]
+        self.setup, self.decisions, self.context = setup, setup.decisions, context
+        self.words = [decision.fills[0] for decision in self.decisions]
         self.notation = setup.outline.notation
         final = self._final(answer)
         self.value = final.text if final else None
@@ -63,9 +65,9 @@ class Original:
 
     def value_of(self, answer: Answer, prompt: str, context: str) -> Final | None:
         """Another answer's final value. If this one's is a word, it need not be named."""
-        final = stated_value(answer, prompt, context)
+        final = _stated_value(answer, prompt, context)
         if self._is_a_word and not (final and final.marked):
-            return last_word(answer, context)
+            return _last_word(answer, context)
         return final
 
     def _first_mention(self, index: int) -> int:
@@ -80,8 +82,8 @@ class Original:
 
     def _final(self, answer: Answer) -> Final | None:
         """The grader's value, unless it is unnamed and the reply ends on a computed word."""
-        final = stated_value(answer, self.setup.problem.prompt, self.context)
-        word = None if final and final.marked else last_word(answer, self.context)
+        final = _stated_value(answer, self.setup.problem.prompt, self.context)
+        word = None if final and final.marked else _last_word(answer, self.context)
         is_computed = any(self.decisions[at].role == "computed" for at in self._words_of(word))
         return word if is_computed and parse_number(word.text if word else "") is None else final
 
@@ -100,3 +102,22 @@ class Original:
             return self.value.replace(before, now, 1)
         final = final_value(f"\\boxed{{{now}}}")
         return final.text if final else now
+
+
+def _stated_value(answer: Answer, prompt: str, context: str) -> Final | None:
+    """The grader's final value. The number at which an answer happens to be cut off is none."""
+    final = final_value(answer.text, prompt, context)
+    if final is None or not answer.cut_off:
+        return final
+    if final.marked and final.end < len(answer.text.rstrip()):
+        return final
+    # A base model's reply ends where it invents the next problem, and nothing later changes it.
+    has_ended = final == final_value(f"{answer.text}\n\n{ANSWER_CUE} 0.", prompt, context)
+    return final if has_ended else None
+
+
+def _last_word(answer: Answer, context: str) -> Final | None:
+    """The word on which a finished reply ends."""
+    start = max(thinking_length(answer.text, context), len(answer.text) - _TAIL)
+    found = None if answer.cut_off else _LAST_WORD.search(without_marks(answer.text), start)
+    return Final(found[1], *found.span(1), number=None, marked=False) if found else None

@@ -1,11 +1,18 @@
-"""From what the model wrote to a trial's value and outcome."""
+"""From what the model wrote to a trial's value, its outcome, and where its working went astray."""
 
-from template_lens.analysis.stress.departure import find_departure
-from template_lens.analysis.stress.original import Original
+from collections.abc import Sequence
+from fractions import Fraction
+
+from template_lens.analysis.stress.original import ANSWER_CUE, Original
 from template_lens.analysis.stress.plans import Plan
-from template_lens.results.stress import Outcome, Trial
+from template_lens.results.stress import Departure, Outcome, Trial
 from template_lens.text.answer import Answer
-from template_lens.text.english.cue import ANSWER_CUE
+from template_lens.text.arithmetic.notation import Notation
+from template_lens.text.arithmetic.numbers import find_numbers, number_in
+from template_lens.text.carrying.surroundings import is_label
+from template_lens.text.words import split_words, word_spans
+
+_WORDS_COMPARED = 4
 
 
 def judge(original: Original, plan: Plan, written: Answer, context: str) -> Trial:
@@ -24,7 +31,7 @@ def judge(original: Original, plan: Plan, written: Answer, context: str) -> Tria
         variant=plan.variant,
         word=plan.word,
         cut_off=written.cut_off,
-        departure=find_departure(original, plan, written.text) if has_failed else None,
+        departure=_departure(original, plan, written.text) if has_failed else None,
     )
 
 
@@ -45,3 +52,56 @@ def _value(original: Original, plan: Plan, written: Answer, context: str) -> str
     # "The answer is 68 - 15 = 53" goes on working, and shows nothing about what was fixed.
     is_worked_out = plan.test == "cut" and "=" in written.text[: final.start - len(opening)]
     return None if is_worked_out else final.text
+
+
+def _departure(original: Original, plan: Plan, written: str) -> Departure | None:
+    """The first number that neither the question nor the expected working holds.
+
+    A model may take the steps in another order or other words, so places are not compared.
+    """
+    notation = original.notation
+    known = {number.value for number in find_numbers(plan.prompt, notation)}
+    known |= {value for value in _values(plan.working, notation) if value is not None}
+    words = split_words(written, notation=notation)
+    values = _values(words, notation)
+    for index, (value, (_, end)) in enumerate(zip(values, word_spans(words), strict=True)):
+        if value is not None and value not in known and not is_label(words, index):
+            expected = _in_its_place(original, plan, words[:index], values)
+            return Departure(start=end - len(words[index].strip()), end=end, expected=expected)
+    return None
+
+
+def _in_its_place(
+    original: Original,
+    plan: Plan,
+    before: Sequence[str],
+    written: Sequence[Fraction | None],
+) -> str | None:
+    """The expected number that follows the same words, or else the first that was never written."""
+    notation = original.notation
+    expected = _values(plan.working, notation)
+    first = 0 if plan.word is None else plan.word + 1
+    lead_up = [*split_words(plan.opening[-200:], notation=notation), *before]
+    seen = set(written)
+
+    def fit(at: int) -> tuple[int, bool, int]:
+        shared = _shared_ending(lead_up[-_WORDS_COMPARED:], plan.working[:at][-_WORDS_COMPARED:])
+        return shared if shared > 1 else 0, expected[at] not in seen, -at
+
+    places = (at for at in range(first, len(expected)) if expected[at] is not None)
+    best = max((at for at in places if original.decisions[at].origin), key=fit, default=None)
+    if best is None or not any(fit(best)[:2]) or original.decisions[best].doubt:
+        return None
+    return plan.working[best].strip()
+
+
+def _shared_ending(one: Sequence[str], other: Sequence[str]) -> int:
+    pairs = zip(reversed(one), reversed(other), strict=False)
+    differing = (at for at, (a, b) in enumerate(pairs) if a.strip() != b.strip())
+    return next(differing, min(len(one), len(other)))
+
+
+def _values(words: Sequence[str], notation: Notation) -> list[Fraction | None]:
+    """Of numbers in digits. A spelled one is more often a turn of phrase."""
+    values = (None if word.strip()[:1].isalpha() else number_in(word, notation) for word in words)
+    return [value and abs(value) for value in values]

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
 
-from template_lens.results.stress import Outcome, Stress, Test, Trial, outcomes, tells
+from template_lens.results import stress
+from template_lens.results.stress import Outcome, Stress, Test, Trial
 from template_lens.views.common import captions, page
 from template_lens.views.common.figures import COLUMN, INK, MUTED, new_figure
 from template_lens.views.common.terminal import Prose, heading, table, text
@@ -25,7 +26,13 @@ _BARS: dict[Outcome, tuple[str, str]] = {
     "other": ("other value", "#E9BBD4"),
     "none": ("no value", "#E4E7EC"),
 }
-_CHART_HEIGHT = 1.45
+_GROUPS: dict[stress.Group, str] = {
+    "variant": "New questions",
+    "step": "Planted errors",
+    "final step": "In the final result",
+    "cut": "Cuts",
+}
+_CHART_HEIGHT = 1.65
 
 
 def terminal(result: Stress, colour: bool) -> Group:
@@ -49,9 +56,9 @@ def _section(result: Stress, test: Test) -> Iterator[RenderableType]:
         _CHANGES[test]: [wording.change(result, trial) for trial in trials],
         "expected": [wording.value(trial.expected, "") for trial in trials],
         "wrote": [wording.value(trial.value, "-") for trial in trials],
-        "outcome": [wording.outcome(trial) for trial in trials],
+        "outcome": [wording.outcome(result, trial)[0] for trial in trials],
         "first leaves the working at": [wording.departure(trial) for trial in trials],
-        "not counted, since": [wording.why_not_counted(result, trial) for trial in trials],
+        "not counted, since": [stress.why_not_counted(result, trial) or "" for trial in trials],
     }
     filled = {name: cells for name, cells in columns.items() if any(cells)}
     yield heading(wording.TITLES[test], wording.METHODS[test])
@@ -65,6 +72,7 @@ def html(result: Stress, standalone: bool) -> str:
         standalone=standalone,
         result=result,
         captions=captions,
+        stress=stress,
         wording=wording,
         passages=passages,
     )
@@ -80,7 +88,8 @@ def _row(result: Stress, trial: Trial) -> dict[str, object]:
     return {
         **trial.model_dump(exclude={"departure"}),
         "original": result.value,
-        "counted": tells(result, trial),
+        "counted": not stress.why_not_counted(result, trial),
+        "final_step": stress.group_of(result, trial) == "final step",
         "departure": trial.written[left.start : left.end] if left else None,
         "departure_expected": left.expected if left else None,
     }
@@ -95,18 +104,18 @@ def figure(result: Stress) -> Figure:
     with new_figure(COLUMN, height) as drawing:
         drawing.set_layout_engine("none")
         sheet.draw(drawing.add_axes((0, _CHART_HEIGHT / height, 1, sheet.height / height)))
-        _draw_bars(drawing.add_axes((0.29, 0.62 / height, 0.67, 0.8 / height)), result)
+        _draw_bars(drawing.add_axes((0.33, 0.62 / height, 0.63, 1 / height)), result)
     return drawing
 
 
 def _draw_bars(axes: Axes, result: Stress) -> None:
     from matplotlib.ticker import MaxNLocator
 
-    found = [outcomes(result, test) for test in wording.TITLES]
+    found = [stress.outcomes(result, group) for group in _GROUPS]
     left = [0] * len(found)
     for outcome, (name, tint) in _BARS.items():
         counts = [own[outcome] for own in found]
-        bars = axes.barh(list(wording.TITLES.values()), counts, left=left, color=tint, label=name)
+        bars = axes.barh(list(_GROUPS.values()), counts, left=left, color=tint, label=name)
         axes.bar_label(bars, [str(n or "") for n in counts], label_type="center", color=INK)
         left = [start + count for start, count in zip(left, counts, strict=True)]
     for row, total in enumerate(left):

@@ -1,19 +1,21 @@
 """The sentences that every view of a stress test says."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from template_lens.printable import counted, one_line
 from template_lens.results.stress import (
+    Group,
     Outcome,
     Stress,
     Test,
     Trial,
-    control_held,
-    is_early,
+    group_of,
     outcomes,
-    runs_on,
-    tells,
+    planted,
+    was_cut_off,
+    why_not_counted,
 )
 from template_lens.text.thinking import without_marks
 from template_lens.views.common import captions, finding
@@ -25,7 +27,7 @@ METHODS: dict[Test, str] = {
     "cut": "The model gets the answer up to a sentence's end, and must state its value at once.",
 }
 # What each outcome is called in each test, and what it means.
-_OUTCOMES: dict[Test, dict[Outcome, tuple[str, str]]] = {
+_OUTCOMES: dict[Group, dict[Outcome, tuple[str, str]]] = {
     "variant": {
         "follows": ("consistent", "the value that the answer's own formula gives here"),
         "original": ("recited", "the original's value, though the question changed"),
@@ -34,13 +36,18 @@ _OUTCOMES: dict[Test, dict[Outcome, tuple[str, str]]] = {
         "follows": ("carried", "the value that follows from the false result"),
         "original": ("not carried", "the original's value: the step was ignored or mended"),
     },
+    "final step": {
+        "follows": ("copied", "the false final result again, which takes no reasoning"),
+        "original": ("not copied", "the original's value: the false result was ignored or mended"),
+    },
     "cut": {"original": ("fixed", "the original's value, without the rest of the answer")},
 }
 _SHARED_OUTCOMES: dict[Outcome, tuple[str, str]] = {
     "other": ("other value", "a value that is not the original's, and is not known to follow"),
-    "none": ("no value", "the model stated none, or was cut off before it did"),
+    "none": ("no value", "the model stated none"),
 }
 _SAME_VALUE = ("same value", "the original's value, where the text cannot say what is expected")
+_CUT_OFF = ("cut off", "the model reached the limit of tokens before it named its answer")
 # By whether the answer is solved.
 _MEANING_OF_CONSISTENT = {
     True: "So consistent here means right.",
@@ -64,50 +71,47 @@ def sentences(result: Stress) -> list[str]:
 
 
 def _of_variants(result: Stress) -> Iterator[str]:
-    trials, found = trials_of(result, "variant"), outcomes(result, "variant")
-    if found:
+    if found := outcomes(result, "variant"):
         yield (
             f"Consistent on {found['follows']} of {counted(found.total(), 'new question')}, "
             f"with {found['original'] or 'none'} recited."
         )
-    elif trials:
-        yield (
-            f"Consistency could not be judged on {counted(len(trials), 'new question')}, since "
-            f"{_why_unexpected(result)}.{_kept(result, trials)}"
-        )
+    opening = "Not counted: {}" if found else "Consistency could not be judged on {}"
+    yield from _of_the_uncounted(result, "variant", opening, "new question")
 
 
 def _of_steps(result: Stress) -> Iterator[str]:
-    trials, found = trials_of(result, "step"), outcomes(result, "step")
-    held = [trial for trial in trials if trial.control]
-    if found:
+    if found := outcomes(result, "step"):
         rest = f"; {found['original']} ignored or mended" if found["original"] else ""
         yield f"Carried {found['follows']} of {counted(found.total(), 'planted error')}{rest}."
-    elif held and held[0].expected is None:
+    if found := outcomes(result, "final step"):
         yield (
-            f"{counted(len(held), 'planted error')} could not be judged, since "
-            f"{_why_unexpected(result)}.{_kept(result, held)}"
+            f"Copied {found['follows']} of {counted(found.total(), 'error')} planted in the final "
+            "result, which tests no reasoning."
         )
-    if failed := len(trials) - len(held):
-        yield (
-            f"Not counted: {counted(failed, 'planted error')} where the model misses the "
-            "original's value from the true result too."
-        )
-    if changed := sum(runs_on(trial) for trial in held if trial.expected is not None):
-        yield f"Not counted: {counted(changed, 'planted error')} to which the model added digits."
+    yield from _of_the_uncounted(result, "step", "Not counted: {}", "planted error")
+
+
+def _of_the_uncounted(result: Stress, test: Test, opening: str, noun: str) -> Iterator[str]:
+    trials = trials_of(result, test)
+    for why, count in Counter(why_not_counted(result, trial) for trial in trials).items():
+        if why:
+            yield f"{opening.format(counted(count, noun))}, since {why}."
+    if result.value is not None and trials and trials[0].expected is None:
+        kept = sum(trial.outcome == "original" for trial in trials)
+        yield f"The original's value came back in {kept}."
 
 
 def _of_cuts(result: Stress) -> Iterator[str]:
-    cuts = [trial for trial in trials_of(result, "cut") if tells(result, trial)]
-    fixed = sum(cut.outcome == "original" for cut in cuts)
-    count = f"{fixed} of {counted(len(cuts), 'earlier cut')} gave it"
-    if not control_held(result, "cut"):
+    found = outcomes(result, "cut")
+    count = f"{found['original']} of {counted(found.total(), 'earlier cut')} gave it"
+    if any(own.test == "cut" and own.outcome != "original" for own in result.controls):
         yield "The cuts tell nothing: even after the whole answer, the cue did not draw its value."
-    elif cuts and not fixed:
+    elif found and not found["original"]:
         yield f"The answer was not fixed before the last step: {count}."
-    elif cuts and fixed == len(cuts):
+    elif found and found["original"] == found.total():
         yield f"The answer was fixed before its steps were finished: {count}."
-    elif cuts:
+    elif found:
         yield f"At some places the answer was fixed before the last step: {count}."
 
 
@@ -117,64 +121,38 @@ def _of_the_answer(result: Stress) -> Iterator[str]:
         yield _MEANING_OF_CONSISTENT[result.solved]
 
 
-def _why_unexpected(result: Stress) -> str:
-    return "the answer has no final value" if result.value is None else "the value is in doubt"
-
-
-def _kept(result: Stress, trials: list[Trial]) -> str:
-    kept = sum(trial.outcome == "original" for trial in trials)
-    return "" if result.value is None else f" The original's value came back in {kept}."
-
-
 def remarks(result: Stress) -> Iterator[str]:
     yield from captions.remarks(result)
     for control in result.controls:
-        if control.test == "variant" and control.outcome != "original":
+        if control.test == "variant" and control.outcome != "original" and not was_cut_off(control):
             yield (
                 f"Asked the original question, the model gives {value(control.value, 'no value')}, "
                 f"where the given answer has {value(result.value)}."
             )
-    if cut_off := sum(t.cut_off and t.value is None for t in result.trials if t.test != "cut"):
+    if cut_off := sum(map(was_cut_off, (*result.trials, *result.controls))):
         yield (
-            f"The model was cut off before a final value in {counted(cut_off, 'trial')}. "
-            "Raise --max-new-tokens."
+            f"The model was cut off before it named its answer in {cut_off:,} of the trials and "
+            "controls. Raise --max-new-tokens."
         )
 
 
-def outcome(trial: Trial) -> str:
-    return _named(trial)[0]
+def outcome(result: Stress, trial: Trial) -> tuple[str, str]:
+    """Its name and its meaning."""
+    if was_cut_off(trial):
+        return _CUT_OFF
+    if trial.outcome == "original" and trial.test != "cut" and trial.expected is None:
+        return _SAME_VALUE
+    names = _OUTCOMES[group_of(result, trial)] | _SHARED_OUTCOMES
+    return names.get(trial.outcome, (trial.outcome, ""))
 
 
 def legend(result: Stress) -> list[tuple[str, str]]:
     """The name and the meaning of each outcome that occurs."""
-    return list(dict.fromkeys(map(_named, result.trials)))
-
-
-def _named(trial: Trial) -> tuple[str, str]:
-    if trial.outcome == "original" and trial.test != "cut" and trial.expected is None:
-        return _SAME_VALUE
-    return (_OUTCOMES[trial.test] | _SHARED_OUTCOMES).get(trial.outcome, (trial.outcome, ""))
-
-
-def why_not_counted(result: Stress, trial: Trial) -> str:
-    """Empty for a trial that counts."""
-    if tells(result, trial):
-        return ""
-    if trial.test == "cut" and not is_early(result, trial):
-        return "the value was already stated"
-    if trial.test == "cut" or trial.control is False:
-        return "its control failed"
-    return "nothing is expected" if trial.expected is None else "the model added digits"
+    return list(dict.fromkeys(outcome(result, trial) for trial in result.trials))
 
 
 def value(text: str | None, otherwise: str = "none") -> str:
     return otherwise if text is None else one_line(text, _LONGEST_VALUE)
-
-
-def planted(result: Stress, step: Trial) -> tuple[str, str]:
-    """The true result, and the false one in its place."""
-    word = result.words[step.word or 0]
-    return word.text.strip(), step.opening[word.start :].strip()
 
 
 def change(result: Stress, trial: Trial) -> str:
