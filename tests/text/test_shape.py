@@ -23,7 +23,7 @@ def check(marked, kinds=("number",)):
     "marked",
     [
         "Solve x^2 - ⟨5⟩x + ⟨6⟩ = 0.",
-        r"Solve $x^{3} + ⟨2⟩x^2 - ⟨4⟩^{2x+1} = 0$ for $a_1$ and $b_{12}$.",
+        r"Solve $x^{3} + ⟨2⟩x^2 - 4^{2x+1} = 0$ for $a_1$ and $b_{12}$.",
         r"What is $\sqrt[3]{⟨27⟩} + \log_2 ⟨8⟩ + ⟨9⟩^\frac{1}{2}$?",
         "What is ⟨3⟩**4 + ⟨5⟩ ** 2 + ⟨7⟩^-1?",
         "She has **⟨14⟩** pens and **⟨3⟩ cups**.",
@@ -113,6 +113,43 @@ def test_one_before_a_singular_and_facts(marked):
     ],
 )
 def test_other_languages_and_notations(marked):
+    check(marked, kinds=None)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Step 1: add ⟨14⟩.\nLayer 2: double it, and add ⟨6⟩.",
+        'Its sides are ⟨5⟩ and 12. [asy]size(150); label("12", (3, 5)); // Tom [/asy]',
+        r"In base 8, is $324_8$ over ⟨50⟩, and is $15^n$ of degree $4$?",
+        r"Let $f(x) = 6x - 13$. Find $f(f(⟨8⟩))$.",
+        r"Let $a \star b = 2a + 7b$. What is $⟨7⟩ \star ⟨5⟩$?",
+        r"Find the vertex of $f(x) = ⟨2⟩x^2 + ⟨12⟩x$.",
+        r"If $g(x) = ⟨11⟩$ and $\sin x = ⟨3⟩ \cos x$, what is $\Delta + ⟨4⟩$?",
+        r"What is $1 + 2 + 3 + \cdots + ⟨50⟩$?",
+        "An emirp is prime both ways. For example, 73 is one. Find the first after ⟨40⟩.",
+    ],
+)
+def test_labels_drawings_bases_and_definitions(marked):
+    check(marked, kinds=None)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "The answer is an integer between 0 and 999. What is ⟨28⟩ * ⟨32⟩?",
+        "What is ⟨28⟩ * ⟨32⟩? Give your answer modulo 1000.",
+        "Explain in at most 50 words why ⟨28⟩ is even.",
+        'Is ⟨28⟩ even? Answer "yes" or "no".',
+        "Round ⟨3.456⟩ to two decimals. Express ⟨0.35⟩ as a fraction.",
+        "Double a number, and the result is ⟨24⟩. Give the answer to ⟨3⟩ + ⟨4⟩.",
+        "What is ⟨40⟩ * ⟨3⟩?\nA) 120\nB) 150\nC) 3",
+        r"What is ⟨40⟩ * ⟨3⟩? $\textbf{(A)}\ 120 \qquad \textbf{(B)}\ 150$",
+        "Which is larger? (a) ⟨3/4⟩ (b) ⟨2/3⟩",
+        "It costs $⟨5⟩. a) What do ⟨4⟩ cost? b) What do ⟨9⟩ cost?",
+    ],
+)
+def test_instructions_and_options(marked):
     check(marked, kinds=None)
 
 

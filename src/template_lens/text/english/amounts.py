@@ -1,11 +1,9 @@
-"""Which of a prompt's numbers are amounts, by the words around them."""
+"""Which of a question's numbers are amounts, by the words around them."""
 
-from functools import lru_cache
+from collections.abc import Iterator
 
 import regex
 
-from template_lens.text.arithmetic.numbers import Number
-from template_lens.text.english.listing import counted_by, has_a_place_beside_it, is_money
 from template_lens.text.english.word_lists import (
     IRREGULAR_PLURALS,
     LABELS,
@@ -13,6 +11,7 @@ from template_lens.text.english.word_lists import (
     NUMBERED_THINGS,
     ORDINALS,
 )
+from template_lens.text.question import Mention, Question
 
 MONTH_NAME = "|".join(f"{month[:3].title()}(?:{month[3:]}|t?\\.?)" for month in MONTHS)
 _PLURAL = rf"(?:{'|'.join(IRREGULAR_PLURALS.values())}|\w+s(?<!\b(?:is|was|has|his|as)))\b"
@@ -27,7 +26,7 @@ _NO_AMOUNT_BEFORE = regex.compile(
     | (?<= \b(?:{MONTH_NAME})[ ] ) \d\d?\b{_NO_PLURAL}     # a date
     | (?<= \b(?:{MONTH_NAME})[ ]\d\d?(?:st|nd|rd|th)?,?[ ] ) \d{{4}}\b
     | (?<= (?i:\b(?:on|today[ ]is|date[ ]is))[ ] ) \d\d?/\d\d?(?![\d/]|[ ](?:of|an?|the)\b)
-    | (?<= (?i:\b(?:base|power(?:[ ]of)?|nearest))[ ] )
+    | (?<= (?i:\b(?:base|power(?:[ ]of)?|degree|nearest))[ -]\$? )
     """
 )
 _YEAR = regex.compile(rf"(?<![$€£])(?:1[5-9]|20)\d\d\b{_NO_PLURAL}")
@@ -40,8 +39,9 @@ _NO_AMOUNT_AFTER = regex.compile(
     r"(?i)(?:st|nd|rd|th)\b|(?<=0)'?s\b(?<=\bthe \S+)"
     r"|(?:(?:-| to | and | until )\d\d?(?::\d\d)?)?\s*(?:[ap]\.?m\b|o['’]clock)"
     rf"|-(?:{'|'.join(ORDINALS[:9])})\b|(?<=[a-z])\s+(?:half|quarters?\s+of)\b"
-    r"|\s+(?:decimal places?|significant (?:fig|dig))|-digit|\s+halves"
-    r"|(?<=\b(?:has|have|with) \w+) (?:legs|arms|wheels|sides)\b|-(?:legged|wheeled|sided)"
+    r"|\$?\s+(?:decimal (?:place|digit|point)|decimals|significant|sig\b|d\.?p\b|places after)"
+    r"|\$?-digit|\s+halves|\$?\^\{?\\?(?:rm |text\w*\{ ?|mathrm\{)?(?:st|nd|rd|th)\b"
+    r"|(?<=\b(?:has|have|with) \w+) (?:legs|arms|wheels|sides)\b|[ -](?:legged|wheeled|sided|faced)"
     r"|(?<=[$€£]\d+)[ -](?:bill|note|coin)s?\b|[ -](?:dollar|euro|cent) (?:bill|note|coin)s?\b"
     r"|(?<=\b100) ?(?:%|percent)"
 )
@@ -53,8 +53,7 @@ _RESTATED = regex.compile(
     r"(?i)(?<=\b(?:all|the|these|those|the last|the past) )"
     r"(?:two|three|four|five|[2-5](?= of them))\b(?!-)"
 )
-_REFERS_BACK = regex.compile(r"(?i)(?<=\b(?:the|these|those|his|her|their) \$?)")
-_RATIO = regex.compile(r"(?i)\bratios?\b")
+_REFERS_BACK = regex.compile(r"(?i)\b(?:the|these|those|his|her|their) \$?$")
 # How many of the first unit make the second.
 _FACTS = (
     ((60,), "second", "minute"),
@@ -80,58 +79,49 @@ _FACTS = (
 _SENTENCE_REACH = 60
 
 
-def is_amount(number: Number, prompt: str) -> bool:
-    if _FIXED_AMOUNT.search(number.text) or _NO_AMOUNT_AFTER.match(prompt, number.end):
-        return False
-    if number.value == 1 and not is_money(number, prompt):
-        return bool(_AFTER_A_FREE_ONE.match(prompt, number.end)) and not _is_label(number, prompt)
-    return not (
-        _is_label(number, prompt)
-        or _is_a_year(number, prompt)
-        or _states_a_fact(number, prompt)
-        or has_a_place_beside_it(number, prompt)
+def find_amounts(question: Question, numbers: list[Mention]) -> Iterator[Mention]:
+    """Those of the numbers that are no label, year or fact."""
+    text = question.text
+    years = {int(year) for year in _IN_A_YEAR.findall(text)}
+    for number in numbers:
+        # It is "in 2015", or near a number that is.
+        is_year = _YEAR.match(text, number.start) and any(
+            abs(year - number.value) < 100 for year in years
+        )
+        is_singular = (
+            number.value == 1 and not number.is_money and not _AFTER_A_FREE_ONE.match(number.after)
+        )
+        if not (
+            is_year
+            or is_singular
+            or _FIXED_AMOUNT.search(number.text)
+            or _NO_AMOUNT_BEFORE.match(text, number.start)
+            or _NO_AMOUNT_AFTER.match(text, number.end)
+            or _states_a_fact(number, text)
+        ):
+            yield number
+
+
+def _states_a_fact(number: Mention, text: str) -> bool:
+    """As in "a month has 30 days" and "12 inches in a foot"."""
+    near = text[max(number.start - _SENTENCE_REACH, 0) : number.end + _SENTENCE_REACH]
+    return any(
+        number.value in sizes
+        and any(regex.fullmatch(small, thing) for thing in number.things)
+        and regex.search(rf"(?i)\b(?:{large})\b", near)
+        for sizes, small, large in _FACTS
     )
 
 
-def _is_label(number: Number, prompt: str) -> bool:
-    return bool(_NO_AMOUNT_BEFORE.match(prompt, number.start))
-
-
-def _is_a_year(number: Number, prompt: str) -> bool:
-    """It is "in 2015", or near a number that is."""
-    years = _years_in(prompt) if _YEAR.match(prompt, number.start) else ()
-    return any(abs(year - number.value) < 100 for year in years)
-
-
-@lru_cache(maxsize=1)
-def _years_in(prompt: str) -> frozenset[int]:
-    return frozenset(map(int, _IN_A_YEAR.findall(prompt)))
-
-
-def _states_a_fact(number: Number, prompt: str) -> bool:
-    """As in "a month has 30 days" and "12 inches in a foot"."""
-    for sizes, small, large in _FACTS:
-        if number.value in sizes and any(
-            regex.fullmatch(small, thing) for thing in counted_by(number, prompt)
-        ):
-            near = prompt[max(number.start - _SENTENCE_REACH, 0) : number.end + _SENTENCE_REACH]
-            if regex.search(rf"(?i)\b(?:{large})\b", near):
-                return True
-    return False
-
-
-def only_restates(number: Number, prompt: str) -> bool:
+def only_restates(number: Mention) -> bool:
     """In "in May and June ... all two months", the number only counts what is listed."""
-    return bool(_RESTATED.match(prompt, number.start))
+    return bool(_RESTATED.match(number.before + number.text + number.after, len(number.before)))
 
 
-def is_same_amount(first: Number, later: Number, prompt: str) -> bool:
+def is_same_amount(first: Mention, later: Mention) -> bool:
     """Whether two spellings are one amount, as in "5 boxes ... the five boxes"."""
     if first.value != later.value:
         return False
-    own, other = counted_by(first, prompt), counted_by(later, prompt)
-    return bool(own & other or (_REFERS_BACK.match(prompt, later.start) and not (own and other)))
-
-
-def speaks_of_a_ratio(prompt: str) -> bool:
-    return bool(_RATIO.search(prompt))
+    if first.things and later.things:
+        return bool(first.things & later.things)
+    return bool(_REFERS_BACK.search(later.before))

@@ -6,6 +6,7 @@ looks like a name by itself, the more that mention must show.
 
 from itertools import pairwise
 
+from template_lens.text import other_languages
 from template_lens.text.english import lexicon
 from template_lens.text.english.categories import PROPER_FAMILIES, category_of
 from template_lens.text.english.spelling import is_plural, singular
@@ -22,7 +23,7 @@ from template_lens.text.english.word_lists import (
     TITLES,
     words,
 )
-from template_lens.text.slots.matching import Tokens
+from template_lens.text.question import Tokens
 
 _BEFORE_A_PLACE = frozenset({"in", "at", "on", "into", "near", "across", "during", "until"})
 _BEFORE_A_PERSON = frozenset(
@@ -30,6 +31,7 @@ _BEFORE_A_PERSON = frozenset(
     owes owed told tells asks asked met meets helps helped lends lent""")
 )
 _NAMES_AND_MODALS = frozenset({"will", "may", "don"})
+_NOT_FOREIGN_NAMES = other_languages.NOT_NAMES | set(other_languages.MONTHS)
 
 
 def find_names(tokens: Tokens) -> list[str]:
@@ -213,3 +215,31 @@ def _is_listed_with(tokens: Tokens, index: int, names: dict[str, None]) -> bool:
             # A comma alone also follows an opening phrase: "At Safeway, Tom buys".
             return tokens[index - 1].lower not in (*_BEFORE_A_PLACE, "to", "from")
     return False
+
+
+def find_foreign_names(tokens: Tokens) -> list[str]:
+    """In a prompt that is not English, only a known first name is one."""
+    texts = {token.text for token in tokens.all}
+    found: dict[str, None] = {}
+    refused = set()
+    for index, token in enumerate(tokens.all):
+        if token.is_capitalised and _is_foreign_name(token.lower):
+            before = tokens[index - 1]
+            # German nouns have capitals too.
+            is_noun = before.lower in other_languages.ARTICLES or before.text.isdigit()
+            if is_noun or token.lower in texts:
+                refused.add(token.text)
+            found[token.text] = None
+    return [name for name in found if name not in refused and not _is_inflected(name, texts)]
+
+
+def _is_foreign_name(word: str) -> bool:
+    is_known = lexicon.is_first_name if len(word) > 3 else lexicon.is_common_first_name
+    word = lexicon.without_accents(word)
+    is_other_word = word in _NOT_FOREIGN_NAMES or category_of(word)
+    return len(word) > 2 and is_known(word) and not is_other_word
+
+
+def _is_inflected(name: str, texts: set[str]) -> bool:
+    """Another form, such as "Lenas" or "Annie" beside "Anna", would not follow the slot."""
+    return any(text != name and text.startswith(name[: max(len(name) - 1, 3)]) for text in texts)

@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 
-from template_lens.text.arithmetic.numbers import Number
 from template_lens.text.english import lexicon
 from template_lens.text.english.categories import (
     GENERAL_NOUNS,
@@ -25,14 +24,14 @@ from template_lens.text.english.word_lists import (
     SUBJECTS,
     UNITS,
 )
-from template_lens.text.slots.matching import Tokens
+from template_lens.text.question import Mention, Tokens
 
 _BEFORE_THE_HEAD = frozenset({"more", "fewer", "less", "other", "total", "dozen"})
 _NOT_COUNTED = frozenset({"equals", "costs", "makes", "gives", "means", "takes", "gets"})
 _LONGEST_PHRASE = 5
 
 
-def find_nouns(tokens: Tokens, numbers: Sequence[Number]) -> list[str]:
+def find_nouns(tokens: Tokens, numbers: Sequence[Mention]) -> list[str]:
     """The distinct things counted, each as it is first spelled."""
     starts = [token.start for token in tokens.all]
     phrases = [

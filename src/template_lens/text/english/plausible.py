@@ -1,11 +1,13 @@
-"""What the wording around a number says about how large it can be."""
+"""What the wording around a number says about its size, and about its ties to other numbers."""
 
 import math
 import re
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from functools import lru_cache
 
-from template_lens.text.english.spelling import singular
-from template_lens.text.english.word_lists import DAYS, FUNCTION_WORDS, UNITS
+from template_lens.text.english.word_lists import DAYS, ORDINALS, UNITS
+from template_lens.text.question import Mention, things_in
 
 ANY_SIZE = (-math.inf, math.inf)
 
@@ -14,8 +16,6 @@ _EACH = r"(?:in )?(?:an?|one|each|every|per)"
 # What follows the number, what the problem must mention, and the most that it can be. A number
 # that is past its ceiling in the original is not of that kind, and meets the next rule.
 _CEILINGS = (
-    (r"%|percent|per cent", "", 99),
-    (r"%|percent|per cent", "", 300),
     (r"hours?|hrs?", _DAY, 12),
     (r"hours?|hrs?", _DAY, 20),
     (r"hours?|hrs?", _DAY, 24),
@@ -57,12 +57,37 @@ _PART_OF = re.compile(
 )
 _OF_THEM = re.compile(r" of (?:them|these|those|which|whom|the|his|her|their)\b")
 _OF_WHICH = re.compile(r"(?i)\bof (?:them|these|those|which|whom),? $")
-_WORDS_AFTER = re.compile(r"(?: of (?:the|his|her|their|these|those))?((?:[ -][^\W\d_]+){1,3})")
+_PERIODS = {
+    "seconds minute": 60, "minutes hour": 60, "hours day": 24, "hours night": 24, "hours week": 168,
+    "days week": 7, "days month": 31, "days year": 366, "weeks year": 52, "months year": 12,
+}  # fmt: skip
+_PER_PERIOD = re.compile(rf" (\w+) {_EACH} (\w+)")
+_OUT_OF = re.compile(r"(?:(?: \w+)? out)? of (?:the |these |those |his |her |their |its )?\$?")
+_RANGE_OPENS = re.compile(r"(?i)\b(?:between|from) \$?$")
+_RANGE_GOES_ON = re.compile(r"\$? (?:and|to|through) \$?")
+_THRESHOLD = re.compile(
+    r"(?i)(?:(?<![\d%] )\b(?:more|less|fewer|older|younger|greater) than|\b(?:over|above|under"
+    r"|below|at least|at most|up to|exceed\w*|beyond|(?:maximum|minimum|limit|budget) of)) \\?\$?$"
+)
+_AFTER_A_THRESHOLD = re.compile(r"(?: \w+){0,2} or (?:more|less|fewer|over|under|older|younger)\b")
+_PORTION = r"first|last|final|next|remaining|other|another|rest|further"
+_NAMES_A_PART = re.compile(rf"(?i)\b(?:{_PORTION}) \\?\$?$")
+_NAMES_A_WHOLE = re.compile(r"(?i)\b(?:total of|all|these|those|of(?: the| her| his)?) \\?\$?$")
+_IN_ALL = re.compile(r"(?: \w+){0,2} (?:in all|in total|total|altogether)\b")
+_ONE_MORE = re.compile(
+    rf"(?i)\b(?:the|his|her|their) (?:last|final|other|remaining|{'|'.join(ORDINALS[2:])}) ()"
+    r"(?!one\b|two|three|four|five|six|seven|eight|nine|ten|of\b|half)(?=[a-z])"
+    r"(?=[a-z]*[^s\W]\b|(?:is|was|has|costs|takes|weighs|gets)\b)"
+)
 _ARTICLE = re.compile(r"(?i)\b(an?) \$?$")
 
 
-def plausible_range(prompt: str, before: str, value: float, after: str) -> tuple[float, float]:
-    """The least and the most that a number of this problem can be, between these two texts."""
+def likely_range(prompt: str, number: Mention) -> tuple[float, float]:
+    """The least and the most that a number of this problem is likely to be."""
+    value, after = float(number.value), number.after
+    if number.is_percent and value <= 300:
+        # "150% of" must stay more than all of it.
+        return 101 if value > 100 else -math.inf, 99 if value <= 99 else 300
     for unit, topic, most in _RULES:
         if value <= most and unit.match(after) and _mentions(prompt, topic):
             return -math.inf, most
@@ -70,19 +95,19 @@ def plausible_range(prompt: str, before: str, value: float, after: str) -> tuple
     is_weight = value >= 30 and _WEIGHT.match(after) and _mentions(prompt, "weigh[st]?|weighed")
     if value > 0 and (is_height or is_weight or _OF_A_BODY.match(after)):
         return 0.6 * value, 1.6 * value
-    if 0 < value <= 100 and _mentions(prompt, _AGES) and not before.endswith("$"):
+    if 0 < value <= 100 and _mentions(prompt, _AGES) and not number.is_money:
         return 0.6 * value - 1, min(1.5 * value + 2, max(value, 90))
     if 50 <= value <= 100 and _mentions(prompt, _MARKS):
         return -math.inf, 100
     return ANY_SIZE
 
 
-def plausible_result(prompt: str, before: str, value: float, after: str) -> tuple[float, float]:
+def result_range(prompt: str, result: Mention) -> tuple[float, float]:
     """The same for a result. Hours and days add up freely, unless they are those of one day."""
-    is_one_day = _HOURS.match(after) and not _mentions(prompt, _MANY_DAYS)
-    if _TIME.match(after) and not is_one_day and not _RATE.match(after):
+    is_one_day = _HOURS.match(result.after) and not _mentions(prompt, _MANY_DAYS)
+    if _TIME.match(result.after) and not is_one_day and not _RATE.match(result.after):
         return ANY_SIZE
-    return plausible_range(prompt, before, value, after)
+    return likely_range(prompt, result)
 
 
 @lru_cache(maxsize=256)
@@ -90,34 +115,57 @@ def _mentions(prompt: str, topic: str) -> bool:
     return not topic or bool(re.search(rf"\b(?:{topic})\b", prompt, re.IGNORECASE))
 
 
-def joins_part_to_whole(between: str) -> bool:
-    """Whether this stands between a part and its whole, as in "8 of the 12"."""
+def most_possible(number: Mention) -> int | None:
+    """24 for "8 hours a day"."""
+    rate = _PER_PERIOD.match(number.after)
+    most = _PERIODS.get(" ".join(rate.groups())) if rate else None
+    return most if most and number.value <= most else None
+
+
+def states_an_order(first: Mention, between: str) -> bool:
+    """As "8 of the 12" and "between 3 and 9" do. `between` parts the two numbers."""
+    is_range = _RANGE_OPENS.search(first.before) and _RANGE_GOES_ON.fullmatch(between)
+    return bool(is_range or _OUT_OF.fullmatch(between))
+
+
+def may_join_part_to_whole(between: str) -> bool:
     return bool(_PART_OF.fullmatch(between))
 
 
-def is_part_of_earlier(before: str, after: str) -> bool:
+def is_part_of_earlier(number: Mention) -> bool:
     """Whether a number counts some of what an earlier one counted: "3 of them"."""
-    return bool(_OF_THEM.match(after) or _OF_WHICH.search(before))
+    return bool(_OF_THEM.match(number.after) or _OF_WHICH.search(number.before))
 
 
-def may_be_a_share(before: str, after: str) -> bool:
+def is_threshold(number: Mention) -> bool:
+    """Whether a rule turns on this number: "children under 12", "$50 or more"."""
+    return bool(_THRESHOLD.search(number.before) or _AFTER_A_THRESHOLD.match(number.after))
+
+
+def are_comparable(one: Mention, other: Mention) -> bool:
+    """Whether two numbers could be amounts of one thing, as dollars and hours could not."""
+    units, other_units = one.things & UNITS, other.things & UNITS
+    is_same_kind = (one.is_money, one.is_percent) == (other.is_money, other.is_percent)
+    return is_same_kind and bool(units & other_units or not units or not other_units)
+
+
+def states_a_total(total: Mention, parts: Sequence[Mention]) -> bool:
+    """Whether the wording shows a sum to be no chance: "the first 4", "3 of them", "in all"."""
+    if any(_NAMES_A_PART.search(part.before) or is_part_of_earlier(part) for part in parts):
+        return all(not part.things & UNITS or part.things & total.things for part in parts)
+    is_a_whole = _NAMES_A_WHOLE.search(total.before) or _IN_ALL.match(total.after)
+    return bool(is_a_whole and total.things) and all(part.value != 1 for part in parts)
+
+
+def unwritten_ones(prompt: str) -> Iterator[Mention]:
+    """The 1 that "the last ticket" stands for."""
+    return (Mention.at(prompt, *match.span(1), Fraction(1)) for match in _ONE_MORE.finditer(prompt))
+
+
+def may_be_a_share(number: Mention) -> bool:
     """Half a cup and half a dollar are amounts, and no share of one whole."""
-    return not things_counted(before, re.sub("^ of an?", "", after)) & UNITS or after.startswith(
-        " of the"
-    )
-
-
-def things_counted(before: str, after: str) -> frozenset[str]:
-    """The words that may name what a number counts: "red" and "pen" in "3 of the red pens"."""
-    if before.endswith("$"):
-        return frozenset({"dollar"})
-    match = _WORDS_AFTER.match(after)
-    things = []
-    for word in re.split("[ -]", match[1].lower())[1:] if match else ():
-        if word in FUNCTION_WORDS:
-            break
-        things.append(singular(word))
-    return frozenset(things)
+    is_amount = number.is_money or things_in(re.sub("^ of an?", "", number.after)) & UNITS
+    return not is_amount or number.after.startswith(" of the")
 
 
 def fits_article(before: str, number: str) -> bool:

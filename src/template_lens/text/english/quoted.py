@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import regex
 
 from template_lens.text.english.word_lists import FUNCTION_WORDS
-from template_lens.text.slots.matching import WORD, Span
+from template_lens.text.question import WORD, Span
 
 _ABOUT_WORDS = regex.compile(
     r"(?i)\b(?:letters?\s+(?:of|in)|the\s+(?:\w+\s+)?words?|words?:|spell|alphabetical)"

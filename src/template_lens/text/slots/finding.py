@@ -7,20 +7,17 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import chain
 
-from template_lens.text.arithmetic.notation import Notation
-from template_lens.text.arithmetic.numbers import Number, find_numbers
-from template_lens.text.english.amounts import is_amount, is_same_amount, only_restates
-from template_lens.text.english.language import is_english
-from template_lens.text.english.names import find_names, is_mention
+from template_lens.text.english.amounts import find_amounts, is_same_amount, only_restates
+from template_lens.text.english.listing import listed_counts
+from template_lens.text.english.names import find_foreign_names, find_names, is_mention
 from template_lens.text.english.nouns import find_nouns, is_used_as_a_verb
 from template_lens.text.english.quoted import is_about_words, listed, quoted
 from template_lens.text.english.spelling import singular
 from template_lens.text.english.word_lists import FUNCTION_WORDS
-from template_lens.text.slots.counts import listed_counts
-from template_lens.text.slots.foreign_names import find_foreign_names
+from template_lens.text.question import Mention, Question, Span, Tokens
 from template_lens.text.slots.kinds import Kind
-from template_lens.text.slots.matching import Span, Tokens, occurrences
-from template_lens.text.slots.shape import without_shape
+from template_lens.text.slots.matching import occurrences
+from template_lens.text.slots.shape import fixed_characters, free_numbers
 
 
 @dataclass(frozen=True)
@@ -33,48 +30,45 @@ class Found:
 
 
 @lru_cache(maxsize=16)
-def find_slots(prompt: str, notation: Notation) -> tuple[Found, ...]:
+def find_slots(question: Question) -> tuple[Found, ...]:
     """The candidates. Where two claim one place, the earlier in the list has it."""
-    tokens, english = Tokens(prompt), is_english(prompt)
-    numbers = find_numbers(prompt, notation._replace(english=english))
-    amounts = without_shape(numbers, prompt, english)
-    names = set(find_names(tokens) if english else find_foreign_names(tokens))
-    counted = find_nouns(tokens, _counting(amounts, prompt)) if english else []
+    tokens, fixed = question.tokens, fixed_characters(question)
+    numbers = free_numbers(question, fixed)
+    if question.english:
+        amounts, names = list(find_amounts(question, numbers)), set(find_names(tokens))
+        # What "1" counts may change, though the 1 may not.
+        counting = {*amounts, *(number for number in numbers if number.text == "1")}
+        nouns = find_nouns(tokens, sorted(counting, key=lambda number: number.start))
+    else:
+        amounts, names, nouns = numbers, set(find_foreign_names(tokens)), []
+    names &= {token.text for token in tokens.all if token.start not in fixed}
     particulars = (
-        *_numbers(amounts, names, prompt, english),
+        *_numbers(amounts, listed_counts(amounts, names, question.text)),
         *_names(names - _misspelled(names), tokens),
-        *_nouns(counted, names, tokens),
+        *_nouns(nouns, names, tokens),
     )
-    words = tuple(_quoted_or_listed(prompt, english, has_numbers=bool(amounts)))
+    words = tuple(_quoted_or_listed(question, fixed, has_numbers=bool(numbers)))
     # A question about spelling treats "Bill" and "seven" as words like any other.
-    return words + particulars if is_about_words(prompt) else particulars + words
+    return words + particulars if is_about_words(question.text) else particulars + words
 
 
-def _counting(numbers: list[Number], prompt: str) -> list[Number]:
-    """What "1" counts may change, though the 1 may not."""
-    return [number for number in numbers if number.text == "1" or is_amount(number, prompt)]
-
-
-def _numbers(numbers: list[Number], names: set[str], prompt: str, english: bool) -> Iterator[Found]:
-    amounts = [number for number in numbers if not english or is_amount(number, prompt)]
-    counts = listed_counts(amounts, names, prompt)
+def _numbers(amounts: list[Mention], counts: set[Mention]) -> Iterator[Found]:
     free = [
         number
         for number in amounts
-        if number not in counts and not any(is_same_amount(n, number, prompt) for n in counts)
+        if number not in counts and not any(is_same_amount(count, number) for count in counts)
     ]
-    for group in _by_amount(free, prompt):
-        if not all(only_restates(number, prompt) for number in group):
-            yield Found(group[0].text, "number", [(number.start, number.end) for number in group])
+    for group in _by_amount(free):
+        if not all(map(only_restates, group)):
+            yield Found(group[0].text, "number", [number.span for number in group])
 
 
-def _by_amount(numbers: list[Number], prompt: str) -> Iterator[list[Number]]:
+def _by_amount(numbers: list[Mention]) -> Iterator[list[Mention]]:
     """The numbers that vary together: equal texts, and two spellings of one amount."""
-    by_value: defaultdict[Fraction, list[list[Number]]] = defaultdict(list)
+    by_value: defaultdict[Fraction, list[list[Mention]]] = defaultdict(list)
     for number in numbers:
         for group in by_value[number.value]:
-            first = group[0]
-            if first.text.lower() == number.text.lower() or is_same_amount(first, number, prompt):
+            if group[0].text.lower() == number.text.lower() or is_same_amount(group[0], number):
                 group.append(number)
                 break
         else:
@@ -108,7 +102,8 @@ def _nouns(nouns: list[str], names: set[str], tokens: Tokens) -> Iterator[Found]
     return (Found(noun, "noun", mentions[singular(noun.lower())]) for noun in nouns)
 
 
-def _quoted_or_listed(prompt: str, english: bool, has_numbers: bool) -> Iterator[Found]:
+def _quoted_or_listed(question: Question, fixed: set[int], has_numbers: bool) -> Iterator[Found]:
+    prompt, english = question.text, question.english
     about_words = is_about_words(prompt)
     groups = defaultdict(list)
     places = list(quoted(prompt, about_words))
@@ -116,7 +111,8 @@ def _quoted_or_listed(prompt: str, english: bool, has_numbers: bool) -> Iterator
     if english or not has_numbers:
         places += listed(prompt, about_words, needs_a_colon=has_numbers or not english)
     for start, end in places:
-        groups[prompt[start:end]].append((start, end))
+        if start not in fixed:
+            groups[prompt[start:end]].append((start, end))
     for text, spans in groups.items():
         # A word that is only mentioned, as "last" may be, is not the instruction's own "last".
         mentioned = about_words or text.lower() in FUNCTION_WORDS

@@ -9,11 +9,11 @@ import math
 import random
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from template_lens.text.slots.draw_weights import DrawWeights
 from template_lens.text.slots.number_pools import Option
 from template_lens.text.slots.steps import Step, Steps, is_whole
 
@@ -34,6 +34,52 @@ _EVERY_SLOT = -1
 Ranking = list[tuple[float, Option]]
 # One entry of each slot's ranking.
 Draw = list[tuple[float, Option]]
+
+
+@dataclass(frozen=True)
+class DrawWeights:
+    """What the search pays for each thing that is amiss."""
+
+    # Faults. The search starts again to be rid of one. The first three outweigh any number of
+    # slots that keep their values, so a variant is rather unchanged than unsound.
+    impossible: float = 100_000.0  # a result has no value, another sign, or is past its limit
+    inexact: float = 50_000.0  # a root is no longer exact, or a decimal no longer ends
+    not_whole: float = 40_000.0
+    shared_value: float = 300.0  # two slots have one value
+    unchanged_slot: float = 60.0
+    repeated_draw: float = 30.0  # an earlier variant has these very numbers
+    wrong_side: float = 14.0  # the solution goes the way that most variants so far have gone
+    other_length: float = 12.0  # a number has more or fewer digits than the original
+    unchanged_result: float = 10.0
+    result_of_one: float = 10.0  # "1 apples"
+    # Blemishes.
+    more_places: float = 2.0  # a result that was whole by chance has decimals
+    chance_equality: float = 1.5  # with another result, a constant or a slot's original
+    same_opening: float = 0.5  # for each recent variant whose number opens with this digit
+    repeated_value: float = 0.6  # times the cube of how often a recent variant had it
+    less_round: float = 0.6  # for each zero that is lost
+    far_off: float = 0.7  # past three times the original, or a third; a slot pays by the doubling
+    reordered: float = 0.15  # two slots change places in order of size
+    # What a fault counts for in a step that was only guessed.
+    guessed_share: float = 0.00015
+    # A slot's own penalty is a fault from this on.
+    least_fault: float = 8.0
+    # Whether the limits that the wording sets apply.
+    keeps_limits: bool = True
+
+
+DRAW_WEIGHTS = DrawWeights()
+# One slot alone often has few values that suit the others. A test needs distinct ones, and its
+# variants are only read, never saved.
+ALONE_WEIGHTS = DrawWeights(
+    impossible=1000.0,
+    inexact=40.0,
+    not_whole=20.0,
+    repeated_draw=900.0,
+    wrong_side=0.0,
+    guessed_share=0.015,
+    keeps_limits=False,
+)
 
 
 class Flaws(NamedTuple):
@@ -58,6 +104,8 @@ class NumberSearch:
         self._openings: dict[int, Counter[str]] = {}
         self._fixed_costs: dict[tuple[int, float], tuple[float, str]] = {}
         self._work = 0
+        # How many more solutions were larger than smaller, and the way that the next should go.
+        self._larger = self._side = 0
         # What the last full searches reached. A fault that they all kept cannot be avoided.
         self._reached = deque([0.0], maxlen=2)
 
@@ -69,6 +117,7 @@ class NumberSearch:
         }
         rankings = [self._ranked(slot, pool) for slot, pool in enumerate(pools)]
         self._work = 0
+        self._side = -self._larger or self._rng.choice((-1, 1))
         fewest, best = Flaws(math.inf, math.inf, 0), []
         for start in self._starts(rankings):
             flaws, draw = self._descend(start, rankings)
@@ -174,6 +223,10 @@ class NumberSearch:
                     return Flaws(faults, faults, blamed)
                 value = value if math.isfinite(value) else step.original
             values[step.place] = value
+        if weights.wrong_side and (final := self._steps.final) and self._shift() * self._side <= 0:
+            # The slope shows the search the way across.
+            faults += weights.wrong_side + min(abs(self._shift()), 3)
+            blamed |= final.slots
         blemishes = weights.reordered * sum(values[a] > values[b] for a, b in self._neighbours)
         for step in self._results:
             if faults + blemishes >= enough:
@@ -193,10 +246,17 @@ class NumberSearch:
             blemishes += weights.same_opening * self._openings[step.place].get(_opening(value), 0)
         return Flaws(faults + blemishes, faults, blamed)
 
+    def _shift(self) -> float:
+        """The doublings by which the final result has grown in size, with the values in place."""
+        final = self._steps.final
+        value = final and self._values[final.place]
+        return math.log2(abs(value / final.original)) if final and final.original and value else 0
+
     def _remember(self, draw: Draw, is_sound: bool) -> None:
         drawn = [option.value for _, option in draw]
         self._values[: len(drawn)] = drawn
         self._flaws(math.inf)
+        self._larger += (self._shift() > 0) - (self._shift() < 0)
         self._recent.append(list(self._values))
         self._draws.add(tuple(drawn))
         for used, value in zip(self._used, drawn, strict=True):

@@ -16,7 +16,7 @@ from template_lens.text.english.spelling import (
     singular,
     takes_an,
 )
-from template_lens.text.slots.matching import Tokens
+from template_lens.text.question import Tokens
 from template_lens.text.slots.slot import Slot
 
 _LANGUAGE_OF_SCRIPT = {

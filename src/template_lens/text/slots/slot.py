@@ -13,9 +13,12 @@ from template_lens.text.arithmetic.numbers import (
     parse_number,
     spell_like,
 )
-from template_lens.text.english.spelling import respell
-from template_lens.text.english.word_kinds import kind_of_word
+from template_lens.text.english import lexicon
+from template_lens.text.english.categories import PROPER_FAMILIES, category_of
+from template_lens.text.english.spelling import is_plural, respell, singular
+from template_lens.text.english.word_lists import NOT_PEOPLE
 from template_lens.text.problem import Problem
+from template_lens.text.question import read_question
 from template_lens.text.slots.finding import find_slots
 from template_lens.text.slots.kinds import Kind
 from template_lens.text.slots.matching import Claims, occurrences
@@ -75,7 +78,7 @@ def _respelled(slot: Slot, prompt: str, spelling: str, value: str) -> str:
 
 def _found_slots(prompt: str, notation: Notation) -> list[Slot]:
     claims, slots = Claims(prompt), {}
-    for found in find_slots(prompt, notation):
+    for found in find_slots(read_question(prompt, notation)):
         if found.text in slots:
             continue
         spans = claims.take(found.spans)
@@ -209,5 +212,22 @@ def _kind_of(text: str, prompt: str, notation: Notation) -> Kind:
     is_number = parse_number(text, notation) is not None
     if is_number and not text[0].isalpha():
         return "number"
-    found = next((found for found in find_slots(prompt, notation) if found.text == text), None)
-    return found.kind if found else "number" if is_number else kind_of_word(text)
+    for found in find_slots(read_question(prompt, notation)):
+        if found.text == text:
+            return found.kind
+    return "number" if is_number else _kind_of_word(text)
+
+
+def _kind_of_word(text: str) -> Kind:
+    """The kind of a word that the user named and the finder did not find."""
+    word = text.lower()
+    category = category_of(text) or category_of(singular(word))
+    if category is not None and category.family in PROPER_FAMILIES:
+        return "word"
+    first = word.partition(" ")[0]
+    is_rare = first.isalpha() and not lexicon.is_ordinary_word(first) and first not in NOT_PEOPLE
+    if text.istitle() and len(first) > 1 and (is_rare or lexicon.is_first_name(first)):
+        return "name"
+    if category is not None:
+        return "noun" if category.countable else "word"
+    return "noun" if is_plural(word) and lexicon.is_noun(word) else "word"

@@ -11,7 +11,7 @@ from template_lens.text.arithmetic.formula import Operation, Operator, Tree, com
 from template_lens.text.arithmetic.notation import CURRENCY_SIGNS
 from template_lens.text.carrying.candidates import LIKELY
 from template_lens.text.carrying.outline import Outline
-from template_lens.text.slots.limits import Limit, result_range
+from template_lens.text.slots.conditions import Limit
 
 # Of a longer answer, the steps that lead to its last results are kept, and then its first ones.
 _MOST_STEPS = 80
@@ -32,42 +32,48 @@ class Step:
     slots: int  # a bit for each slot that it depends on
     low: float = -math.inf
     high: float = math.inf
-    exact_times: int = 0  # the power of ten that makes the original whole, or 0
+    exact_times: float = 0  # the power of ten that makes the original whole, or 0
     counts: bool = False  # whether it must be whole, and is not just so by chance
     has_remainder: bool = False  # whether it is rounded later, and so must not be whole
     is_result: bool = False  # whether a word of the answer shows it
     is_sure: bool = False  # False where only a guessed formula has it
 
+    def keep_within(self, low: float, high: float) -> None:
+        """A range that the original is outside of is not about this step."""
+        if low <= self.original <= high:
+            self.low, self.high = max(self.low, low), min(self.high, high)
+
+    def keep_multiple_of(self, unit: float) -> None:
+        """A result that needed no rounding gets none, so it must need none in a variant."""
+        if is_whole(self.original / unit) and not self.counts:
+            self.exact_times, self.counts = 1 / unit, True
+
 
 class Steps:
     def __init__(
-        self,
-        prompt: str | None,
-        slots: Mapping[str, float],
-        outline: Outline,
-        limits: Iterable[Limit],
+        self, slots: Mapping[str, float], outline: Outline, limits: Iterable[Limit]
     ) -> None:
-        """The slots have the first places of `originals`, in order.
-
-        Without a prompt, no wording limits the results.
-        """
+        """The slots have the first places of `originals`, in order."""
+        # The last result that the answer states.
+        self.final: Step | None = None
         self.originals = list(slots.values())
         self._slots = len(slots)
         self._places: dict[object, int] = {name: place for place, name in enumerate(slots)}
         self._steps: dict[int, Step] = {}
         for name, written in outline.values.items():
-            self._read_word(prompt, outline, int(name[1:]), float(written))
+            self._read_word(outline, int(name[1:]), float(written))
         kept = self._leading_to(reversed(self._steps), _MOST_STEPS // 2)
         kept |= self._leading_to(self._steps, _MOST_STEPS - len(kept))
-        limited = [self._limit(limit) for limit in limits if not isinstance(limit.tree, str)]
+        limited = [self._limit(limit) for limit in limits]
         limited += [self._relation(own) for own in outline.relations[-_MOST_RELATIONS:]]
+        kept |= self._leading_to([self.final.place] if self.final else [], _MOST_STEPS)
         kept |= self._leading_to(limited, 2 * _MOST_STEPS)
         self.all = [self._steps[place] for place in sorted(kept)]
         self.constants = {
             value for place, value in enumerate(self.originals) if not self._slots_under(place)
         }
 
-    def _read_word(self, prompt: str | None, outline: Outline, index: int, written: float) -> None:
+    def _read_word(self, outline: Outline, index: int, written: float) -> None:
         tree, prior, role = outline.candidates[index][0][:3]
         place = None
         if tree is not None and all(name in self._places for name in names(tree)):
@@ -76,19 +82,17 @@ class Steps:
             place = self._constant(written)
         self._places[f"w{index}"] = place
         if (step := self._steps.get(place)) and math.isclose(step.original, written, rel_tol=0.01):
-            step.is_result = True
+            step.is_result, self.final = True, step
             # A price that comes from dollars and cents may have cents.
             if index and outline.words[index - 1].endswith(tuple(CURRENCY_SIGNS)):
                 step.counts &= all(is_whole(self.originals[at]) for at in (step.left, step.right))
-            if prompt is not None:
-                low, high = result_range(prompt, outline.words, index, step.original)
-                step.low, step.high = max(step.low, low), min(step.high, high)
 
     def _limit(self, limit: Limit) -> int:
+        """The place that must be computed for this limit alone, or -1."""
         place = self._place_of(limit.tree, is_sure=True, is_meant=False)
         if step := self._steps.get(place):
-            step.low, step.high = max(step.low, limit.low), min(step.high, limit.high)
-        return place
+            step.keep_within(limit.low, limit.high)
+        return -1 if isinstance(limit.tree, str) else place
 
     def _relation(self, relation: Relation) -> int:
         """A comparison keeps its sign. An equality may hold for no other numbers, so it is soft."""

@@ -9,10 +9,15 @@ from itertools import cycle, islice
 from template_lens.text.arithmetic.notation import Notation
 from template_lens.text.arithmetic.numbers import number_in
 from template_lens.text.carrying.outline import Outline
+from template_lens.text.english import instructions
 from template_lens.text.english.plausible import fits_article, follows_article
-from template_lens.text.slots.draw_weights import ALONE_WEIGHTS, DRAW_WEIGHTS, DrawWeights
-from template_lens.text.slots.limits import Limit, slot_limits
-from template_lens.text.slots.number_draws import NumberSearch
+from template_lens.text.slots.conditions import Conditions, Limit
+from template_lens.text.slots.number_draws import (
+    ALONE_WEIGHTS,
+    DRAW_WEIGHTS,
+    DrawWeights,
+    NumberSearch,
+)
 from template_lens.text.slots.number_pools import Option, options_for, written_like
 from template_lens.text.slots.replacements import draw_words
 from template_lens.text.slots.slot import Slot
@@ -60,6 +65,12 @@ def draw_alone(
     return list(dict.fromkeys(row[index] for row in rows))[1:]
 
 
+def candidates(prompt: str, slot: Slot, notation: Notation, rng: random.Random) -> list[Fraction]:
+    """Other values of a number's shape, that suit the words around it."""
+    limits = [own for own in Conditions(prompt, [slot], notation).limits if own.tree == "s0"]
+    return [option.exact for option in _pool(prompt, slot, limits, notation, rng)]
+
+
 def _draw_numbers(
     prompt: str,
     slots: Sequence[Slot],
@@ -72,15 +83,21 @@ def _draw_numbers(
 ) -> dict[int, list[str]]:
     values = {index: number_in(slot.text, notation) for index, slot in enumerate(slots)}
     originals = {index: _option(value) for index, value in values.items() if value is not None}
-    spans = {f"s{i}": slots[i].spans + slots[i].respelled for i in originals}
-    limits = slot_limits(prompt, spans, notation) if weights.keeps_limits else []
+    limits = []
+    if weights.keeps_limits:
+        conditions = Conditions(prompt, slots, notation)
+        limits = [*conditions.limits, *conditions.on_results(outline.words, outline.values)]
     pools = {}
     for index in sorted(originals.keys() - given.keys()):
         own = [limit for limit in limits if limit.tree == f"s{index}"]
         # A slot keeps its own value only where no other lets the arithmetic come out.
         pools[index] = [*_pool(prompt, slots[index], own, notation, rng), originals[index]]
-    wording = prompt if weights.keeps_limits else None
-    steps = Steps(wording, {f"s{i}": own.value for i, own in originals.items()}, outline, limits)
+    steps = Steps({f"s{i}": own.value for i, own in originals.items()}, outline, limits)
+    if steps.final and weights.keeps_limits:
+        for low, high in instructions.asked_ranges(prompt) + instructions.asked_shares(prompt):
+            steps.final.keep_within(low, high)
+        if unit := instructions.asked_unit(prompt):
+            steps.final.keep_multiple_of(unit)
     search = NumberSearch(steps, len(originals), weights, rng)
     columns: dict[int, list[str]] = {index: [] for index in pools}
     for variant in range(count):

@@ -1,0 +1,174 @@
+"""What a question's numbers must keep to, for the question to stay well-posed.
+
+True arithmetic does not show that a day has 24 hours, or that a total is the sum of its parts.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import reduce
+from itertools import accumulate, combinations, pairwise
+from typing import NamedTuple
+
+from template_lens.text.arithmetic.formula import Tree, compute, names
+from template_lens.text.arithmetic.notation import Notation
+from template_lens.text.arithmetic.numbers import number_in
+from template_lens.text.english import plausible
+from template_lens.text.question import Mention, read_question
+from template_lens.text.slots.slot import Slot
+
+TOO_LARGE = "a number is past what its wording allows"
+OUT_OF_ORDER = "two numbers of the question change order"
+NOT_THE_TOTAL = "a total is no longer the sum of its parts"
+
+_SLIGHTLY = 1e-9
+_MOST_SHARES = 8
+_MOST_PARTS = 4
+_NEAREST = 6
+
+
+class Limit(NamedTuple):
+    """A formula over slots and words, and the range in which its value stays."""
+
+    tree: Tree
+    low: float
+    high: float
+    # What is wrong with a question outside it. None for a limit that only guides the draws.
+    fault: str | None = None
+
+    def holds(self, values: Mapping[str, Fraction | None]) -> bool:
+        value = compute(self.tree, values)
+        return value is None or self.low <= value <= self.high
+
+
+class Conditions:
+    def __init__(self, prompt: str, slots: Sequence[Slot], notation: Notation) -> None:
+        self._prompt, self._notation = prompt, notation
+        # Each number of the question, with its slot's name in formulas, or else its value.
+        self._trees: dict[Mention, Tree] = {
+            Mention.at(prompt, *span, value): f"s{index}"
+            for index, slot in enumerate(slots)
+            if (value := number_in(slot.text, notation)) is not None
+            for span in slot.spans + slot.respelled
+        }
+        varied = {at for mention in self._trees for at in range(*mention.span)}
+        fixed = (*read_question(prompt, notation).numbers, *plausible.unwritten_ones(prompt))
+        self._trees |= {mention: mention.value for mention in fixed if mention.start not in varied}
+        self._mentions = sorted(self._trees, key=lambda mention: mention.start)
+        limits = (*self._sizes(), *self._shares(), *self._orders(), *self._totals())
+        self.limits = [limit for limit in dict.fromkeys(limits) if names(limit.tree)]
+
+    def fault(self, row: Sequence[str]) -> str | None:
+        """Why the question is ill-posed with these values of its slots, if it is."""
+        values = {f"s{at}": number_in(text, self._notation) for at, text in enumerate(row)}
+        return next((own.fault for own in self.limits if own.fault and not own.holds(values)), None)
+
+    def on_results(self, words: Sequence[str], values: Mapping[str, Fraction]) -> Iterator[Limit]:
+        """The limits of an answer's numbers. `values` has these by name, as "w3"."""
+        answer, ends = "".join(words), list(accumulate(map(len, words)))
+        thresholds = [*filter(plausible.is_threshold, self._mentions)][:_NEAREST]
+        for name, value in values.items():
+            index = int(name[1:])
+            result = Mention.at(answer, ends[index] - len(words[index].strip()), ends[index], value)
+            yield Limit(name, *plausible.result_range(self._prompt, result))
+            for threshold in thresholds:
+                if threshold.things & result.things and threshold.value != value:
+                    yield _kept_apart(name, value, self._trees[threshold], threshold.value)
+
+    def tied_to(self, name: str) -> set[str]:
+        """The slots that make a sum or a product with this one: 5 and 4, beside 9 or 20."""
+        groups = ((total, *parts) for total, parts in self._sums(or_products=True))
+        trees = ({self._trees[mention] for mention in group} for group in groups)
+        return {tree for own in trees if name in own for tree in own if isinstance(tree, str)}
+
+    def _sizes(self) -> Iterator[Limit]:
+        for mention, tree in self._trees.items():
+            if (size := plausible.likely_range(self._prompt, mention)) != plausible.ANY_SIZE:
+                yield Limit(tree, *size)
+            if most := plausible.most_possible(mention):
+                yield Limit(tree, -math.inf, most, TOO_LARGE)
+
+    def _shares(self) -> Iterator[Limit]:
+        """Shares that fit in one whole still do, and those that fill it still fill it."""
+        mentioned: list[tuple[Tree, Fraction]] = []
+        for mention in self._mentions:
+            if mention.is_percent:
+                mentioned.append((("/", self._trees[mention], Fraction(100)), mention.value / 100))
+            elif 0 < mention.value < 1 and plausible.may_be_a_share(mention):
+                mentioned.append((self._trees[mention], mention.value))
+        # A share that is mentioned twice may be one share or two.
+        for shares in (mentioned, list(dict.fromkeys(mentioned))):
+            total = sum(value for _, value in shares)
+            if 1 < len(shares) <= _MOST_SHARES and total <= 1:
+                low, high = (1 - _SLIGHTLY, 1 + _SLIGHTLY) if total == 1 else (0, 0.99)
+                yield Limit(_sum([tree for tree, _ in shares]), low, high)
+
+    def _orders(self) -> Iterator[Limit]:
+        counts = [own for own in self._mentions if not own.is_percent and own.value >= 1]
+        pairs: list[tuple[Mention, Mention, str | None]] = []
+        for one, other in pairwise(counts):
+            between = self._prompt[one.end : other.start]
+            if plausible.states_an_order(one, between):
+                pairs.append((one, other, OUT_OF_ORDER))
+            elif plausible.may_join_part_to_whole(between) and one.value < other.value:
+                pairs.append((one, other, None))
+        for at, count in enumerate(counts):
+            earlier, later = _near(counts, at)
+            if plausible.is_part_of_earlier(count):
+                # In "6 buses of 32 pupils, 70 of whom", the 70 must not read as one bus's.
+                larger = [other for other in earlier if other.value > count.value]
+                wholes = _most_alike(count, larger) or larger[-1:] or earlier[-1:]
+                pairs += [(count, whole, OUT_OF_ORDER) for whole in wholes]
+            if plausible.is_threshold(count):
+                near = (own for own in earlier + later if plausible.are_comparable(count, own))
+                pairs += [(count, other, None) for other in near]
+            # Any number may be a part of the largest that counts the same things.
+            by_size = sorted(earlier + later, key=lambda other: other.value)
+            largest = _most_alike(count, by_size)
+            pairs += [(count, whole, None) for whole in largest if whole.value > count.value]
+        for one, other, fault in pairs:
+            if one.value != other.value:
+                trees = self._trees[one], one.value, self._trees[other], other.value
+                yield _kept_apart(*trees)._replace(fault=fault)
+
+    def _totals(self) -> Iterator[Limit]:
+        for total, parts in self._sums():
+            gap: Tree = ("-", self._trees[total], _sum([self._trees[part] for part in parts]))
+            if plausible.states_a_total(total, parts):
+                yield Limit(gap, -_SLIGHTLY, _SLIGHTLY, NOT_THE_TOTAL)
+            # A sum that may be chance is kept too, unless that would leave a slot no other value.
+            elif len(set(names(gap))) > 1 and all(total.things & own.things for own in parts):
+                yield Limit(gap, -_SLIGHTLY, _SLIGHTLY)
+
+    def _sums(self, or_products: bool = False) -> Iterator[tuple[Mention, tuple[Mention, ...]]]:
+        """Each number that is the sum of a few near it, with those."""
+        for at, total in enumerate(self._mentions):
+            earlier, later = _near(self._mentions, at)
+            smaller = [own for own in earlier + later if 0 < own.value < total.value]
+            alike = [own for own in smaller if plausible.are_comparable(total, own)]
+            for size in range(2, _MOST_PARTS + 1):
+                for parts in combinations(alike, size):
+                    if sum(part.value for part in parts) == total.value:
+                        yield total, parts
+            for one, other in combinations(smaller, 2) if or_products else ():
+                if one.value * other.value == total.value:
+                    yield total, (one, other)
+
+
+def _near(mentions: list[Mention], at: int) -> tuple[list[Mention], list[Mention]]:
+    return mentions[max(at - _NEAREST, 0) : at], mentions[at + 1 : at + 1 + _NEAREST]
+
+
+def _sum(trees: Sequence[Tree]) -> Tree:
+    return reduce(lambda left, right: ("+", left, right), trees)
+
+
+def _kept_apart(one: Tree, value: Fraction, other: Tree, other_value: Fraction) -> Limit:
+    gap: Tree = ("-", one, other) if value > other_value else ("-", other, one)
+    return Limit(gap, _SLIGHTLY, math.inf)
+
+
+def _most_alike(part: Mention, others: list[Mention]) -> list[Mention]:
+    """The last of those that count most nearly the same things, or none."""
+    shared = {len(part.things & other.things): other for other in others}
+    return [shared[max(shared)]] if any(shared) else []
