@@ -22,7 +22,7 @@ _NO_AMOUNT_BEFORE = regex.compile(
     rf"""(?x)
       (?<= (?i:\b(?:{"|".join(sorted(LABELS))}))[ ] )  # a label
     | (?<= (?<!{_DETERMINER}) (?i:\b(?:{"|".join(sorted(NUMBERED_THINGS))}))[ ] )
-      \d+\b(?![/%])(?:{_NO_PLURAL}|(?<=\p{{Lu}}\w+[ ]\d+))
+      \d+\b(?![/%]|[.,]\d)(?:{_NO_PLURAL}|(?<=\p{{Lu}}\w+[ ]\d+))
     | (?<= \b(?:{MONTH_NAME})[ ] ) \d\d?\b{_NO_PLURAL}     # a date
     | (?<= \b(?:{MONTH_NAME})[ ]\d\d?(?:st|nd|rd|th)?,?[ ] ) \d{{4}}\b
     | (?<= (?i:\b(?:on|today[ ]is|date[ ]is))[ ] ) \d\d?/\d\d?(?![\d/]|[ ](?:of|an?|the)\b)
