@@ -1,4 +1,4 @@
-"""The one error that a user can cause."""
+"""The errors that a user sees as a message, with no traceback."""
 
 
 class TemplateLensError(Exception):
@@ -8,3 +8,7 @@ class TemplateLensError(Exception):
         super().__init__(message)
         # A short, fixed phrase, by which a run counts the problems that it excluded.
         self.reason = reason
+
+
+class RunStoppedError(TemplateLensError):
+    """A run cannot go on for now, through no fault of its input. It can be resumed."""

@@ -76,7 +76,7 @@ def labelled(prompt, slots, answer, right=None, markup="{}", **changes):
 def _word(fills, role="template", origin=None):
     label, score = ("template", 0.0) if role == "template" else ("content", 0.5)
     fields = {"text": fills[0], "fills": fills, "role": role, "origin": origin}
-    return fields | {"label": label, "score": score}
+    return fields | {"label": label, "score": score, "doubt": None}
 
 
 def _slot(prompt, slots, index):

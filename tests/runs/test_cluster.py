@@ -1,5 +1,6 @@
 """The same labels however a run is disturbed or divided. Every socket here is on 127.0.0.1."""
 
+import os
 import signal
 import socket
 import subprocess
@@ -8,7 +9,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from template_lens.runs.executing import steps
+from template_lens.runs.executing import work
 from template_lens.runs.storing.writer import Writer
 from tests.runs.commands import (
     DEADLINE_SECONDS,
@@ -20,6 +21,7 @@ from tests.runs.commands import (
     wait_until,
     write_data,
 )
+from tests.runs.made_up_runs import model
 
 distributed = pytest.importorskip("distributed")
 cluster = pytest.importorskip("template_lens.runs.executing.cluster")
@@ -71,8 +73,8 @@ def after_results(monkeypatch):
     def after(count, action):
         record, saved = Writer.record, []
 
-        def counting(writer, done):
-            record(writer, done)
+        def counting(writer, *done):
+            record(writer, *done)
             saved.append(done)
             if len(saved) == count:
                 action()
@@ -116,7 +118,10 @@ def test_killed_and_resumed(command, undisturbed, tmp_path):
     assert labels(tmp_path) == undisturbed
 
 
-def test_two_workers(command, undisturbed, tmp_path, after_results):
+def test_two_workers(command, undisturbed, tmp_path, after_results, monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS")
+    monkeypatch.setattr(cluster, "CPU_COUNT", 2)
+    environment = dict(os.environ)
     listening = set()
 
     def look():
@@ -129,6 +134,8 @@ def test_two_workers(command, undisturbed, tmp_path, after_results):
     assert run(*command, tmp_path, "--workers", 2) == 0
     assert labels(tmp_path) == undisturbed
     assert [address for _, address in listening] == [HOST] * 3
+    # A second run would take a leftover OMP_NUM_THREADS=1 for the user's wish.
+    assert dict(os.environ) == environment
 
 
 def test_a_scheduler_that_loses_a_worker(command, undisturbed, tmp_path, after_results):
@@ -162,19 +169,19 @@ def test_answers_are_written_on_workers_that_load_the_model_once(command, tmp_pa
 
 
 def test_a_problem_that_kills_its_worker_spoils_no_other(command, tmp_path, monkeypatch):
-    perform = steps.perform
+    finish = work.finish
     with threaded_cluster(1, allowed_failures=0) as pool:
         scheduler = pool.scheduler
 
-        def deadly(model, job, step):
-            if step[0].entry.id != "p0":
-                return perform(model, job, step)
+        def deadly(model, job, task):
+            if task.entry.id != "p0":
+                return finish(model, job, task)
             address = distributed.get_worker().address
             pool.sync(scheduler.remove_worker, address, stimulus_id="test", close=False)
             pool.scale(len(pool.worker_spec) + 1)
-            return []
+            return None
 
-        monkeypatch.setattr(steps, "perform", deadly)
+        monkeypatch.setattr(work, "finish", deadly)
         assert run(*command, tmp_path, "--limit", 3, "--scheduler", pool.scheduler_address) == 0
     assert reasons(tmp_path) == [(1, "worker died")]
     assert len(labels(tmp_path)) == 2
@@ -208,6 +215,16 @@ def test_an_unreachable_scheduler(command, tmp_path, monkeypatch, capsys):
         address = f"tcp://{HOST}:{closed.getsockname()[1]}"
     assert run(*command, tmp_path / "run", "--scheduler", address) == 2
     assert f"Cannot reach a Dask scheduler at {address}" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("device", "answer", "count", "sizes"),
+    [("cpu", "given", 70, [1, 1]), ("cuda", None, 70, [35, 35]), ("cpu", None, 1, [1])],
+)
+def test_batches_suit_the_device_and_reach_every_worker(device, answer, count, sizes):
+    identity = work.Identity(model().model_copy(update={"device": device}), "")
+    dealt = cluster.deal(iter([work.Task(None, answer)] * count), identity, workers=2)
+    assert [len(batch) for batch in dealt] == sizes
 
 
 def test_local_workers_take_the_gpus_in_turn():

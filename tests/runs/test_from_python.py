@@ -16,7 +16,6 @@ from tests.runs.made_up_runs import command
 
 FILES = Path(__file__).parent / "files"
 LOG = Path(__file__).parent / "logs" / "inspect.eval"
-SAMPLE = Path(__file__).parents[1] / "samples" / "format-1" / "run"
 PROBLEMS = [tl.Problem(row["question"], row["answer"], solution=row["solution"]) for row in sums(3)]
 
 
@@ -66,6 +65,19 @@ def test_workers_vary_as_one_process_does(vary, tmp_path):
     problems = [*PROBLEMS, tl.Problem("why is it so?", "it is so, and so on.")]
     alone, shared = vary(problems), vary(problems, tmp_path / "shared", workers=2)
     assert (labels(shared.path), reasons(shared.path)) == (labels(alone.path), [(4, "no slot")])
+
+
+def test_workers_do_not_run_a_plain_script_again(tmp_path, out):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import sys, template_lens as tl\n"
+        "print('started')\n"
+        "made = tl.run(None, sys.argv[1], output=sys.argv[2], analysis='vary', workers=2)\n"
+        "print(made.summary.finished)"
+    )
+    data = write_data(tmp_path / "data.jsonl", sums(2))
+    done = subprocess.run([sys.executable, script, data, out], capture_output=True, text=True)
+    assert done.stdout.split() == ["started", "2"]
 
 
 def test_every_form_of_data_gives_the_same_run(vary, tmp_path):
@@ -166,7 +178,7 @@ def test_written_answers_are_graded_and_epochs_are_not_written_again(out):
     ("arguments", "message"),
     [
         ({"analysis": None}, "classify needs a model"),
-        ({"analysis": "trace", "model": 5}, "The model is a int"),
+        ({"analysis": "trace", "model": 5}, "not a int"),
         ({"analysis": "label"}, "analysis cannot be 'label'"),
         ({"answers": "generate"}, "no model to write answers"),
         ({"data": [tl.Problem("Al has 3?")]}, "no reasoning"),
@@ -244,33 +256,3 @@ def test_a_list_of_problems_that_is_cut_off_is_not_taken_for_a_smaller_run(vary,
     listed.write_text(listed.read_text().splitlines()[0])
     with pytest.raises(tl.TemplateLensError, match=r"problems\.jsonl is damaged"):
         _ = tl.load_run(out).summary
-
-
-def test_a_folder_of_the_first_release_opens_untouched(out):
-    pytest.importorskip("pandas")
-    before = sorted(shutil.copytree(SAMPLE, out).rglob("*"))
-    opened = tl.load_run(out)
-    assert (len(opened.results), opened.summary.finished, opened.summary.problems) == (2, 2, 4)
-    frame = opened.to_frame()
-    assert (set(frame["id"]), "verdict" in frame) == ({"marbles", "boxes"}, False)
-    assert "Template share" in opened._repr_html_()
-    assert sorted(out.rglob("*")) == before
-
-
-def test_a_run_that_the_first_release_read_otherwise_resumes(model, out, tmp_path, capsys):
-    turns = [{"role": "user", "content": QUESTION}, {"role": "assistant", "content": ANSWER}]
-    data = write_data(tmp_path / "data.jsonl", [{"id": n, "messages": turns} for n in (1, 2)])
-    whole = labels(tl.run(model, data, output=out, variants=2).path)
-    manifest = json.loads((out / "manifest.json").read_bytes())
-    del manifest["data"]["reading"], manifest["settings"]["kinds"]
-    (out / "manifest.json").write_text(json.dumps(manifest))
-    next(out.glob("results/*")).unlink()
-    # That release dropped this key.
-    turns[1]["reasoning"] = "Add, then take away."
-    write_data(data, [{"id": n, "messages": turns} for n in (1, 2)])
-    assert labels(tl.run(model, data, output=out, variants=2).path) == whole
-    assert "2 rows of data.jsonl would now be read otherwise" in capsys.readouterr().err
-    turns[0]["content"] = "Al has 3?"
-    write_data(data, [{"id": n, "messages": turns} for n in (1, 2)])
-    with pytest.raises(tl.TemplateLensError, match="another question"):
-        tl.run(model, data, output=out, variants=2)

@@ -3,20 +3,17 @@ import json
 import os
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
 from template_lens import classify, load_model, load_result
 from template_lens.models import schedule
-from template_lens.runs.executing import steps
+from template_lens.runs.executing import work
 from template_lens.runs.storing.folder import open_run
 from template_lens.runs.storing.writer import claim
 from template_lens.text.problem import Problem
 from tests.runs.commands import labels, reasons, run, stamps, sums, write_data
 from tests.support import save_tiny_model
-
-SAMPLE = Path(__file__).parents[1] / "samples" / "format-1" / "run"
 
 
 @pytest.fixture
@@ -40,7 +37,7 @@ def analysed(monkeypatch):
     class Analysed(list):
         raises = None
 
-    seen, real = Analysed(), steps.analyse
+    seen, real = Analysed(), work.analyse
     seen.raises = {}
 
     def spy(model, job, task):
@@ -49,7 +46,7 @@ def analysed(monkeypatch):
         seen.append(task.entry.id)
         return real(model, job, task)
 
-    monkeypatch.setattr(steps, "analyse", spy)
+    monkeypatch.setattr(work, "analyse", spy)
     return seen
 
 
@@ -247,19 +244,6 @@ def test_bad_flags_leave_no_folder(go, out, capsys, flags, message):
     assert go([{"question": "Hana has 3 pens."}], *flags) == 2
     assert message in capsys.readouterr().err
     assert not out.exists()
-
-
-def test_a_folder_of_format_1_opens_whole(tmp_path):
-    from template_lens.runs.reporting.summary import save_summary
-
-    folder = open_run(shutil.copytree(SAMPLE, tmp_path / "run"))
-    outcomes = list(folder.outcomes())
-    assert folder.manifest.data.problems == len(outcomes) == 4
-    assert [outcome.entry.solution for outcome in outcomes if outcome.result] == ["37", "12"]
-    assert outcomes[0].result.answer == outcomes[0].entry.answer
-    assert reasons(folder.path) == [(3, "no slot"), (4, "broken line")]
-    save_summary(folder)
-    assert (folder.path / "report.html").exists()
 
 
 def test_a_folder_of_a_newer_format_is_refused(go, out, finished, capsys):

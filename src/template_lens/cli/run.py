@@ -7,7 +7,7 @@ import typer
 
 from template_lens import progress
 from template_lens.cli import options
-from template_lens.runs.executing.job import RunStoppedError
+from template_lens.errors import RunStoppedError
 from template_lens.runs.storing.records import Analysis, AnswerSource
 
 
@@ -28,7 +28,7 @@ Data = Annotated[
     typer.Argument(
         metavar="DATA",
         help="A .jsonl, .json, .eval, .csv, .tsv, .parquet or .txt file, or a Hub data set.",
-        show_default=False,
+        show_default="the problems that the folder holds",
     ),
 ]
 Output = Annotated[
@@ -38,7 +38,7 @@ Output = Annotated[
 AnalysisFlag = Annotated[
     Analysis | None,
     typer.Option(
-        help="vary needs no model. stress and answers also take a served one.",
+        help="vary needs no model, nor does answers with --answers given.",
         show_default="classify",
     ),
 ]
@@ -95,9 +95,10 @@ def run(
     """Analyse a whole data set into a folder. The same command resumes it."""
     from template_lens.runs import running
 
+    reads_text = analysis == "vary" or (analysis, answers) == ("answers", "given")
     try:
         made = running.run(
-            None if analysis == "vary" and model == options.ModelFlags() else model.request(),
+            None if reads_text and model == options.ModelFlags() else model.request(),
             data,
             output=output,
             analysis=analysis,

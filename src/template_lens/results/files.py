@@ -16,6 +16,7 @@ from template_lens.printable import one_line
 from template_lens.results.answers import Answers
 from template_lens.results.consistency import inconsistencies
 from template_lens.results.kinds import FORMAT, Classification, Result, Trace, Variation
+from template_lens.results.mending import mended
 from template_lens.results.probe import Probe
 from template_lens.results.stress import Stress
 from template_lens.text.encoding import decode
@@ -49,7 +50,7 @@ def result_from_dict(data: Any, name: str) -> Result:
         raise _damaged(name, _describe(error.errors()[0])) from None
     if fault := next(inconsistencies(result), None):
         raise _damaged(name, fault)
-    return result
+    return mended(result)
 
 
 def read_json(path: StrPath, kinds: Collection[str]) -> dict[str, Any]:

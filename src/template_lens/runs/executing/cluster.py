@@ -1,4 +1,4 @@
-"""A run's steps on Dask. Problems and results travel over the network, so no disk is shared.
+"""A run's work on Dask. Problems and results travel over the network, so no disk is shared.
 
 Dask itself would wait for ever for a worker, or for a scheduler that has gone silent. So every
 wait here is short, and between waits the cluster must show that it is alive.
@@ -9,30 +9,24 @@ import logging
 import os
 import secrets
 import time
+from collections import deque
 from collections.abc import Collection, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from dask.system import CPU_COUNT
 from distributed import Client, KilledWorker, LocalCluster
 
 from template_lens import progress
-from template_lens.errors import TemplateLensError
+from template_lens.errors import RunStoppedError, TemplateLensError
 from template_lens.models.request import ModelRequest
-from template_lens.models.schedule import schedule_for
 from template_lens.runs.executing import remote
-from template_lens.runs.executing.interrupts import interrupts_held
-from template_lens.runs.executing.job import (
-    Done,
-    Identity,
-    Job,
-    RunStoppedError,
-    Step,
-    Task,
-)
-from template_lens.runs.executing.workers import Backlog, locate
+from template_lens.runs.executing.resume import locate
+from template_lens.runs.executing.work import Done, Identity, Job, Task, batch_size
+from template_lens.runs.executing.workers import Outcomes, Workers, detached
 from template_lens.runs.storing.records import Fault
 
 LOOPBACK = "127.0.0.1"
@@ -40,7 +34,7 @@ CONNECT_SECONDS = 15.0
 # How long a run waits with no worker, or with no word from the scheduler.
 PATIENCE_SECONDS = 60.0
 _POLL_SECONDS = 2.0
-_STEPS_PER_WORKER = 2
+_BATCHES_PER_WORKER = 2
 
 _WORKER_DIED = Fault(
     reason="worker died",
@@ -51,11 +45,11 @@ _WORKER_DIED = Fault(
 
 
 @contextmanager
-def local_cluster(request: ModelRequest, workers: int) -> Iterator["Cluster"]:
+def local_cluster(request: ModelRequest, job: Job, workers: int) -> Iterator[Workers]:
     asked = os.environ.get("OMP_NUM_THREADS", "")
     threads = max(1, (int(asked) if asked.isdigit() else CPU_COUNT) // workers)
-    with _silenced():
-        with interrupts_held():
+    with _silenced(), _environment_kept():
+        with detached():
             cluster = LocalCluster(
                 n_workers=workers,
                 threads_per_worker=1,
@@ -69,15 +63,17 @@ def local_cluster(request: ModelRequest, workers: int) -> Iterator["Cluster"]:
                 silence_logs=logging.CRITICAL,
             )
         try:
-            with joined(request, cluster.scheduler_address, threads) as joined_cluster:
-                yield joined_cluster
+            with joined(request, job, cluster.scheduler_address, threads) as hands:
+                yield hands
         finally:
             with suppress(Exception):
                 cluster.close(timeout=CONNECT_SECONDS)
 
 
 @contextmanager
-def joined(request: ModelRequest, address: str, threads: int | None = None) -> Iterator["Cluster"]:
+def joined(
+    request: ModelRequest, job: Job, address: str, threads: int | None = None
+) -> Iterator[Workers]:
     with _silenced():
         try:
             client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -88,64 +84,77 @@ def joined(request: ModelRequest, address: str, threads: int | None = None) -> I
             ) from None
         setup = remote.Setup(request, locate(request.name), secrets.token_hex(8), threads)
         try:
-            yield Cluster(client, address, setup)
+            cluster = _Cluster(client, address, setup)
+            identity = cluster.identify()
+            yield Workers(identity, partial(cluster.do, identity, job))
         finally:
             with suppress(Exception):
                 client.close(timeout=_POLL_SECONDS)
 
 
-class Cluster:
+def deal(tasks: Iterator[Task], identity: Identity, workers: int) -> list[list[Task]]:
+    """The next batch for each worker. They are even, so that a small run keeps all busy too."""
+    dealt = list(islice(tasks, 1))
+    if dealt:
+        dealt += islice(tasks, batch_size(dealt[0], identity.model) * workers - 1)
+    return [dealt[hand::workers] for hand in range(min(workers, len(dealt)))]
+
+
+class _Cluster:
     def __init__(self, client: Any, address: str, setup: remote.Setup) -> None:
         self._client = client
         self._address = address
         self._setup = setup
-        self._identity: Identity | None = None
         self._workers = 0
         self._checked = self._healthy = time.monotonic()
         self._said_waiting = False
-        self._loading: list[Future[Any]] = []
 
     def identify(self) -> Identity:
-        if not self._loading:
-            self._check_health()
-            # The first reply is enough, but this way all the workers load at once.
-            self._loading = [self._submit(remote.identify) for _ in range(max(1, self._workers))]
-        try:
-            while self._identity is None:
-                if done := self._finished(self._loading):
-                    self._identity = done[0].result()
-        except KilledWorker:
+        self._check_health()
+        # The first reply is enough, but this way all the workers load at once.
+        loading = [self._submit(remote.identify) for _ in range(max(1, self._workers))]
+        while not (done := self._finished(loading)):
+            pass
+        if isinstance(done[0].exception(), KilledWorker):
             raise RunStoppedError(
                 "Workers kept dying as they loaded the model, most likely for want of memory. "
                 "Use fewer workers, or give each more memory."
-            ) from None
-        return self._identity
+            )
+        identity: Identity = done[0].result()
+        return identity
 
-    def work(self, job: Job, tasks: Iterator[Task]) -> Generator[Done, None, None]:
-        # Dask blames every step that a dying worker held, so each suspect gets a turn alone.
-        suspects = yield from self._work(job, tasks)
+    def do(self, identity: Identity, job: Job, tasks: Iterator[Task]) -> Outcomes:
+        # Dask blames every batch that a dying worker held, so each suspect gets a turn alone.
+        suspects = yield from self._do(identity, job, tasks)
         for task in suspects:
-            if (yield from self._work(job, iter([task]))):
+            if (yield from self._do(identity, job, iter([task]))):
                 yield Done(task.entry, _WORKER_DIED)
 
-    def _work(self, job: Job, tasks: Iterator[Task]) -> Generator[Done, None, list[Task]]:
+    def _do(
+        self, identity: Identity, job: Job, tasks: Iterator[Task]
+    ) -> Generator[Done, None, list[Task]]:
         """Yield what gets done, and return the tasks whose workers kept dying."""
-        identity = self.identify()
-        backlog = Backlog(tasks, schedule_for(identity.info.device))
-        running: dict[Future[Any], Step] = {}
+        waiting: deque[list[Task]] = deque()
+        running: dict[Future[Any], list[Task]] = {}
         suspects: list[Task] = []
         while True:
             workers = max(1, self._workers)
-            while len(running) < _STEPS_PER_WORKER * workers and (step := backlog.take(workers)):
-                running[self._submit(remote.perform, identity, job, step)] = step
+            while len(running) < _BATCHES_PER_WORKER * workers:
+                waiting += [] if waiting else deal(tasks, identity, workers)
+                if not waiting:
+                    break
+                batch = waiting.popleft()
+                running[self._submit(remote.perform, identity, job, batch)] = batch
             if not running:
                 return suspects
             for future in self._finished(running):
-                step = running.pop(future)
+                batch = running.pop(future)
                 if isinstance(future.exception(), KilledWorker):
-                    suspects += step
-                else:
-                    yield from backlog.sort(future.result())
+                    suspects += batch
+                    continue
+                yield from (done for done in future.result() if isinstance(done, Done))
+                # Answers that are written get analysed before more are written.
+                waiting.extendleft([task] for task in future.result() if isinstance(task, Task))
 
     def _submit(self, function: Any, *arguments: Any) -> Future[Any]:
         """The call's value, once it has arrived here. Dask redoes one that a worker took down."""
@@ -165,7 +174,7 @@ class Cluster:
             if sent.status != "error":
                 raise self._lost() from None
             raise RunStoppedError(
-                f"The cluster could not run a step: {type(error).__name__}: {error}. Install the "
+                f"The cluster could not do its work: {type(error).__name__}: {error}. Install the "
                 "same template-lens[cluster] on the scheduler and on every worker."
             ) from None
         finally:
@@ -205,6 +214,18 @@ class Cluster:
 
     def _lost(self) -> RunStoppedError:
         return RunStoppedError(f"Lost the scheduler at {self._address}. Start it again.")
+
+
+@contextmanager
+def _environment_kept() -> Iterator[None]:
+    """Dask sets its workers' variables, such as OMP_NUM_THREADS=1, in this process too."""
+    before = dict(os.environ)
+    try:
+        yield
+    finally:
+        for name in os.environ.keys() - before.keys():
+            del os.environ[name]
+        os.environ.update(before)
 
 
 @contextmanager

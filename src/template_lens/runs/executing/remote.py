@@ -2,23 +2,15 @@
 
 import threading
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from distributed import get_worker
 
 from template_lens import progress
+from template_lens.errors import RunStoppedError
+from template_lens.models.backend import Backend
 from template_lens.models.request import ModelRequest
-from template_lens.runs.executing.job import (
-    Done,
-    Identity,
-    Job,
-    RunStoppedError,
-    Step,
-    Task,
-)
-
-if TYPE_CHECKING:
-    from template_lens.models.model import Model
+from template_lens.runs.executing import work
+from template_lens.runs.executing.work import Done, Identity, Job, Task
 
 
 @dataclass(frozen=True)
@@ -31,9 +23,9 @@ class Setup:
     threads: int | None = None
 
 
-# A worker holds one model and does one step at a time, on all its threads.
+# A worker holds one model and does one batch at a time, on all its threads.
 _busy = threading.Lock()
-_loaded: dict[Setup, tuple["Model", Identity]] = {}
+_loaded: dict[Setup, tuple[Backend, Identity]] = {}
 
 
 def identify(setup: Setup) -> Identity:
@@ -41,9 +33,8 @@ def identify(setup: Setup) -> Identity:
         return _model(setup)[1]
 
 
-def perform(setup: Setup, expected: Identity, job: Job, step: Step) -> list[Task | Done]:
-    from template_lens.runs.executing import steps
-
+def perform(setup: Setup, expected: Identity, job: Job, batch: list[Task]) -> list[Task | Done]:
+    """Each task comes back done, or with its answer written and ready to be analysed."""
     with _busy:
         model, found = _model(setup)
         if _essentials(found) != _essentials(expected):
@@ -52,13 +43,13 @@ def perform(setup: Setup, expected: Identity, job: Job, step: Step) -> list[Task
                 f"{_essentials(expected)}. Give every worker the same model and version, and set "
                 "--revision and --dtype."
             )
-        return steps.perform(model, job, step)
+        if batch[0].answer is None:
+            return work.write_answers(model, job, batch)
+        return [work.finish(model, job, task) for task in batch]
 
 
-def _model(setup: Setup) -> tuple["Model", Identity]:
+def _model(setup: Setup) -> tuple[Backend, Identity]:
     import torch
-
-    from template_lens.runs.executing import steps
 
     worker = get_worker()
     torch.set_num_threads(setup.threads or worker.state.nthreads)
@@ -68,25 +59,16 @@ def _model(setup: Setup) -> tuple["Model", Identity]:
         if setup.threads is not None:
             device = device_for(device, int(worker.name), torch.cuda.device_count())
         model = load(setup, device)
-        _loaded[setup] = model, steps.identify(model)
+        _loaded[setup] = model, work.identify(model)
     return _loaded[setup]
 
 
-def load(setup: Setup, device: str | None) -> "Model":
-    from template_lens.models.loading import load_model
-
-    request = setup.request
+def load(setup: Setup, device: str | None) -> Backend:
     with progress.quiet():
-        model = load_model(
-            setup.location,
-            tokenizer=request.tokenizer,
-            device=device,
-            dtype=request.dtype,
-            revision=request.revision,
-            trust_remote_code=request.trust_remote_code,
-        )
+        model = replace(setup.request, name=setup.location, device=device).open()
     # Results keep the name that the user typed.
-    return replace(model, info=model.info.model_copy(update={"name": request.name}))
+    vars(model)["info"] = model.info.model_copy(update={"name": setup.request.name})
+    return model
 
 
 def device_for(asked: str | None, worker: int, gpus: int) -> str | None:
@@ -95,5 +77,5 @@ def device_for(asked: str | None, worker: int, gpus: int) -> str | None:
 
 
 def _essentials(identity: Identity) -> str:
-    version = identity.info.versions.get("template-lens")
-    return f"weights {identity.weights} in {identity.info.dtype} on template-lens {version}"
+    version = identity.model.versions.get("template-lens")
+    return f"weights {identity.weights} in {identity.model.dtype} on template-lens {version}"

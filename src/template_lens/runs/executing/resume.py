@@ -1,18 +1,16 @@
 """Whether a run may continue what a folder holds."""
 
-from collections.abc import Iterable, Iterator
-from itertools import groupby, zip_longest
-from typing import Any
+from collections.abc import Iterable
+from itertools import zip_longest
+from pathlib import Path
 
-from template_lens import progress
 from template_lens.errors import TemplateLensError
-from template_lens.printable import counted, one_line
-from template_lens.runs.executing.job import Identity
-from template_lens.runs.executing.plan import Plan, flag
-from template_lens.runs.executing.workers import locate
+from template_lens.printable import one_line
+from template_lens.runs.executing.plan import flag
 from template_lens.runs.storing.folder import RunFolder
-from template_lens.runs.storing.records import READING, AnswerSource, Entry, Manifest, ReferenceInfo
+from template_lens.runs.storing.records import DataInfo, Entry, Manifest, ReferenceInfo
 
+# What a result depends on, and what the user calls it.
 _PARTS = {
     "prompt": "question",
     "id": "id",
@@ -21,113 +19,91 @@ _PARTS = {
     "prefix": "prefix",
     "system": "system message",
     "slots": "slots",
-    "parent": "parent",
+    "name": "copy of a problem",
 }
 
 
 def check_request(
-    folder: RunFolder,
-    plan: Plan,
-    model_name: str | None,
-    answers: AnswerSource,
-    entries: Iterable[Entry],
+    folder: RunFolder, now: Manifest, model_name: str | None, entries: Iterable[Entry]
 ) -> None:
     """Refuse every difference that shows before the model loads."""
     made = folder.manifest
-    settings = plan.job.settings.model_dump(mode="json")
-    reference = plan.reference.manifest if plan.reference else None
-    made_name = made.model and made.model.name
-    same_place = model_name is None or locate(made_name or "") == locate(model_name)
-    pairs = [
-        ("the model", made_name, made_name if same_place else model_name),
-        ("--analysis", made.analysis, plan.job.analysis),
-        ("--answers", made.answers, answers),
-        ("--reference", _run_of(made.reference), _run_of(reference)),
-        *((flag(name), made.settings.get(name), value) for name, value in settings.items()),
-    ]
-    _refuse(folder, [*_changed(pairs), *_changed_data(folder, plan, entries)])
+    name = made.model and made.model.name
+    same_place = model_name is None or locate(name or "") == locate(model_name)
+    changes = _changed(
+        ("the model", name, name if same_place else model_name),
+        ("--analysis", made.analysis, now.analysis),
+        ("--answers", made.answers, now.answers),
+        ("--reference", _run_of(made.reference), _run_of(now.reference)),
+        *((flag(key), made.settings.get(key), value) for key, value in now.settings.items()),
+    )
+    remedy = ""
+    if change := _changed_data(folder, now.data, entries):
+        changes.append(change)
+        remedy = "" if now.reference else " To finish the problems that it holds, give no data."
+    _refuse(folder, changes, remedy)
 
 
-def check_model(folder: RunFolder, identity: Identity) -> None:
-    """Refuse other weights under the same name."""
-    made, info = folder.manifest.model, identity.info
-    if made is None or (folder.manifest.weights, made.dtype) == (identity.weights, info.dtype):
+def check_model(folder: RunFolder, now: Manifest) -> None:
+    """Refuse other weights, also under the same name."""
+    before, after = folder.manifest.model, now.model
+    if before is None or after is None:
         return
-    if "served" in (made.dtype, info.dtype):
-        before, now = (
-            f"{m.name} (served)" if m.dtype == "served" else m.name for m in (made, info)
-        )
-        _refuse(folder, [*_changed([("the model", before, now)])] or ["--tokenizer differs"])
-    causes = [("--dtype", made.dtype, info.dtype)]
-    causes += [("--revision", made.revision or "", info.revision or "")]
-    _refuse(folder, [*_changed(causes)] or [f"the weights of the model {info.name} differ"])
+    changes = _changed(
+        ("--dtype", before.dtype, after.dtype),
+        ("top_logprobs", before.top_logprobs, after.top_logprobs),
+    )
+    if folder.manifest.weights != now.weights and locate(before.name) != locate(after.name):
+        changes = _changed(("the model", *(f"{m.name} ({m.dtype})" for m in (before, after))))
+    elif folder.manifest.weights != now.weights:
+        changes += _changed(("--revision", before.revision, after.revision))
+        changes = changes or [f"the weights of the model {after.name}, or --tokenizer, differ"]
+    _refuse(folder, changes)
 
 
-def keeps_first_reading(folder: RunFolder, plan: Plan) -> bool:
-    """Whether an earlier release read these same rows otherwise. Its run then goes on as begun."""
-    if folder.manifest.data.reading == READING or plan.reference is not None:
-        return False
-    rows = groupby(plan.entries(), lambda entry: entry.line)
-    differing = []
-    for before in folder.entries():
-        now = next((list(row) for line, row in rows if line >= before.line), [])
-        if before.fault is not None:
-            continue
-        if not now or not _is_same_row(before, now[0]):
-            return False
-        if len(now) > 1 or _changed_part(before, now[0]):
-            differing.append(before.line)
-    if differing:
-        progress.warn(
-            f"{folder.path} was begun by an earlier version, and {counted(len(differing), 'row')} "
-            f"of {plan.source} would now be read otherwise, from line {differing[0]}. It goes on "
-            "with its problems as they were. For the new reading, choose another --output."
-        )
-    return bool(differing)
+def locate(name: str) -> str:
+    """A model's name in the one form that means the same from any working directory."""
+    try:
+        folder = Path(name).expanduser()
+        return str(folder.resolve()) if name and folder.is_dir() else name
+    except (OSError, RuntimeError):
+        return name
 
 
-def _is_same_row(before: Entry, now: Entry) -> bool:
-    """Corrections add to a text, such as options or thinking, and take nothing from it."""
-    answer = now.answer or ""
-    return before.id == now.id and before.prompt in now.prompt and (before.answer or "") in answer
+def _changed(*settings: tuple[object, ...]) -> list[str]:
+    return [
+        f"{what} was {_shown(before)}, and is now {_shown(now)}"
+        for what, before, now in settings
+        if before != now
+    ]
 
 
-def _changed(pairs: Iterable[tuple[str, Any, Any]]) -> Iterator[str]:
-    for what, before, now in pairs:
-        if before != now:
-            yield f"{what} was {_shown(before)}, and is now {_shown(now)}"
-
-
-def _changed_data(folder: RunFolder, plan: Plan, entries: Iterable[Entry]) -> list[str]:
+def _changed_data(folder: RunFolder, data: DataInfo, entries: Iterable[Entry]) -> str | None:
     """The first problem that differs. A run that `--limit` cut short may be extended."""
     made = folder.manifest.data
     for count, (before, now) in enumerate(zip_longest(folder.entries(), entries)):
         if now is None:
-            cause = "--limit leaves" if count == plan.limit else "the data now has"
-            return [f"it holds {made.problems:,} problems, and {cause} {count:,}"]
+            cause = "--limit leaves" if count == data.limit else "the data now has"
+            return f"it holds {made.problems:,} problems, and {cause} {count:,}"
         if before is None:
             grown = f"the data had {count:,} problems, and now has more, from line {now.line}"
-            return [] if made.limit is not None else [grown]
+            return grown if made.limit is None else None
         # A row that could not be read has no result, so it may be mended.
-        if before.fault is None and (part := _changed_part(before, now)):
-            return [f"the data differs: line {now.line} of {plan.source} has another {part}"]
-    return []
+        for key, part in _PARTS.items() if before.fault is None else ():
+            if getattr(before, key) != getattr(now, key):
+                return f"the data differs: line {now.line} of {data.source} has another {part}"
+    return None
 
 
-def _changed_part(before: Entry, now: Entry) -> str | None:
-    changed = (part for key, part in _PARTS.items() if getattr(before, key) != getattr(now, key))
-    return next(changed, None) or (None if before.name == now.name else "copy of a problem")
-
-
-def _refuse(folder: RunFolder, differences: list[str]) -> None:
-    if differences:
+def _refuse(folder: RunFolder, changes: list[str], remedy: str = "") -> None:
+    if changes:
         raise TemplateLensError(
-            f"{folder.path} holds a different run: {'; '.join(differences)}. Repeat the first "
-            "command to resume it, or choose another --output."
+            f"{folder.path} holds a different run: {'; '.join(changes)}. Repeat the first "
+            f"command to resume it, or choose another --output.{remedy}"
         )
 
 
-def _run_of(made: Manifest | ReferenceInfo | None) -> str | None:
+def _run_of(made: ReferenceInfo | None) -> str | None:
     if made is None:
         return None
     return f"a run of {made.model.name} (weights {made.weights})" if made.model else "a run of vary"

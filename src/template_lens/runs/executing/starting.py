@@ -1,83 +1,61 @@
-"""Where a run's model is loaded: in this process, or on Dask's workers."""
+"""Which workers a run gets. No model loads until the data and the folder have been checked."""
 
 import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from template_lens import progress
 from template_lens.errors import TemplateLensError
-from template_lens.models.request import ModelRequest, refuse_served
-from template_lens.models.served.model import ServedModel
-from template_lens.runs.executing.analyses import WRITING_ANALYSES
-from template_lens.runs.executing.served import Served
-from template_lens.runs.executing.text_only import TextOnly
-from template_lens.runs.executing.workers import InProcess, Workers
-from template_lens.runs.storing.records import Analysis
-
-if TYPE_CHECKING:
-    from template_lens.models.model import Model
+from template_lens.models.request import ModelRequest
+from template_lens.runs.executing.plan import Plan
+from template_lens.runs.executing.work import Job
+from template_lens.runs.executing.workers import Workers, with_model, without_model
 
 
 class Starter(NamedTuple):
-    """A model that is not loaded until the data and the folder have been checked."""
-
-    # None without a model, and for a served one, whose name the server may still have to give.
+    # The model's name, where it is known before the model loads.
     name: str | None
-    start: Callable[[], AbstractContextManager[Workers | TextOnly]]
+    start: Callable[[], AbstractContextManager[Workers]]
 
 
-def starter_for(
-    model: object, analysis: Analysis, workers: int | None, scheduler: str | None
-) -> Starter:
-    in_process = workers is None and scheduler is None
-    if analysis == "vary":
+def starter_for(model: object, plan: Plan, workers: int | None, scheduler: str | None) -> Starter:
+    job = plan.job
+    if not plan.needs_model:
         if model is not None or scheduler is not None:
-            progress.note("vary reads the text alone, so it uses no model and no cluster.")
-        return Starter(None, lambda: nullcontext(TextOnly(workers or 1)))
-    if isinstance(model, str | os.PathLike):
-        model = ModelRequest(os.fspath(model))
-    if analysis not in WRITING_ANALYSES:
-        refuse_served(model, f"--analysis {analysis}")
-    if isinstance(model, ServedModel) or (isinstance(model, ModelRequest) and model.is_served):
-        if not in_process:
-            progress.note("A server does this model's work, so no workers are started.")
-        return Starter(None, partial(_here, model))
-    if not isinstance(model, ModelRequest):
-        return _loaded(model, analysis, in_process)
-    if in_process:
-        return Starter(model.name, partial(_here, model))
-    return _on_cluster(model, workers, scheduler)
-
-
-def _here(model: "ModelRequest | Model | ServedModel") -> AbstractContextManager[Workers]:
-    opened = model.open() if isinstance(model, ModelRequest) else model
-    return nullcontext(Served(opened) if isinstance(opened, ServedModel) else InProcess(opened))
-
-
-def _loaded(model: object, analysis: Analysis, in_process: bool) -> Starter:
+            progress.note("This run reads the text alone, so it uses no model and no cluster.")
+        return Starter(None, lambda: nullcontext(without_model(job, workers or 1)))
     if model is None:
         raise TemplateLensError(
-            f"{analysis} needs a model. Pass what load_model(...) returns, or use "
+            f"{job.analysis} needs a model. Pass what load_model(...) returns, or use "
             'analysis="vary", which needs none.'
         )
-    from template_lens.models.model import Model
+    wants_cluster = workers is not None or scheduler is not None
+    request = ModelRequest(os.fspath(model)) if isinstance(model, str | os.PathLike) else model
+    if not isinstance(request, ModelRequest) or request.is_served:
+        return Starter(None, partial(_here, request, job, wants_cluster))
+    if wants_cluster:
+        return Starter(request.name, _on_cluster(request, job, workers, scheduler))
+    return Starter(request.name, partial(_here, request, job, wants_cluster))
 
-    if not isinstance(model, Model):
-        raise TemplateLensError(
-            f"The model is a {type(model).__name__}. Pass what load_model(...) returns."
-        )
-    if not in_process:
+
+def _here(given: object, job: Job, wants_cluster: bool) -> AbstractContextManager[Workers]:
+    model = job.prepare(given.open() if isinstance(given, ModelRequest) else given)
+    if wants_cluster and model.can("inspect"):
         raise TemplateLensError(
             "Each worker loads the model itself, so a loaded one cannot be used. Pass its name or "
             "its folder."
         )
-    return Starter(model.info.name, partial(_here, model))
+    if wants_cluster:
+        progress.note("A server does this model's work, so no workers are started.")
+    return nullcontext(with_model(model, job))
 
 
-def _on_cluster(request: ModelRequest, workers: int | None, scheduler: str | None) -> Starter:
+def _on_cluster(
+    request: ModelRequest, job: Job, workers: int | None, scheduler: str | None
+) -> Callable[[], AbstractContextManager[Workers]]:
     if workers is not None and scheduler is not None:
         raise TemplateLensError(
             "--workers starts a cluster, and --scheduler joins one. Give only one of them."
@@ -91,5 +69,5 @@ def _on_cluster(request: ModelRequest, workers: int | None, scheduler: str | Non
     from template_lens.runs.executing import cluster
 
     if scheduler is not None:
-        return Starter(request.name, partial(cluster.joined, request, scheduler))
-    return Starter(request.name, partial(cluster.local_cluster, request, workers or 1))
+        return partial(cluster.joined, request, job, scheduler)
+    return partial(cluster.local_cluster, request, job, workers or 1)

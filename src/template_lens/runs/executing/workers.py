@@ -1,84 +1,110 @@
-"""Who does a run's steps. This process does, unless the user asks for a cluster."""
+"""Who does a run's problems: this process, more processes for the text alone, or Dask's workers."""
 
-from __future__ import annotations
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
+from multiprocessing import resource_tracker
+from types import ModuleType
+from typing import NamedTuple
 
-from collections import deque
-from collections.abc import Generator, Iterator
-from itertools import groupby, islice
-from operator import attrgetter
-from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from pebble.concurrent import thread
 
-from template_lens.models.schedule import Schedule
-from template_lens.runs.executing.job import Done, Identity, Job, Step, Task
-from template_lens.runs.executing.preparing import preparer
+from template_lens.errors import RunStoppedError
+from template_lens.models.backend import Backend
+from template_lens.runs.executing import work
+from template_lens.runs.executing.work import Done, Identity, Job, Task
 
-if TYPE_CHECKING:
-    from template_lens.models.model import Model
-
-
-class Workers(Protocol):
-    def identify(self) -> Identity:
-        """Load the model, and say which it is."""
-
-    def work(self, job: Job, tasks: Iterator[Task]) -> Generator[Done, None, None]:
-        """Each problem as soon as it is done, in any order. Tasks are taken only when needed."""
+Outcomes = Generator[Done, None, None]
 
 
-class InProcess:
-    def __init__(self, model: Model) -> None:
-        self.model = model
-
-    def identify(self) -> Identity:
-        from template_lens.runs.executing.steps import identify
-
-        return identify(self.model)
-
-    def work(self, job: Job, tasks: Iterator[Task]) -> Generator[Done, None, None]:
-        from template_lens.runs.executing.steps import analyse_each, write_answers
-
-        model = self.model
-        rows = model.open_reader().schedule.rows
-        with preparer(job, model.info.device) as ahead:
-            for needs_answer, alike in groupby(tasks, attrgetter("needs_answer")):
-                if not needs_answer:
-                    yield from analyse_each(model, job, ahead.prepared(alike))
-                while step := list(islice(alike, rows)):
-                    returned = write_answers(model, job, step)
-                    yield from (done for done in returned if isinstance(done, Done))
-                    written = (task for task in returned if isinstance(task, Task))
-                    yield from analyse_each(model, job, ahead.prepared(written))
+class Workers(NamedTuple):
+    # None without a model.
+    identity: Identity | None
+    # Each problem as soon as it is done, in any order. Tasks are taken only when needed.
+    do: Callable[[Iterator[Task]], Outcomes]
 
 
-class Backlog:
-    """A cluster's steps. Answers that are written get analysed before more are written."""
+def with_model(model: Backend, job: Job) -> Workers:
+    """A network has this process to itself. Any other model gets as many problems as it takes."""
 
-    def __init__(self, tasks: Iterator[Task], schedule: Schedule) -> None:
-        self._tasks, self._schedule = tasks, schedule
-        self._steps: deque[Step] = deque()
+    def in_turn(tasks: Iterator[Task]) -> Outcomes:
+        for first in tasks:
+            batch = [first, *islice(tasks, work.batch_size(first, model.info) - 1)]
+            for task in batch if first.answer else work.write_answers(model, job, batch):
+                yield work.finish(model, job, task)
 
-    def take(self, workers: int) -> Step | None:
-        if not self._steps and (first := next(self._tasks, None)):
-            size = self._schedule.rows if first.needs_answer else self._schedule.problems
-            tasks = [first, *islice(self._tasks, size * workers - 1)]
-            # Dealt out evenly, so that a small run keeps every worker busy too.
-            for _, group in groupby(tasks, attrgetter("needs_answer")):
-                alike = list(group)
-                self._steps += filter(None, (alike[hand::workers] for hand in range(workers)))
-        return self._steps.popleft() if self._steps else None
-
-    def sort(self, returned: list[Task | Done]) -> list[Done]:
-        """Keep the tasks that need another step, and give back those that are done."""
-        written, size = [t for t in returned if isinstance(t, Task)], self._schedule.problems
-        starts = reversed(range(0, len(written), size))
-        self._steps.extendleft(written[start : start + size] for start in starts)
-        return [done for done in returned if isinstance(done, Done)]
+    # These threads are daemons, so Ctrl-C does not wait for a slow reply.
+    start = partial(thread(work.finish), model, job)
+    at_once = partial(_in_flight, start, getattr(model, "at_once", 1))
+    return Workers(work.identify(model), in_turn if model.can("inspect") else at_once)
 
 
-def locate(name: str) -> str:
-    """A model's name in the one form that means the same from any working directory."""
+def without_model(job: Job, processes: int) -> Workers:
+    def in_turn(tasks: Iterator[Task]) -> Outcomes:
+        return (work.finish(None, job, task) for task in tasks)
+
+    def in_processes(tasks: Iterator[Task]) -> Outcomes:
+        spawn = multiprocessing.get_context("spawn")
+        with ProcessPoolExecutor(processes, spawn, _watch_the_run) as pool:
+
+            def start(task: Task) -> Future[Done]:
+                with detached():
+                    return pool.submit(work.finish, None, job, task)
+
+            try:
+                yield from _in_flight(start, 2 * processes, tasks)
+            except BrokenExecutor:
+                raise RunStoppedError(
+                    "A worker died, most likely for want of memory. Use fewer workers."
+                ) from None
+
+    return Workers(None, in_turn if processes == 1 else in_processes)
+
+
+def _in_flight(start: Callable[[Task], Future[Done]], most: int, tasks: Iterator[Task]) -> Outcomes:
+    """After a fault that stops the run, the problems that are under way are still awaited."""
+    running: set[Future[Done]] = set()
+    stop: BaseException | None = None
+    while running := running | {*map(start, islice(tasks, 0 if stop else most - len(running)))}:
+        done, running = wait(running, return_when=FIRST_COMPLETED)
+        for future in done:
+            if future.exception():
+                stop = stop or future.exception()
+            else:
+                yield future.result()
+    if stop:
+        raise stop
+
+
+def _watch_the_run() -> None:
+    thread(_end_with_the_run)()
+
+
+def _end_with_the_run() -> None:
+    """A worker whose run was killed would wait for ever."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+@contextmanager
+def detached() -> Iterator[None]:
+    """A process that is started here neither runs the user's script again nor sees Ctrl-C."""
+    has_signals = hasattr(signal, "pthread_sigmask")
+    if has_signals:
+        # Starting the tracker unblocks the signal, so it must start first.
+        resource_tracker.ensure_running()
+        blocked = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
     try:
-        folder = Path(name).expanduser()
-        return str(folder.resolve()) if name and folder.is_dir() else name
-    except (OSError, RuntimeError):
-        return name
+        yield
+    finally:
+        sys.modules["__main__"] = script
+        if has_signals:
+            signal.pthread_sigmask(signal.SIG_SETMASK, blocked)

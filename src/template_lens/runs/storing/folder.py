@@ -10,7 +10,7 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -22,8 +22,9 @@ from template_lens.errors import TemplateLensError
 from template_lens.results.answers import Answers
 from template_lens.results.files import load_result
 from template_lens.results.kinds import FORMAT, AnswerResult
-from template_lens.runs.storing.belonging import foreign_part
-from template_lens.runs.storing.records import Entry, Failure, Fault, Manifest
+from template_lens.results.mending import with_checked_doubts
+from template_lens.results.settings import Settings
+from template_lens.runs.storing.records import Entry, Failure, Fault, Manifest, problem_seed
 
 MANIFEST = "manifest.json"
 PROBLEMS = "problems.jsonl"
@@ -62,7 +63,7 @@ class RunFolder:
                 f"{self.path} is not a run folder: it has no {MANIFEST}. Give the folder that "
                 "`template-lens run --output` wrote."
             )
-        return _read(Manifest, self.path / MANIFEST)
+        return _mended(_read(Manifest, self.path / MANIFEST))
 
     def entries(self) -> Iterator[Entry]:
         """Every problem, in the data's order."""
@@ -76,6 +77,22 @@ class RunFolder:
     def outcomes(self) -> Iterator[Outcome]:
         """Every problem with what became of it. Only one result is in memory at a time."""
         return map(self.outcome, self.entries())
+
+    def checked_outcomes(self) -> Iterator[Outcome]:
+        """The same, with all the doubts that this version has, whichever one saved them."""
+        for outcome in self.outcomes():
+            if self.manifest.checked or not isinstance(outcome.result, AnswerResult):
+                yield outcome
+            else:
+                yield replace(outcome, result=with_checked_doubts(outcome.result))
+
+    def pending(self) -> Iterator[Entry]:
+        """The problems that a run would do next: those not yet tried, and those to try again."""
+        for entry in self.entries():
+            if not self.result_path(entry.name).exists():
+                failure = self.failure(entry.name)
+                if failure is None or failure.retry:
+                    yield entry
 
     def finished(self) -> Iterator[tuple[Entry, AnswerResult | Answers]]:
         return ((o.entry, o.result) for o in self.outcomes() if o.result is not None)
@@ -97,7 +114,7 @@ class RunFolder:
         if not self.result_path(entry.name).exists():
             return Outcome(entry, failure=self.failure(entry.name))
         result = self.result(entry.name)
-        if part := foreign_part(result, entry, self.manifest):
+        if part := _foreign_part(result, entry, self.manifest):
             cause = f"is not this problem's result: it has another {part}"
             raise DamagedFileError(self.result_path(entry.name), cause)
         return Outcome(entry, result)
@@ -137,6 +154,33 @@ def read_entries(path: Path) -> Iterator[Entry]:
         raise TemplateLensError(f"Cannot read {path}: {error.strerror}.") from None
     except ValidationError:
         raise _damaged(path) from None
+
+
+def _mended(made: Manifest) -> Manifest:
+    """An earlier release lacks some settings, and names a model for answers that it only graded."""
+    update: dict[str, object] = {"settings": Settings().model_dump(mode="json") | made.settings}
+    if (made.analysis, made.answers) == ("answers", "given"):
+        update |= {"model": None, "weights": None}
+    return made.model_copy(update=update)
+
+
+def _foreign_part(result: AnswerResult | Answers, entry: Entry, made: Manifest) -> str | None:
+    """What shows that the result is another problem's or another run's, if anything does."""
+    is_given = result.answer_by == "user"
+    whole = result.answer + (result.unanalysed if isinstance(result, AnswerResult) else "")
+    # A model's name and device may change when its run is resumed.
+    sizes = {model and (model.parameters, model.dtype) for model in (result.model, made.model)}
+    seed, system = made.settings["seed"], made.settings["system"]
+    agrees = {
+        "question": result.prompt == entry.prompt,
+        "prefix": result.prefix == entry.prefix,
+        "answer": not is_given or entry.answer in (None, whole),
+        "solution": result.solution in (None, entry.solution),
+        "seed": result.settings.get("seed") in (None, seed, problem_seed(seed, entry)),
+        "model": len(sizes) == 1 or (is_given and isinstance(result, Answers)),
+        "system message": result.settings.get("system") in (None, entry.system, system),
+    }
+    return next((part for part, same in agrees.items() if not same), None)
 
 
 def _read(record: type[Saved], path: Path) -> Saved:

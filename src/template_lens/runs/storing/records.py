@@ -1,6 +1,7 @@
 """What a run folder holds beside its results."""
 
 import hashlib
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import Field
@@ -10,9 +11,6 @@ from template_lens.results.records import ModelInfo, Record
 
 Analysis = Literal["classify", "trace", "vary", "stress", "answers"]
 AnswerSource = Literal["given", "generate"]
-
-# Raised whenever a release reads the same file as other problems than the last one did.
-READING = 2
 
 
 class Fault(Record):
@@ -83,8 +81,6 @@ class DataInfo(Record):
     problems: int
     # The `--limit` that left problems out, if it did.
     limit: int | None = None
-    # The `READING` by which the data became the folder's problems.
-    reading: int = 1
 
 
 class ReferenceInfo(Record):
@@ -95,13 +91,17 @@ class ReferenceInfo(Record):
     model: ModelInfo | None
     weights: str | None
 
+    @classmethod
+    def of(cls, folder: Path, made: "Manifest") -> Self:
+        return cls(folder=str(folder), model=made.model, weights=made.weights)
+
 
 class Manifest(Record):
     format: int = FORMAT
     kind: Literal["run"] = "run"
     analysis: Analysis
     answers: AnswerSource
-    # None in a run of `vary`, and so is `weights`.
+    # None in a run that uses no model, and so is `weights`.
     model: ModelInfo | None
     # A digest of a sample of the weights: it tells apart two checkpoints under one name.
     weights: str | None
@@ -109,3 +109,5 @@ class Manifest(Record):
     settings: dict[str, Any]
     data: DataInfo
     reference: ReferenceInfo | None = None
+    # Whether the finished variants of all its results were checked, which `export` relies on.
+    checked: bool = False

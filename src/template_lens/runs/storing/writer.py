@@ -10,9 +10,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from template_lens import progress
-from template_lens.errors import TemplateLensError
+from template_lens.errors import RunStoppedError, TemplateLensError
 from template_lens.results.files import to_json, write_atomically
-from template_lens.runs.executing.job import Done, RunStoppedError
 from template_lens.runs.storing.folder import (
     FAILURES,
     MANIFEST,
@@ -63,9 +62,11 @@ class Writer:
             for name in (RESULTS, FAILURES):
                 (self.path / name).mkdir(exist_ok=True)
         self.folder = RunFolder(self.path)
+        if self.resuming:
+            self._discard_damaged()
 
-    def record(self, done: Done) -> None:
-        entry, outcome = done
+    def record(self, entry: Entry, outcome: str | Fault) -> None:
+        """Save a result's JSON, or why there is none."""
         failure_path = self.folder.failure_path(entry.name)
         with writing(self.path):
             if isinstance(outcome, Fault):
@@ -74,7 +75,7 @@ class Writer:
                 write_atomically(self.folder.result_path(entry.name), outcome)
                 failure_path.unlink(missing_ok=True)
 
-    def discard_damaged(self) -> None:
+    def _discard_damaged(self) -> None:
         """Remove each result or failure that cannot be trusted, so that its problem is redone."""
         for entry in self.folder.entries():
             try:
