@@ -36,6 +36,7 @@ MEASURES: dict[str, Measure] = {
     "recited": Measure("New questions answered with the old value", of="trial"),
     "carried": Measure("Planted errors carried through", of="trial"),
     "not_carried": Measure("Planted errors ignored or mended", of="trial"),
+    "final_copied": Measure("Errors in the final result copied", of="trial"),
     "controls_held": Measure("Steps whose control held", of="trial"),
     "fixed_early": Measure("Cuts that already gave the answer", of="trial"),
     "followed": Measure("Content words followed, of all", of="word"),

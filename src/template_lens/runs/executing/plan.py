@@ -113,7 +113,9 @@ def plan_for_folder(output: Path, asked: Asked) -> Plan:
     if not (output / MANIFEST).exists() or (folder := open_run(output)).manifest.reference:
         raise TemplateLensError("Nothing to run. Give a data file, or --reference RUN.")
     made = folder.manifest
-    job = Job(asked.analysis or made.analysis, Settings.among(made.settings | asked.options))
+    job = Job(
+        asked.analysis or made.analysis, Settings.among(_open_limit(made.settings) | asked.options)
+    )
     data, answers = made.data, asked.answers or made.answers
     return Plan(job, folder.entries, data.source, data.columns, answers, asked.limit, data.limit)
 
@@ -135,7 +137,7 @@ def plan_for_reference(reference: RunFolder, asked: Asked) -> Plan:
         {"analysis": asked.analysis, "answers": asked.answers, **wanted},
     )
     no_chat = {"chat": False} if made.settings.get("chat") is False else {}
-    job = Job(analysis, Settings.of(**no_chat | asked.options | kept))
+    job = Job(analysis, Settings.of(**no_chat | asked.options | _open_limit(kept)))
     data = made.data
     return Plan(
         job,
@@ -151,6 +153,12 @@ def plan_for_reference(reference: RunFolder, asked: Asked) -> Plan:
 
 def flag(option: str) -> str:
     return "--chat-option" if option == "chat_options" else f"--{option.replace('_', '-')}"
+
+
+def _open_limit(saved: Mapping[str, Any]) -> dict[str, Any]:
+    """A limit that was left open stays so, since stress raises that for a model that thinks."""
+    usual = ("max_new_tokens", Settings().max_new_tokens)
+    return dict(item for item in saved.items() if item != usual)
 
 
 def _frozen_settings(reference: Manifest, analysis: Analysis) -> set[str]:

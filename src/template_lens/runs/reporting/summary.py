@@ -16,8 +16,8 @@ from template_lens.results.files import to_json, write_atomically
 from template_lens.results.kinds import AnswerResult, Measured
 from template_lens.results.stress import Stress, stress_rates
 from template_lens.results.summary import Group, Grouping, LengthBand, ProblemRow, Summary
-from template_lens.runs.reporting.chains import last_shape
 from template_lens.runs.reporting.differences import model_name
+from template_lens.runs.reporting.formulas import last_shape
 from template_lens.runs.reporting.measures import (
     MISS_KINDS,
     Collector,
