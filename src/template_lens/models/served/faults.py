@@ -11,7 +11,9 @@ from template_lens.printable import one_line
 # The status that is given here to a reply which says 200, but which the server broke off.
 BROKEN_OFF = 599
 # The parameters without which a request still has a meaning.
-_OPTIONAL = ("max_tokens", "temperature", "seed", "return_tokens_as_token_ids", "echo")
+_OPTIONAL = (
+    "max_tokens", "temperature", "seed", "return_tokens_as_token_ids", "echo", "logit_bias",
+)  # fmt: skip
 BAD_REQUEST = (400, 413, 422)
 _BUSY = (408, 409)
 

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, cast
 
 from template_lens import progress
 from template_lens.errors import TemplateLensError
-from template_lens.models.backend import Ability, Backend, Start
+from template_lens.models.backend import Ability, Backend, Reader, Start
 from template_lens.models.served import writing
-from template_lens.models.served.reading import CannotReadError, Scorer, ServedReader
+from template_lens.models.served.reading import EchoReader, StepReader
+from template_lens.models.served.scorer import CannotReadError, Scorer
 from template_lens.models.served.server import Server
 from template_lens.printable import one_line
 from template_lens.results.records import ModelInfo, Usage
@@ -62,9 +63,9 @@ class ServedModel(Backend):
     def prepared_for(self, ability: Ability) -> Backend:
         return self._reading if ability == "read" and not isinstance(self._reading, str) else self
 
-    def open_reader(self) -> ServedReader:
+    def open_reader(self) -> Reader:
         assert self._scorer is not None, "require(model, 'read') gives the model that reads"
-        return ServedReader(self._scorer)
+        return (EchoReader if self._scorer.echoes else StepReader)(self._scorer)
 
     def write(self, starts: Sequence[Start], temperature: float) -> tuple[list[Answer], Usage]:
         def write_one(start: Start) -> writing.Written:
