@@ -88,7 +88,9 @@ def test_the_page_has_each_trial_with_its_change_marked(visit):
     page = visit(result.to_html(), viewport={"width": 390, "height": 800})
     assert page.locator(".tl-finding").inner_text().startswith("Consistent on 0 of 7")
     for trial, drawn in zip(result.trials, page.locator(".tl-trial").all(), strict=True):
-        assert trial.opening + trial.written in drawn.text_content()
+        assert "".join((trial.opening + trial.written).split()) in "".join(
+            drawn.inner_text().split()
+        )
     planted = page.locator("[data-test=step] .tl-planted").all_text_contents()
     assert planted == [t.opening.split()[-1] for t in result.trials if t.test == "step"]
     assert page.locator("[data-test=variant] .tl-left").count() == 7
@@ -99,7 +101,8 @@ def test_an_equation_keeps_its_order_around_a_planted_result_in_arabic(visit):
     answer = "نجمع 41 + 27 = 68 خرزة. ثم نطرح 68 - 15 = 53 خرزة."
     page = visit(unanswered("لدى علا 41 خرزة، وجدت 27 وفقدت 15. كم لديها؟", answer).to_html())
     equation = page.locator("[data-test=step] .tl-trial > .tl-text bdi").first
-    given, planted = (equation.locator(part).bounding_box() for part in (".tl-given", "mark"))
+    parts = (equation.locator(part).first for part in (".tl-given", ".tl-planted"))
+    given, planted = (part.bounding_box() for part in parts)
     assert given["x"] < planted["x"]
 
 

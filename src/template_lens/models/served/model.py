@@ -20,7 +20,6 @@ from template_lens.text.answer import Answer
 if TYPE_CHECKING:
     from template_lens.models.tokenizer import Tokenizer
 
-REQUESTS_AT_ONCE = 8
 _NAME_THE_TOKENIZER = "Name its tokenizer with --tokenizer, or tokenizer= in Python."
 _LOAD_IT = "Load the model by its name or its folder. A served one can classify, trace and stress."
 
@@ -34,7 +33,6 @@ class ServedModel(Backend):
         self._server, self._tokenizer, self._scorer = server, tokenizer, scorer
         self._obedience = writing.Obedience(server)
         self.tokenizer = tokenizer or cast("Tokenizer", writing.ServerMarkup())
-        self.continues = tokenizer is not None
         self.at_once = server.at_once
         self.info = ModelInfo(
             name=server.address.without_secrets(server.name),
