@@ -83,7 +83,7 @@ def test_chat_options_reach_every_text_that_is_read():
         readers.append(model.open_reader())
         return readers[-1]
 
-    watched = replace(model, open_reader=open_reader)
+    watched = replace(model, new_reader=open_reader)
     traced = trace(watched, Problem(QUESTION, REPLY), variants=2, chat_options=options)
     check(watched, traced)
     check(watched, SAMPLES, chat_options=options)

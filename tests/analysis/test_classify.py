@@ -2,8 +2,8 @@ import pytest
 import torch
 
 import template_lens as tl
-from template_lens.analysis.classify.recording import rescore
-from tests.analysis.solvers import ANSWER, PROMPT, SLOTS, adder, content, reciter, writer
+from template_lens.analysis.classify.classify import rescore
+from tests.analysis.solvers import ANSWER, PROMPT, SLOTS, SUM, adder, content, reciter, writer
 from tests.analysis.test_scores import by_definition
 from tests.support import blind_model, plain_log_probs, scripted_model, tiny_model
 
@@ -16,6 +16,10 @@ TIES = tl.Problem(
     "Bo has 2 bags of 4 figs and 8 nuts, and walks 60 minutes.\n",
     "Step 2: He has 2 * 4 = 8 figs, so 8 + 8 = 16 in all, in 60 / 60 = 1 hour.",
 )
+
+
+def text_half(result):
+    return [(w.label, w.fills, w.role, w.formula, w.doubt) for w in result.words]
 
 
 @pytest.mark.parametrize("method", ["guided", "paper"])
@@ -45,22 +49,30 @@ def test_by_the_papers_method_a_model_that_ignores_its_input_has_no_content():
 
 @pytest.mark.parametrize("problem", [PROBLEM, STORY, TIES])
 def test_a_model_that_does_not_respond_leaves_the_texts_choice_standing(problem):
-    def text_half(result):
-        return [(w.label, w.fills, w.role, w.formula, w.doubt) for w in result.words]
-
     expected = text_half(tl.vary(problem))
     for model in (blind_model(), reciter(problem.answer), tiny_model()):
         assert text_half(tl.classify(model, problem)) == expected
 
 
 @pytest.mark.parametrize("slot", [0, 1])
-def test_the_model_chooses_between_two_origins(slot):
+def test_the_model_has_no_say_between_two_origins(slot):
     slots = {"14": ["52", "37", "61"], "fourteen": ["nine", "twenty", "six"]}
     problem = tl.Problem("Take 14 or fourteen.", " So 14", slots)
     values = {"fourteen": 14, "nine": 9, "twenty": 20, "six": 6}
     words = [" So", lambda q, w: values[q[2]] if slot else q[1]]
     result = tl.classify(writer(r"Take (\d+) or (\w+)\.", words), problem, variants=4)
-    assert result.words[1].formula == f"s{slot}"
+    assert text_half(result) == text_half(tl.vary(problem, variants=4))
+
+
+def test_on_arithmetic_a_model_that_rewrites_words_gets_the_fills_and_doubts_of_vary():
+    def by_age(*words):
+        return lambda q, w: words[q[2] != "9"]
+
+    words = [by_age("So", "Well"), " Hana", by_age("gets", "takes"), " 14", " +", " 23", " ="]
+    model = writer(SUM, [*words, " 37", ".", by_age("Answer", "Total"), ":", " 37"])
+    result = tl.classify(model, PROBLEM)
+    assert text_half(result) == text_half(tl.vary(PROBLEM))
+    assert result.words[2].verdict == "moves"
 
 
 CAPITALS = {"France": "Paris", "Japan": "Tokyo", "Peru": "Lima", "Italy": "Rome"}
@@ -72,7 +84,16 @@ def test_the_model_writes_a_recalled_word():
     result = tl.classify(writer(r"Visit (\w+)\.", words), TRIP, variants=4)
     for word in (result.words[1], result.words[4]):
         assert word.fills == (" Paris", " Tokyo", " Lima", " Rome")
-        assert (word.origin, word.right) == ("model", None)
+        assert (word.origin, word.right, word.verdict) == ("model", None, "untested")
+        assert "model wrote" in word.doubt
+
+
+def test_a_name_is_recalled_from_a_place_beside_arithmetic():
+    words = [" In", lambda q, w: CAPITALS[q[1]], ":", lambda q, w: q[2], " +", " 1", " =", " 13"]
+    problem = tl.Problem("Visit France at 12.", " In Paris: 12 + 1 = 13", TRIP.slots | {"12": None})
+    result = tl.classify(writer(r"Visit (\w+) at (\d+)\.", words), problem, variants=4)
+    assert result.words[1].fills == (" Paris", " Tokyo", " Lima", " Rome")
+    assert text_half(result)[2:] == text_half(tl.vary(problem, variants=4))[2:]
 
 
 @pytest.mark.parametrize(("confidence", "expected"), [(0.9, ["67"]), (0.3, [])])

@@ -4,6 +4,7 @@ import pytest
 
 from template_lens.analysis.check.model_predictor import ModelPredictor
 from template_lens.analysis.check.predictor import Prefix
+from template_lens.analysis.reading.measurements import Measurements
 from template_lens.text.levels.labelled import Labelled
 from template_lens.text.words import split_words
 from tests.support import plain_log_probs, scripted_model, tiny_model
@@ -19,7 +20,7 @@ def sequence(*answer, prompt=PROMPT):
 
 def predictor(script, tokenizer="words"):
     model = scripted_model(script, tokenizer=tokenizer)
-    return ModelPredictor(model, model.open_reader())
+    return ModelPredictor(Measurements(model), model.tokenizer.context)
 
 
 def reciting(text):
@@ -110,7 +111,7 @@ def plain_word(model, prompt, answer):
 def test_predictions_equal_plain_greedy_decoding(tokenizer):
     model = tiny_model(tokenizer=tokenizer)
     sample = sequence(*((word, 1) for word in split_words(" So 14 is, é or 1,250.")))
-    found = predictions(ModelPredictor(model, model.open_reader()), sample)
+    found = predictions(ModelPredictor(Measurements(model), model.tokenizer.context), sample)
     expected = [plain_word(model, sample.prompt, sample.answer(at)) for at in range(3, 11)]
     assert [prediction.word for prediction in found] == expected
     assert any(expected)

@@ -3,9 +3,16 @@ import math
 import pytest
 import torch
 
-from template_lens.analysis.reading.scores import Spread, score
+from template_lens.models.scores import Spread
 
 NAMES = ["jsd", "variance", "cv"]
+
+
+def score(log_probs, name):
+    spread = Spread()
+    for variant in log_probs:
+        spread.add(variant[None])
+    return spread.score(name)
 
 
 def by_definition(probs, name):
@@ -22,12 +29,8 @@ def test_scores_match_their_definitions(name):
     logits = 3 * torch.randn(5, 300, generator=torch.Generator().manual_seed(0))
     logits[:, :3] = -math.inf
     log_probs = logits.log_softmax(-1)
-    spread = Spread()
-    for variant in log_probs:
-        spread.add(variant[None])
     expected = pytest.approx(by_definition(log_probs.exp(), name), abs=1e-5)
     assert score(log_probs, name).item() == expected
-    assert spread.score(name).item() == expected
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -4,8 +4,8 @@ import pytest
 import torch
 
 import template_lens as tl
+from template_lens.analysis.classify.classify import rescore
 from template_lens.analysis.classify.misses import misses_of
-from template_lens.analysis.classify.recording import rescore
 from template_lens.text.arithmetic.notation import ENGLISH
 from template_lens.text.words import split_words
 from tests.analysis.solvers import ANSWER, PROMPT, SLOTS, adder, assert_same_words, reciter
@@ -104,6 +104,13 @@ def test_a_missed_word_is_written_to_its_end():
     assert (word.written, word.misses) == ((" 9,125.5", " 9,731.5", " 9,948.5"), ("wrong",) * 3)
 
 
+def test_a_fill_that_is_spaced_otherwise_is_right():
+    problem = tl.Problem("Say 1/3?", " 1/3", {"1/3": ["2/7", "4/9"]})
+    model = says(lambda value: value.replace("/", " / ") + " it is")
+    (word,) = tl.classify(model, problem, variants=3).words
+    assert (word.written, word.right) == (("1 / 3", "2 / 7", "4 / 9"), (True,) * 3)
+
+
 def test_a_word_that_ends_or_begins_inside_a_token_is_written_alone():
     problem = tl.Problem("Say (?", " (red),", {"(": ["["]})
     variation = tl.vary(problem, variants=2)
@@ -137,6 +144,14 @@ def test_a_fill_of_several_words_is_written_as_far_as_the_model_follows_one():
         (" 37", " 57", " 37", "stale"),
         (" 37", " 57", " 37.0", "stale"),
         (" 37", " 57", " 67", "wrong"),
+        (" 37", " 57", "57", None),
+        (" 37", " 57", "\n57", None),
+        (" 1/3", " 2/7", " 2 / 7", None),
+        (" 1/3", " 2/7", " 0.2857142857", "reworded"),
+        (" 1/3", " 2/7", " 0.29", "reworded"),
+        (" 1/3", " 2/7", " 0.333", "stale"),
+        (" 1/3", " 2/7", " 0.275", "wrong"),
+        (" 1.5", " 2.125", " 2.13", "wrong"),
         (" 37", " 57", " 57.0", "reworded"),
         (" 3", " 7", " seven", "reworded"),
         (" 37", " 57", " $", "reworded"),
@@ -172,11 +187,10 @@ def test_a_word_in_doubt_is_untested_and_keeps_its_checks():
 
 
 @pytest.mark.parametrize("name", ["classification.json", "trace.json"])
-def test_a_first_release_reference_gets_verdicts_and_no_claim_about_doubts(name):
+def test_a_first_release_reference_gets_verdicts(name):
     result = rescore(tiny_model(), tl.load_result(SAMPLES / name))
-    assert all(word.verdict and not word.has("doubt") for word in result.words)
+    assert all(word.verdict for word in result.words)
     assert any(word.written for word in result.words)
-    assert "doubts were checked" in result.notes[-1]
 
 
 def decode_plainly(model, ids):

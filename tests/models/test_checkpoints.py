@@ -9,9 +9,14 @@ import transformers
 from huggingface_hub import errors
 
 from template_lens import Problem, TemplateLensError, classify, load_model
-from template_lens.models.generation import write_answers
 from template_lens.models.plain import PlainReader
-from tests.support import plain_log_probs, save_tiny_model, tiny_network, tiny_tokenizer
+from tests.support import (
+    plain_log_probs,
+    save_tiny_model,
+    tiny_network,
+    tiny_tokenizer,
+    write_texts,
+)
 from tests.support.vocabularies import CHAT_TEMPLATE
 
 HANA = Problem("Hana has 14 marbles and wins 23.", answer="Hana has 14 + 23 = 37.")
@@ -50,7 +55,7 @@ def assert_read_as_a_forward_pass(model, ids):
     nodes = reader.root.walk(ids)[1:]
     expected = plain_log_probs(model, ids)
     for node in nodes:
-        ((_, log_probs),) = reader.read([node])
+        ((_, log_probs),) = reader.distributions([node])
         torch.testing.assert_close(log_probs[0], expected[node.depth - 1], atol=1e-4, rtol=0)
 
 
@@ -87,7 +92,7 @@ def test_an_ordinary_token_among_the_checkpoints_end_tokens_ends_the_answer():
     written = network.generate(ids, max_new_tokens=4, do_sample=False)[0, ids.shape[1] :].tolist()
     network.generation_config.eos_token_id = [2, written[2]]
     model = load_model(network, tokenizer=tokenizer)
-    (answer,) = write_answers(model, [model.tokenizer.context("Hana has")], max_new_tokens=9)
+    (answer,) = write_texts(model, ["Hana has"], max_new_tokens=9)
     assert (answer.text, answer.cut_off) == (tokenizer.decode(written[:2]), False)
 
 
@@ -108,11 +113,11 @@ def test_an_adapter_that_tokens_switch_on_is_read_plainly(switch):
     network = adapted("LoraConfig", init_lora_weights=False, alora_invocation_tokens=switch)
     model = load_model(network, tokenizer=tiny_tokenizer())
     assert (type(model.open_reader()) is PlainReader) == bool(switch)
-    assert model.open_step_reader is None
+    assert type(model.new_writer()) is PlainReader
     ids = [5, 6, 7, 8, 9]
     reader = model.open_reader()
     for node in reader.root.walk(ids)[1:]:
-        ((_, log_probs),) = reader.read([node])
+        ((_, log_probs),) = reader.distributions([node])
         expected = plain_log_probs(model, ids[: node.depth])[-1]
         torch.testing.assert_close(log_probs[0], expected, atol=1e-4, rtol=0)
 

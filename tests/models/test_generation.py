@@ -4,16 +4,27 @@ import pytest
 import torch
 
 from template_lens import TemplateLensError, load_model
-from template_lens.models.generation import Written, write_answers
-from template_lens.models.key_value_cache import Store
+from template_lens.models.attention import Cache
+from template_lens.models.backend import Start
+from template_lens.models.plain import StepReader
 from template_lens.models.schedule import CPU, GPU
-from tests.support import plain_log_probs, scripted_model, tiny_model, tiny_network, tiny_tokenizer
+from template_lens.text.answer import Answer
+from tests.support import (
+    on_plain_reader,
+    on_schedule,
+    plain_log_probs,
+    scripted_model,
+    tiny_model,
+    tiny_network,
+    tiny_tokenizer,
+    write_texts,
+)
 
 PROMPTS = ["Hana has 14 marbles and wins", "Tom", "Hana has 3", "Tom"]
 
 
-def write(model, prompts, **options):
-    return write_answers(model, [model.tokenizer.context(text) for text in prompts], **options)
+def written(text, cut_off):
+    return Answer(text, "model", cut_off)
 
 
 def greedy(model, prompt, count):
@@ -26,8 +37,8 @@ def greedy(model, prompt, count):
 @pytest.mark.parametrize("architecture", ["llama", "mistral", "bloom", "gpt_neo", "mamba", "lfm2"])
 def test_a_batch_writes_what_greedy_decoding_gives_each_row(architecture):
     model = tiny_model(architecture)
-    assert (model.open_step_reader is not None) == bool(model.notes)
-    answers = write(model, PROMPTS[:2], max_new_tokens=12)
+    assert isinstance(model.new_writer(), StepReader) == bool(model.notes)
+    answers = write_texts(model, PROMPTS[:2], max_new_tokens=12)
     assert [answer.text for answer in answers] == [greedy(model, p, 12) for p in PROMPTS[:2]]
 
 
@@ -35,22 +46,22 @@ def test_a_checkpoints_generation_settings_do_not_apply():
     network = tiny_network()
     network.generation_config.update(repetition_penalty=5.0, do_sample=True, min_new_tokens=20)
     model = load_model(network, tokenizer=tiny_tokenizer())
-    assert write(model, ["Tom"], max_new_tokens=12)[0].text == greedy(model, "Tom", 12)
+    assert write_texts(model, ["Tom"], max_new_tokens=12)[0].text == greedy(model, "Tom", 12)
 
 
 def test_a_sample_depends_on_its_seed_alone():
     options = {"max_new_tokens": 8, "temperature": 1.0}
-    together = write(tiny_model(), PROMPTS, seeds=[0, 1, 2, 3], **options)
+    together = write_texts(tiny_model(), PROMPTS, seeds=[0, 1, 2, 3], **options)
     assert together[1] != together[3]
     torch.manual_seed(99)
-    narrow = tiny_model().on_schedule(replace(GPU, rows=2))
-    assert write(narrow, PROMPTS[::-1], seeds=[3, 2, 1, 0], **options) == together[::-1]
+    narrow = on_schedule(tiny_model(), replace(GPU, rows=2))
+    assert write_texts(narrow, PROMPTS[::-1], seeds=[3, 2, 1, 0], **options) == together[::-1]
 
 
 def test_samples_follow_the_tempered_distribution():
     model = scripted_model(lambda text: {" a": 0.75, " b": 0.25} if text == "Q" else "")
-    answers = write(model, ["Q"] * 400, max_new_tokens=1, temperature=0.5, seeds=range(400))
-    assert answers.count(Written(" a", False)) / 400 == pytest.approx(0.9, abs=0.04)
+    answers = write_texts(model, ["Q"] * 400, max_new_tokens=1, temperature=0.5, seeds=range(400))
+    assert answers.count(written(" a", False)) / 400 == pytest.approx(0.9, abs=0.04)
 
 
 def test_an_answer_is_cut_off_only_if_the_model_had_more_to_say():
@@ -58,51 +69,52 @@ def test_an_answer_is_cut_off_only_if_the_model_had_more_to_say():
         return "Q? It is 5."[len(text) :]
 
     model = scripted_model(script)
-    assert write(model, ["Q?"], max_new_tokens=4) == [Written(" It is 5.", False)]
-    assert write(model, ["Q?"], max_new_tokens=3) == [Written(" It is 5", True)]
+    assert write_texts(model, ["Q?"], max_new_tokens=4) == [written(" It is 5.", False)]
+    assert write_texts(model, ["Q?"], max_new_tokens=3) == [written(" It is 5", True)]
     short = scripted_model(script, context_length=4)
-    assert write(short, ["Q?"], max_new_tokens=9) == [Written(" It is", True)]
+    assert write_texts(short, ["Q?"], max_new_tokens=9) == [written(" It is", True)]
     with pytest.raises(TemplateLensError, match="only 4"):
-        write(short, ["Q? It is"], max_new_tokens=9)
+        write_texts(short, ["Q? It is"], max_new_tokens=9)
 
 
 def test_half_a_character_is_not_left_at_the_cut():
     model = scripted_model(lambda text: "é" if text.endswith("a") else "a", tokenizer="byte")
-    assert write(model, ["Q"], max_new_tokens=2) == [Written("a", True)]
+    assert write_texts(model, ["Q"], max_new_tokens=2) == [written("a", True)]
 
 
 def test_each_row_has_its_own_limit_and_shared_openings_are_fed_once():
-    readers = []
     model = tiny_model()
-    watched = replace(model, open_reader=lambda: readers.append(model.open_reader()) or readers[-1])
     opening = " and so on" * 20
-    answers = write(watched, ["Tom"] * 2, max_new_tokens=[2, 5], openings=[opening, opening + " 7"])
+    context = model.tokenizer.context("Tom")
+    answers, usage = model.write(
+        [Start(context, opening, 2, 0), Start(context, opening + " 7", 5, 0)], 0
+    )
     expected = [greedy(model, "Tom" + opening, 2), greedy(model, "Tom" + opening + " 7", 5)]
     assert [answer.text for answer in answers] == expected
-    assert readers[0].tokens < len(model.tokenizer.encode_text(opening).ids) + 20
+    assert usage.tokens < len(model.tokenizer.encode_text(opening).ids) + 20
 
 
 @pytest.mark.parametrize("schedule", [CPU, GPU])
 def test_rows_that_outgrow_the_cache_are_set_aside_and_write_the_same(schedule, monkeypatch):
     options = {"max_new_tokens": 30, "temperature": 1.0, "seeds": range(4)}
-    expected = write(tiny_model(), PROMPTS, **options)
+    expected = write_texts(tiny_model(), PROMPTS, **options)
     monkeypatch.setattr("template_lens.models.generation._HEADROOM", 1)
-    small = tiny_model().on_schedule(replace(schedule, cache_tokens=60))
-    assert write(small, PROMPTS, **options) == expected
+    small = on_schedule(tiny_model(), replace(schedule, cache_tokens=60))
+    assert write_texts(small, PROMPTS, **options) == expected
 
 
 def test_a_cache_that_cannot_grow_takes_fewer_rows(monkeypatch):
     options = {"max_new_tokens": 30, "temperature": 1.0, "seeds": range(4)}
-    expected, store_write, refused = write(tiny_model(), PROMPTS, **options), Store.write, []
+    expected, store_write, refused = write_texts(tiny_model(), PROMPTS, **options), Cache.write, []
 
     def short_of_memory(store, *arguments):
-        if len(store.chain_of) > 80:
+        if len(store.row_of) > 80:
             refused.append(True)
             raise torch.OutOfMemoryError
         return store_write(store, *arguments)
 
-    monkeypatch.setattr(Store, "write", short_of_memory)
-    assert write(tiny_model(), PROMPTS, **options) == expected
+    monkeypatch.setattr(Cache, "write", short_of_memory)
+    assert write_texts(tiny_model(), PROMPTS, **options) == expected
     assert refused
 
 
@@ -112,7 +124,7 @@ def test_logits_that_are_not_numbers_are_reported(temperature):
     model = load_model(network, tokenizer=tiny_tokenizer())
     network.lm_head.weight.data[7] = torch.nan
     with pytest.raises(TemplateLensError, match="not numbers"):
-        write(model, ["Tom"], max_new_tokens=3, temperature=temperature)
+        write_texts(model, ["Tom"], max_new_tokens=3, temperature=temperature)
 
 
 @pytest.mark.parametrize(
@@ -121,11 +133,13 @@ def test_logits_that_are_not_numbers_are_reported(temperature):
 def test_rows_that_fork_and_end_on_a_networks_own_cache_write_as_they_do_plainly(architecture):
     options = {"max_new_tokens": [3, 12, 7, 9], "temperature": 1.0, "seeds": range(4)}
     model = tiny_model(architecture)
-    assert write(model, PROMPTS, **options) == write(model.plain(), PROMPTS, **options)
+    assert write_texts(model, PROMPTS, **options) == write_texts(
+        on_plain_reader(model), PROMPTS, **options
+    )
 
 
 def test_a_hybrid_network_writes_its_rows_together():
     model, passes = tiny_model("lfm2"), []
     with model.network.register_forward_hook(lambda *_: passes.append(1)):
-        write(model, PROMPTS, max_new_tokens=5)
+        write_texts(model, PROMPTS, max_new_tokens=5)
     assert len(passes) == 6

@@ -8,16 +8,22 @@ import torch
 import transformers
 
 from template_lens import TemplateLensError, load_model, progress
-from template_lens.models.generation import write_answers
 from template_lens.models.plain import PlainReader
-from tests.support import plain_log_probs, save_tiny_model, tiny_model, tiny_network, tiny_tokenizer
+from tests.support import (
+    plain_log_probs,
+    save_tiny_model,
+    tiny_model,
+    tiny_network,
+    tiny_tokenizer,
+    write_texts,
+)
 
 SMALL = {"vocab_size": 512, "hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
 
 
 def last_reading(model, ids=(5, 6, 7)):
     reader = model.open_reader()
-    ((_, log_probs),) = reader.read(reader.root.walk(ids)[-1:])
+    ((_, log_probs),) = reader.distributions(reader.root.walk(ids)[-1:])
     return log_probs[0]
 
 
@@ -63,7 +69,7 @@ def test_a_loaded_network_is_read_in_eval_mode_and_left_as_it_was():
     model = load_model(network, tokenizer=tokenizer)
     context = model.tokenizer.context("Hana has </s> 14 marbles")
     assert len(model.tokenizer.encode(context, "").ids) > 2
-    write_answers(model, [context], max_new_tokens=2, temperature=1.0, seeds=[0])
+    write_texts(model, ["Hana has </s> 14 marbles"], max_new_tokens=2, temperature=1.0, seeds=[0])
     found = last_reading(model)
     assert state() == before and not found.requires_grad
     torch.testing.assert_close(found, plain_log_probs(tiny_model("gpt2"), [5, 6, 7])[-1])
@@ -103,15 +109,14 @@ def test_a_users_own_network_is_read_plainly_and_the_user_is_told(kind, capsys):
     assert type(model.open_reader()) is PlainReader
     assert "without a cache" in " ".join(capsys.readouterr().err.split())
     torch.testing.assert_close(last_reading(model), plain_log_probs(model, [5, 6, 7])[-1])
-    context = model.tokenizer.context("Hana has")
-    assert write_answers(model, [context], max_new_tokens=2, seeds=[0])[0].cut_off
+    assert write_texts(model, ["Hana has"], max_new_tokens=2, seeds=[0])[0].cut_off
 
 
 def test_a_known_architecture_that_was_altered_fails_the_check():
     network = tiny_network()
     network.model.embed_tokens.register_forward_hook(lambda _, __, states: states.cumsum(1))
     model = load_model(network, tokenizer=tiny_tokenizer())
-    assert "check of the cache" in model.notes[0] and model.open_step_reader is None
+    assert "check of the cache" in model.notes[0] and type(model.new_writer()) is PlainReader
     torch.testing.assert_close(last_reading(model), plain_log_probs(model, [5, 6, 7])[-1])
 
 

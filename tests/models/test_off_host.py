@@ -1,16 +1,17 @@
 """What a GPU would refuse or wait for, found on the meta device, whose tensors have no values."""
 
+from functools import partial
+
 import pytest
 import torch
 from torch.overrides import TorchFunctionMode
 
 from template_lens.models import devices
 from template_lens.models.cached import CachedReader
-from template_lens.models.generation import write_answers
 from template_lens.models.model import Model
 from template_lens.models.network import Network
 from template_lens.models.schedule import GPU
-from tests.support import tiny_model, tiny_network
+from tests.support import tiny_model, tiny_network, write_texts
 from tests.support.tiny import VOCABULARY
 
 META = torch.device("meta")
@@ -40,27 +41,27 @@ def off_host(architecture):
     network = MetaNetwork(tiny_network(architecture).to(META))
     network.vocabulary, network.selects_logits = VOCABULARY, True
     on_host = tiny_model()
-    return Model(on_host.info, on_host.tokenizer, lambda: CachedReader(network))
+    reader = partial(CachedReader, network)
+    return Model(on_host.info, on_host.tokenizer, reader, reader)
 
 
 @pytest.mark.parametrize("architecture", ["llama", "gemma2", "qwen3"])
-def test_a_read_mixes_no_devices_and_never_waits(architecture):
+def test_a_pass_mixes_no_devices_and_never_waits(architecture):
     reader = off_host(architecture).open_reader()
     assert reader.schedule.pass_tokens == GPU.pass_tokens
     long = reader.root.walk(range(300))
     with OneDevice() as mode:
         for nodes in (long, [node.child(1) for node in long[::7]]):
-            assert all(log_probs.is_meta for _, log_probs in reader.read(nodes))
+            assert all(logits.is_meta for _, logits in reader.logits(nodes))
     assert mode.transfers == 0
 
 
 @pytest.mark.parametrize("temperature", [0.0, 0.7])
-def test_writing_makes_one_transfer_for_each_step(temperature):
+def test_writing_makes_two_transfers_for_each_step(temperature):
     model = off_host("llama")
-    contexts = [model.tokenizer.context(text) for text in ("Tom", "Tom", "Hana has 3")]
     with OneDevice() as mode:
-        write_answers(model, contexts, max_new_tokens=4, temperature=temperature)
-    assert mode.transfers == 5
+        write_texts(model, ["Tom", "Tom", "Hana has 3"], 4, temperature)
+    assert mode.transfers == 2 * 5
 
 
 @pytest.mark.parametrize(("fraction", "expected"), [(1.0, 50 + 10), (0.5, 40 - 15)])

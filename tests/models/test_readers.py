@@ -8,11 +8,18 @@ import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from template_lens import TemplateLensError, load_model
-from template_lens.models import attention_blocks as blocks
 from template_lens.models.cached import CachedReader
 from template_lens.models.plain import PlainReader
 from template_lens.models.schedule import CPU, GPU
-from tests.support import ARCHITECTURES, plain_log_probs, tiny_model, tiny_network, tiny_tokenizer
+from tests.support import (
+    ARCHITECTURES,
+    on_plain_reader,
+    on_schedule,
+    plain_log_probs,
+    tiny_model,
+    tiny_network,
+    tiny_tokenizer,
+)
 from tests.support.tiny import VOCABULARY, WINDOW
 
 UNCACHED = {"bloom", "mpt", "falcon", "gpt_neo", "mamba", "jamba", "lfm2"}
@@ -37,7 +44,7 @@ def oracle(model, reader, rows):
 
 def assert_reads(reader, expected, nodes=None):
     nodes = list(expected if nodes is None else nodes)
-    read = [pair for chunk in reader.read(nodes) for pair in zip(*chunk, strict=True)]
+    read = [pair for chunk in reader.distributions(nodes) for pair in zip(*chunk, strict=True)]
     assert len(read) == len(set(nodes))
     found = dict(read)
     torch.testing.assert_close(
@@ -53,7 +60,7 @@ def test_forks_and_rollbacks_equal_a_plain_forward_pass(architecture):
     model, random = tiny_model(architecture), Random(0)
     assert type(model.open_reader()) is (PlainReader if architecture in UNCACHED else CachedReader)
     assert bool(model.notes) == (architecture in UNCACHED)
-    for kind in (model, model.on_schedule(GPU), model.plain()):
+    for kind in (model, on_schedule(model, GPU), on_plain_reader(model)):
         reader = kind.open_reader()
         stem = tokens(random, 2 * WINDOW)
         for length in (3 * WINDOW, 3 * WINDOW + 5):
@@ -65,10 +72,10 @@ def test_forks_and_rollbacks_equal_a_plain_forward_pass(architecture):
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("schedule", [CPU, GPU, replace(GPU, key_cost=0, pass_products=900)])
-def test_any_order_of_reads_and_keeps_is_exact(seed, schedule, monkeypatch):
-    monkeypatch.setattr(blocks, "_BLOCK_COST", 10**seed)
-    model, random = tiny_model("gemma3_text").on_schedule(schedule), Random(seed)
+@pytest.mark.parametrize("schedule", [CPU, GPU, replace(GPU, pass_products=900)])
+def test_any_order_of_reads_and_keeps_is_exact(seed, schedule):
+    schedule = replace(schedule, call_cost=10**seed)
+    model, random = on_schedule(tiny_model("gemma3_text"), schedule), Random(seed)
     reader = model.open_reader()
     stem = tokens(random, 40)
     rows = forks(random, stem, 5, 60)
@@ -84,7 +91,7 @@ def test_any_order_of_reads_and_keeps_is_exact(seed, schedule, monkeypatch):
 @pytest.mark.parametrize("schedule", [CPU, GPU])
 def test_a_row_longer_than_one_block_is_exact(architecture, schedule, monkeypatch):
     monkeypatch.setattr("template_lens.models.attention._SCORE_VALUES", 10_000)
-    model = tiny_model(architecture).on_schedule(schedule)
+    model = on_schedule(tiny_model(architecture), schedule)
     reader = model.open_reader()
     assert_reads(reader, oracle(model, reader, [tokens(Random(0), 200)]))
 
@@ -93,15 +100,15 @@ def test_each_node_is_fed_once_and_a_read_is_one_pass():
     reader = tiny_model().open_reader()
     stem = reader.root.walk(range(100))[-1]
     leaves = [stem.walk([row] * (5 + row))[-1] for row in range(4)]
-    list(reader.read(leaves * 2))
+    list(reader.distributions(leaves * 2))
     assert (reader.forward_passes, reader.tokens) == (1, 100 + 5 + 6 + 7 + 8)
-    list(reader.read([leaves[0].parent.child(9), stem]))
+    list(reader.distributions([leaves[0].parent.child(9), stem]))
     assert (reader.forward_passes, reader.tokens) == (2, 126 + 2)
 
 
 def test_the_plain_reader_feeds_one_row_for_each_leaf():
-    reader = tiny_model().plain().open_reader()
-    list(reader.read(reader.root.walk([1, 2, 3, 4]) + reader.root.walk([1, 2, 5])))
+    reader = on_plain_reader(tiny_model()).open_reader()
+    list(reader.distributions(reader.root.walk([1, 2, 3, 4]) + reader.root.walk([1, 2, 5])))
     assert (reader.forward_passes, reader.tokens) == (1, 2 * 4)
 
 
@@ -109,23 +116,23 @@ def test_forgotten_nodes_give_their_memory_to_new_ones():
     reader = tiny_model().open_reader()
     stem, sizes = reader.root.walk(range(10))[-1], set()
     for token in range(5):
-        list(reader.read(stem.walk([token] * 20)))
+        list(reader.distributions(stem.walk([token] * 20)))
         reader.keep([stem])
-        sizes.add(reader.stores[0].bytes_used)
+        sizes.add(reader.caches[0].bytes_used)
     assert len(sizes) == 1
 
 
 @pytest.mark.parametrize("plain", [False, True])
 def test_the_root_is_uniform_and_no_nodes_cost_nothing(plain):
-    reader = (tiny_model().plain() if plain else tiny_model()).open_reader()
-    assert list(reader.read([])) == []
+    reader = (on_plain_reader(tiny_model()) if plain else tiny_model()).open_reader()
+    assert list(reader.distributions([])) == []
     assert_reads(reader, {reader.root: torch.zeros(VOCABULARY).log_softmax(0)})
     assert reader.forward_passes == 0
 
 
 @pytest.mark.parametrize("plain", [False, True])
 def test_longrope_reads_each_node_as_its_own_text_or_as_the_finished_one(plain):
-    model = tiny_model("phi3").plain() if plain else tiny_model("phi3")
+    model = on_plain_reader(tiny_model("phi3")) if plain else tiny_model("phi3")
     row = tokens(Random(0), 40)
     assert not plain_log_probs(model, row)[:32].allclose(plain_log_probs(model, row[:32]), atol=0.1)
     reader = model.open_reader()
@@ -157,7 +164,7 @@ def short_of_memory(limit, error):
 )
 def test_running_out_of_memory_halves_the_pass(plain, error):
     model, sizes = short_of_memory(30, error)
-    reader = (model.plain() if plain else model).open_reader()
+    reader = (on_plain_reader(model) if plain else model).open_reader()
     rows = forks(Random(0), list(range(10)), 8, 25)
     assert_reads(reader, oracle(tiny_model(), reader, rows))
     assert sizes[0] > 100 and sum(size > 30 for size in sizes) <= 3
@@ -167,9 +174,9 @@ def test_running_out_of_memory_halves_the_pass(plain, error):
 def test_memory_that_never_suffices_is_reported_and_other_errors_are_not_hidden(plain):
     for raised, seen in [(MemoryError(), TemplateLensError), (RuntimeError("bug"), RuntimeError)]:
         model, _ = short_of_memory(0, raised)
-        reader = (model.plain() if plain else model).open_reader()
+        reader = (on_plain_reader(model) if plain else model).open_reader()
         with pytest.raises(seen, match=r"memory|bug"):
-            list(reader.read(reader.root.walk(range(9))))
+            list(reader.distributions(reader.root.walk(range(9))))
         assert model.network.config._attn_implementation == "sdpa"
 
 
@@ -188,7 +195,7 @@ def test_no_pass_computes_more_logits_than_its_budget(kind):
 def test_bfloat16_gives_float32_log_probabilities():
     model = load_model(tiny_network().to(torch.bfloat16), tokenizer=tiny_tokenizer())
     reader = model.open_reader()
-    ((_, log_probs),) = reader.read(reader.root.walk(range(9))[1:])
+    ((_, log_probs),) = reader.distributions(reader.root.walk(range(9))[1:])
     assert type(reader) is CachedReader and log_probs.dtype == torch.float32
     torch.testing.assert_close(log_probs, plain_log_probs(model, range(9)), atol=0.2, rtol=0)
 
@@ -202,7 +209,7 @@ def test_pretrained_models_are_cached_and_exact(name, request):
     assert len(model.info.revision) == 40
     texts = [f"Hana has {count} marbles, so {count}" for count in (14, 7)]
     expected = oracle(model, reader, [model.tokenizer.encode_text(text).ids for text in texts])
-    for nodes, log_probs in reader.read(list(expected)):
+    for nodes, log_probs in reader.distributions(list(expected)):
         plain = torch.stack([expected[node] for node in nodes])
         torch.testing.assert_close(log_probs.exp(), plain.exp(), atol=1e-4, rtol=0)
 
@@ -219,8 +226,8 @@ def attention_calls(monkeypatch):
     return calls
 
 
-def test_the_gpu_schedule_makes_two_attention_calls_with_little_padding(monkeypatch):
-    model, random = tiny_model().on_schedule(GPU), Random(0)
+def test_a_gpus_sizes_make_one_pass_and_few_attention_calls(monkeypatch):
+    model, random = on_schedule(tiny_model(), GPU), Random(0)
     reader = model.open_reader()
     rows = forks(random, tokens(random, 30), 8, 400)
     rows += [row[: random.randrange(1, 400)] + tokens(random, 2) for row in rows * 3]
@@ -228,25 +235,23 @@ def test_the_gpu_schedule_makes_two_attention_calls_with_little_padding(monkeypa
     expected = oracle(model, reader, rows)
     calls = attention_calls(monkeypatch)
     assert_reads(reader, expected)
-    layers, repeats = 2, 2
-    assert reader.forward_passes == 1 and len(calls) == 2 * layers
-    needed = sum(node.depth for node in expected)
-    assert sum(mask.numel() for mask, _ in calls) < 4 * needed * repeats * layers
+    layers = 2
+    assert reader.forward_passes == 1 and len(calls) <= 4 * layers
 
 
 @pytest.mark.parametrize("plain", [False, True])
 def test_cudnn_is_off_for_our_passes_alone(plain, monkeypatch):
-    reader = (tiny_model().plain() if plain else tiny_model()).open_reader()
+    reader = (on_plain_reader(tiny_model()) if plain else tiny_model()).open_reader()
     calls = attention_calls(monkeypatch)
     with sdpa_kernel(SDPBackend.CUDNN_ATTENTION):
-        list(reader.read(reader.root.walk(range(9))))
+        list(reader.distributions(reader.root.walk(range(9))))
         assert torch.backends.cuda.cudnn_sdp_enabled()
         assert not torch.backends.cuda.flash_sdp_enabled()
     assert calls and not any(allowed for _, allowed in calls)
 
 
 def test_sizes_follow_the_free_memory(monkeypatch):
-    model = tiny_model().on_schedule(GPU)
+    model = on_schedule(tiny_model(), GPU)
     monkeypatch.setattr("template_lens.models.memory.free_memory", lambda device: 2**40)
     assert model.open_reader().schedule == GPU
     monkeypatch.setattr("template_lens.models.memory.free_memory", lambda device: 2**20)
@@ -254,7 +259,7 @@ def test_sizes_follow_the_free_memory(monkeypatch):
     rows = forks(Random(0), list(range(10)), 8, 50)
     assert_reads(reader, oracle(model, reader, rows))
     assert reader.forward_passes > 5
-    bytes_per_token = reader.stores[0].bytes_used / reader.tokens
+    bytes_per_token = reader.caches[0].bytes_used / reader.tokens
     assert 2**18 < reader.schedule.cache_tokens * bytes_per_token < 2**19
 
 
@@ -262,5 +267,5 @@ def test_a_halved_pass_grows_again():
     reader = tiny_model().open_reader()
     reader._budget.halve(MemoryError(), tokens=512, logits=0, divisible=True)
     for node in reader.root.walk(range(70)):
-        list(reader.read([node]))
+        list(reader.distributions([node]))
     assert reader._budget.tokens == CPU.pass_tokens

@@ -6,12 +6,13 @@ import pytest
 import torch
 
 import template_lens as tl
-from template_lens.analysis.reading.scores import score
 from template_lens.models.network import Network
 from template_lens.models.tokenizer import Context
 from template_lens.text.words import word_spans
+from tests.analysis.test_scores import by_definition
 from tests.support import (
     ARCHITECTURES,
+    on_plain_reader,
     plain_log_probs,
     scripted_model,
     tiny_model,
@@ -49,7 +50,9 @@ def assert_recomputable(model, kind, result):
         ]
         before = [bisect_right(ends, character) - 1 for character in visible]
         readings.append(plain_log_probs(model, variant.token_ids)[before])
-    expected = score(torch.stack(readings, dim=1), result.settings["score"]).tolist()
+    expected = [
+        by_definition(word.exp(), result.settings["score"]) for word in torch.stack(readings, dim=1)
+    ]
     assert max(expected) > 1e-3
     assert [word.score for word in result.words] == pytest.approx(expected, abs=1e-4)
 
@@ -70,7 +73,7 @@ def test_fills_of_other_lengths_are_read_as_each_row_alone(kind, method):
     problem = {"answer": " Al has 7 pears, so 7.", "prompt": "Al buys 7 pears.", "slots": slots}
     result = classify(model, method=method, **problem)
     assert_recomputable(model, kind, result)
-    plain = classify(model.plain(), method=method, **problem)
+    plain = classify(on_plain_reader(model), method=method, **problem)
     assert [word.fills for word in result.words] == [word.fills for word in plain.words]
 
 

@@ -2,12 +2,13 @@
 
 import math
 import re
+from functools import partial
 
 import torch
 
 from template_lens.models.markup import Markup
 from template_lens.models.model import Model
-from template_lens.models.reader import Reader
+from template_lens.models.reader import LocalReader
 from template_lens.models.tokenizer import Encoding, Tokenizer
 from template_lens.results.records import ModelInfo
 from tests.support.vocabularies import tiny_tokenizer
@@ -31,7 +32,8 @@ def scripted_model(script, *, tokenizer="words", chat=False, context_length=None
     info = ModelInfo(
         name=name, revision=None, dtype="float32", device="cpu", parameters=0, versions={}
     )
-    return Model(info, words, lambda: ScriptedReader(script, words), context_length)
+    reader = partial(ScriptedReader, script, words, context_length)
+    return Model(info, words, reader, reader, context_length)
 
 
 class WordTokenizer(Tokenizer):
@@ -59,14 +61,13 @@ class WordTokenizer(Tokenizer):
         return token
 
 
-class ScriptedReader(Reader):
-    def __init__(self, script, tokenizer):
-        super().__init__()
+class ScriptedReader(LocalReader):
+    def __init__(self, script, tokenizer, context_length):
+        super().__init__(tokenizer.size, context_length)
         self._script = script
         self._tokenizer = tokenizer
 
-    def read(self, nodes):
-        nodes = list(dict.fromkeys(nodes))
+    def logits(self, nodes):
         self.forward_passes += bool(nodes)
         self.tokens += len(nodes)
         for start in range(0, len(nodes), 64):

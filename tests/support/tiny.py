@@ -1,10 +1,13 @@
 """Tiny networks with seeded random weights."""
 
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 
 import torch
 
 from template_lens import progress
+from template_lens.models.backend import Start
+from template_lens.models.plain import PlainReader
 from tests.support.vocabularies import tiny_tokenizer
 
 # Wider than either tokenizer, as real vocabularies often are.
@@ -111,6 +114,29 @@ def plain_log_probs(model, ids):
     """The oracle: [len(ids), vocabulary] from the network's own forward pass over one row."""
     with torch.no_grad():
         return model.network(input_ids=torch.tensor([list(ids)])).logits[0].float().log_softmax(-1)
+
+
+def on_plain_reader(model):
+    """The same model on the plain reader, against which every faster path is tested."""
+    reader = partial(PlainReader, *model.new_reader.args)
+    return replace(model, new_reader=reader, new_writer=reader)
+
+
+def on_schedule(model, schedule):
+    """The same model with another device's sizes."""
+    reader, writer = (
+        partial(own, schedule=schedule) for own in (model.new_reader, model.new_writer)
+    )
+    return replace(model, new_reader=reader, new_writer=writer)
+
+
+def write_texts(model, prompts, max_new_tokens, temperature=0.0, seeds=None, openings=None):
+    """The model's answer to each prompt. There may be a limit for each."""
+    count = len(prompts)
+    limits = [max_new_tokens] * count if isinstance(max_new_tokens, int) else max_new_tokens
+    contexts = map(model.tokenizer.context, prompts)
+    starts = map(Start, contexts, openings or [""] * count, limits, seeds or [0] * count)
+    return model.write(list(starts), temperature)[0]
 
 
 def _load(network, tokenizer):

@@ -1,1 +1,1 @@
-"""Scores, the word-by-word loop, and the analyses that run on it."""
+"""What a model does with the variants of an answer."""

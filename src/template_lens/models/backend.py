@@ -5,6 +5,7 @@ A backend answers with numbers, and hands over no distributions. Nothing here im
 
 from __future__ import annotations
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -121,6 +122,10 @@ class Reader(ABC):
     def keep(self, nodes: Iterable[Node]) -> None:  # noqa: B027
         """Allow the reader to forget all but the paths to these nodes. It changes no result."""
 
+    def usage_since(self, started: float) -> Usage:
+        seconds = time.perf_counter() - started
+        return Usage(seconds=seconds, forward_passes=self.forward_passes, tokens=self.tokens)
+
 
 class Start(NamedTuple):
     """Where a model is to start writing."""
@@ -139,8 +144,8 @@ class Backend(ABC):
     tokenizer: Tokenizer
     # The longest token sequence that the model takes, where that is known.
     context_length: int | None = None
-    # How many of the likeliest tokens its readers see. None is all of them.
-    top_logprobs: int | None = None
+    # How many problems a run may have in flight, each in its own thread.
+    at_once: int = 1
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -8,8 +8,8 @@ from template_lens.errors import TemplateLensError
 from template_lens.models.cached import CachedReader
 from template_lens.models.memory import out_of_memory
 from template_lens.models.network import Network, logits_of
-from template_lens.models.reader import Reader
-from template_lens.models.stepping import StepReader
+from template_lens.models.plain import StepReader
+from template_lens.models.reader import LocalReader
 from template_lens.models.tokenizer import Tokenizer
 
 # The sample's two rows share this many tokens.
@@ -96,7 +96,7 @@ def why_not_cached(network: Network, sample: Sample) -> str | None:
     if not _agrees(reader, sample, [[(0, 1), (0, 3)], [(1, 3), (1, 5), (0, 5), (0, 1)]]):
         return "a check of the cache against a plain forward pass failed"
     # The sample is too short to reach a real window, so compare the windows themselves.
-    if list(reader.stores[0].windows.values()) != _windows(network):
+    if list(reader.caches[0].windows.values()) != _windows(network):
         return "its layers do not use the sliding windows that its configuration gives"
     return None
 
@@ -125,13 +125,13 @@ def _switches_on_by_tokens(network: Network) -> bool:
     return any(getattr(adapter, "alora_invocation_tokens", None) for adapter in _adapters(network))
 
 
-def _agrees(reader: Reader, sample: Sample, reads: list[list[tuple[int, int]]]) -> bool:
+def _agrees(reader: LocalReader, sample: Sample, reads: list[list[tuple[int, int]]]) -> bool:
     """Whether the reader gives the sample's values in each read of (row, position) places."""
     paths = [reader.root.walk(row)[1:] for row in sample.rows]
     try:
         for places in reads:
             nodes = {paths[row][position]: (row, position) for row, position in places}
-            for chunk, log_probs in reader.read(list(nodes)):
+            for chunk, log_probs in reader.distributions(list(nodes)):
                 pairs = zip(chunk, log_probs, strict=True)
                 if not all(sample.matches(values, *nodes[node]) for node, values in pairs):
                     return False

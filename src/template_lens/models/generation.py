@@ -7,27 +7,19 @@ its own context and seed alone, so it may start late, or be set aside when memor
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from random import Random
-from typing import NamedTuple
 
 import torch
 
 from template_lens import progress
-from template_lens.models.collector import rarely_collecting
-from template_lens.models.devices import argmax, host_tensor, send
-from template_lens.models.memory import no_logits, out_of_memory
-from template_lens.models.model import Model
-from template_lens.models.reader import Node, Reader
-from template_lens.models.tokenizer import Context
+from template_lens.models.backend import Backend, Node, Start
+from template_lens.models.devices import argmax
+from template_lens.models.memory import out_of_memory
+from template_lens.models.reader import LocalReader
+from template_lens.models.tokenizer import Tokenizer
+from template_lens.text.answer import Answer
 
 # A row starts only if the cache has room for this many more tokens of each row.
 _HEADROOM = 256
-_NO_TOKEN = -1
-
-
-class Written(NamedTuple):
-    text: str
-    # The answer reached max_new_tokens or the end of the context before the model ended it.
-    cut_off: bool
 
 
 @dataclass
@@ -55,51 +47,38 @@ class _Draft:
 _Row = tuple[_Draft, Node]
 
 
-@rarely_collecting()
-def write_answers(
-    model: Model,
-    contexts: Sequence[Context],
-    *,
-    max_new_tokens: int | Sequence[int],
-    temperature: float = 0.0,
-    seeds: Sequence[int] | None = None,
-    openings: Sequence[str] | None = None,
-) -> list[Written]:
-    """An answer to each context: greedy at temperature 0, and otherwise sampled by its own seed.
-
-    With `openings`, each answer is taken to begin so, and only its rest is returned. There may
-    be one `max_new_tokens` for each answer.
-    """
+def generate(
+    model: Backend, reader: LocalReader, starts: Sequence[Start], temperature: float
+) -> list[Answer]:
+    """The rest of each answer: greedy at temperature 0, and otherwise sampled by its own seed."""
     drafts = []
-    seeds, openings = seeds or [0] * len(contexts), openings or [""] * len(contexts)
-    limits = [max_new_tokens] * len(contexts) if isinstance(max_new_tokens, int) else max_new_tokens
-    for context, seed, opening, limit in zip(contexts, seeds, openings, limits, strict=True):
+    for context, opening, limit, seed in starts:
         ids = model.tokenizer.encode(context, opening).ids
         model.check_length(len(ids) + 1)
         room = (model.context_length or len(ids) + limit) - len(ids)
         drafts.append(_Draft(ids, min(limit, room), Random(seed)))
     with progress.bar("Writing", sum(draft.room for draft in drafts)) as advance:
-        _write(model, drafts, temperature, advance)
-    return [_finish(model, draft) for draft in drafts]
+        _write(model.tokenizer, reader, drafts, temperature, advance)
+    return [_finish(model.tokenizer, draft) for draft in drafts]
 
 
 def _write(
-    model: Model,
+    tokenizer: Tokenizer,
+    reader: LocalReader,
     drafts: list[_Draft],
     temperature: float,
     advance: Callable[[int], None],
 ) -> None:
     """Step all the rows together. A row that ends gives its place to one that waits."""
-    reader = (model.open_step_reader or model.open_reader)()
     waiting, cache_tokens = drafts[::-1], reader.schedule.cache_tokens
     rows: list[_Row] = []
     while waiting or rows:
         if sum(node.depth for _, node in rows) > cache_tokens:
             _set_aside(reader, rows, waiting, cache_tokens)
         elif waiting:
-            _start(reader, rows, waiting, cache_tokens, in_waves=model.open_step_reader is not None)
+            _start(reader, rows, waiting, cache_tokens)
         try:
-            tokens = _next_tokens(reader, rows, model.tokenizer.size, temperature)
+            tokens = _next_tokens(reader, rows, tokenizer.size, temperature)
         except Exception as error:
             if len(rows) == 1 or not out_of_memory(error):
                 raise
@@ -107,7 +86,7 @@ def _write(
             continue
         going, steps = [], 0
         for (draft, node), token in zip(rows, tokens, strict=True):
-            draft.ended = token in model.tokenizer.stop_ids
+            draft.ended = token in tokenizer.stop_ids
             # One step past the limit shows whether the answer was complete.
             if draft.ended or len(draft.written) == draft.room:
                 steps += draft.room - len(draft.written)
@@ -120,7 +99,7 @@ def _write(
         rows = going
 
 
-def _set_aside(reader: Reader, rows: list[_Row], waiting: list[_Draft], room: int) -> None:
+def _set_aside(reader: LocalReader, rows: list[_Row], waiting: list[_Draft], room: int) -> None:
     """Make the newest rows wait, until the cache has room for the rest."""
     used = sum(node.depth for _, node in rows)
     while used > room and len(rows) > 1:
@@ -130,10 +109,9 @@ def _set_aside(reader: Reader, rows: list[_Row], waiting: list[_Draft], room: in
     reader.keep([node for _, node in rows])
 
 
-def _start(
-    reader: Reader, rows: list[_Row], waiting: list[_Draft], room: int, *, in_waves: bool
-) -> None:
+def _start(reader: LocalReader, rows: list[_Row], waiting: list[_Draft], room: int) -> None:
     """Start as many rows as there is room for. A network's own cache starts all in one pass."""
+    in_waves = reader.starts_in_waves
     if in_waves and rows:
         return
     used, width = sum(draft.tokens_soon for draft, _ in rows), 0
@@ -146,29 +124,21 @@ def _start(
         rows.append((waiting.pop(), reader.root.walk(tokens)[-1]))
 
 
-def _next_tokens(reader: Reader, rows: list[_Row], known: int, temperature: float) -> list[int]:
-    """Each row's token. They are chosen on the device, and come to the host together."""
+def _next_tokens(
+    reader: LocalReader, rows: list[_Row], known: int, temperature: float
+) -> list[int]:
     rows_at: dict[Node, list[int]] = {}
     for number, (_, node) in enumerate(rows):
         rows_at.setdefault(node, []).append(number)
-    numbers: list[int] = []
-    chosen = []
-    for nodes, log_probs in reader.read(list(rows_at)):
+    found: dict[int, int] = {}
+    for nodes, log_probs in reader.distributions(list(rows_at)):
+        numbers = [number for node in nodes for number in rows_at[node]]
+        places = [place for place, node in enumerate(nodes) for _ in rows_at[node]]
         # A vocabulary may be wider than its tokenizer.
-        log_probs = log_probs[:, :known]
-        own = [number for node in nodes for number in rows_at[node]]
-        if len(own) > len(nodes):
-            places = [place for place, node in enumerate(nodes) for _ in rows_at[node]]
-            log_probs = log_probs[send(host_tensor(places), log_probs.device)]
-        if temperature == 0:
-            tokens = argmax(log_probs)
-        else:
-            tokens = _sample(log_probs, temperature, [rows[number][0].draw for number in own])
-        chosen.append(tokens.masked_fill(log_probs[:, 0].isnan(), _NO_TOKEN))
-        numbers += own
-    found = dict(zip(numbers, torch.cat(chosen).tolist(), strict=True))
-    if _NO_TOKEN in found.values():
-        raise no_logits()
+        log_probs = log_probs[places, :known]
+        draws = [rows[number][0].draw for number in numbers]
+        tokens = _sample(log_probs, temperature, draws) if temperature else argmax(log_probs)
+        found.update(zip(numbers, tokens.tolist(), strict=True))
     return [found[number] for number in range(len(rows))]
 
 
@@ -176,12 +146,12 @@ def _sample(log_probs: torch.Tensor, temperature: float, draws: list[float]) -> 
     # Apple's GPUs have no float64.
     precise = (log_probs.cpu() if log_probs.device.type == "mps" else log_probs).double()
     cumulative = (precise - precise.amax(-1, keepdim=True)).div_(temperature).exp_().cumsum_(-1)
-    shares = send(torch.tensor(draws, dtype=torch.float64, device="cpu"), precise.device)
+    shares = precise.new_tensor(draws)
     tokens = torch.searchsorted(cumulative, (shares * cumulative[:, -1])[:, None], right=True)
-    return tokens[:, 0].clamp_max(log_probs.shape[-1] - 1).to(log_probs.device)
+    return tokens[:, 0].clamp_max(log_probs.shape[-1] - 1)
 
 
-def _finish(model: Model, draft: _Draft) -> Written:
-    text = model.tokenizer.continuation(draft.written)
+def _finish(tokenizer: Tokenizer, draft: _Draft) -> Answer:
+    text = tokenizer.continuation(draft.written)
     # The limit may fall among the bytes of one character.
-    return Written(text if draft.ended else text.rstrip("\ufffd"), cut_off=not draft.ended)
+    return Answer(text if draft.ended else text.rstrip("\ufffd"), "model", not draft.ended)

@@ -16,13 +16,9 @@ from template_lens.models.devices import choose_device, choose_dtype, dtype_name
 from template_lens.models.model import Model
 from template_lens.models.names import DEFAULT_MODEL
 from template_lens.models.network import Network
-from template_lens.models.plain import PlainReader
-from template_lens.models.stepping import StepReader
+from template_lens.models.plain import PlainReader, StepReader
 from template_lens.models.tokenizer import Tokenizer
 from template_lens.results.records import ModelInfo
-
-# The names under which configurations give the length of their context.
-_CONTEXT_SETTINGS = ("max_position_embeddings", "n_positions", "max_seq_len", "context_length")
 
 
 def load_model(
@@ -134,17 +130,16 @@ def assemble(
         notes = [*notes, f"{name} is read without a cache, which is exact but slower: {obstacle}."]
     for note in notes:
         progress.note(note)
-    steps = obstacle is not None and capabilities.can_step(network, sample)
-    lengths = (network.setting(setting) for setting in _CONTEXT_SETTINGS)
+    reader = PlainReader if obstacle else CachedReader
+    writer = StepReader if obstacle and capabilities.can_step(network, sample) else reader
     return Model(
-        info=_describe(network, name, revision),
-        tokenizer=tokenizer,
-        open_reader=partial(PlainReader if obstacle else CachedReader, network),
-        context_length=next((n for n in lengths if isinstance(n, int) and n > 0), None),
+        _describe(network, name, revision),
+        tokenizer,
+        new_reader=partial(reader, network),
+        new_writer=partial(writer, network),
+        context_length=network.context_length,
         network=network.module,
         notes=tuple(notes),
-        open_plain_reader=partial(PlainReader, network),
-        open_step_reader=partial(StepReader, network) if steps else None,
     )
 
 

@@ -1,6 +1,5 @@
 """How much one pass may hold, and what to do when that is too much."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import torch
@@ -8,7 +7,6 @@ import torch
 from template_lens.errors import TemplateLensError
 from template_lens.models.devices import free_memory
 from template_lens.models.network import Network
-from template_lens.models.reader import Chunk, Node
 from template_lens.models.schedule import CPU, Schedule
 
 # Shares of the free memory. The cache keeps half as much again to spare.
@@ -102,20 +100,3 @@ def out_of_memory(error: BaseException) -> bool:
     # The CPU and MPS allocators raise a plain RuntimeError.
     phrases = ("out of memory", "can't allocate memory", "not enough memory")
     return isinstance(error, RuntimeError) and any(phrase in str(error) for phrase in phrases)
-
-
-def log_probabilities(
-    nodes: Sequence[Node], logits: torch.Tensor, values: int = CPU.chunk_values
-) -> Iterator[Chunk]:
-    """A reader's chunks of at most so many values, from a row of logits for each node."""
-    size = max(1, values // logits.shape[-1])
-    for start in range(0, len(nodes), size):
-        part = slice(start, start + size)
-        yield list(nodes[part]), logits[part].log_softmax(-1, dtype=torch.float32)
-
-
-def no_logits() -> TemplateLensError:
-    return TemplateLensError(
-        "The model's logits are not numbers. If it is in float16, use float32 or bfloat16.",
-        reason="no logits",
-    )

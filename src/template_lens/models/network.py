@@ -13,6 +13,8 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from template_lens.errors import TemplateLensError
 from template_lens.models.devices import host_tensor, send
 
+# The names under which configurations give the length of their context.
+_CONTEXT_SETTINGS = ("max_position_embeddings", "n_positions", "max_seq_len", "context_length")
 # A pass sets a few of the module's flags and puts them back, so two must never overlap.
 _ONE_AT_A_TIME = threading.RLock()
 # Not cuDNN's, which plans afresh for each new shape, and nearly every pass here has one.
@@ -59,6 +61,11 @@ class Network:
 
     def takes(self, argument: str) -> bool:
         return argument in self._arguments
+
+    @property
+    def context_length(self) -> int | None:
+        lengths = map(self.setting, _CONTEXT_SETTINGS)
+        return next((n for n in lengths if isinstance(n, int) and n > 0), None)
 
     @property
     def rope_switch(self) -> int | None:
@@ -131,11 +138,9 @@ class Network:
                 )
             yield selected
 
-    def pad(
-        self, rows: Sequence[Sequence[int]], width: int = 0
-    ) -> tuple[torch.Tensor, torch.Tensor]:
+    def pad(self, rows: Sequence[Sequence[int]]) -> tuple[torch.Tensor, torch.Tensor]:
         """Right-padded token ids, and their attention mask."""
-        width = max(width, *map(len, rows))
+        width = max(map(len, rows))
         ids = [[*row, *[0] * (width - len(row))] for row in rows]
         mask = [[1] * len(row) + [0] * (width - len(row)) for row in rows]
         device = self.device

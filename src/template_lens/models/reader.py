@@ -1,50 +1,164 @@
-"""How the analyses see a model: next-token distributions after token sequences."""
+"""Reading a model that is loaded here: whole distributions, reduced on its device to numbers."""
 
-from __future__ import annotations
-
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from abc import abstractmethod
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator, Sequence
 
 import torch
 
-from template_lens.models.backend import Node as Node
+from template_lens.errors import TemplateLensError
+from template_lens.models.backend import TOP_TOKENS, Column, Needs, Node, Numbers, Reader, Scoring
+from template_lens.models.devices import argmax
 from template_lens.models.schedule import CPU, Schedule
+from template_lens.models.scores import Spread
 
-
-# Some nodes, and a row of log-probabilities for each.
+# Some nodes, and a row over the vocabulary for each.
 Chunk = tuple[list[Node], torch.Tensor]
 
+# D.3.3: a filler that is likelier than this is skipped.
+_SKIP_ABOVE = math.log(0.01)
 
-class Reader(ABC):
-    """Reads one model for one analysis. Batching, caching and rollback hide behind it."""
 
-    def __init__(self) -> None:
-        self.root = Node()
-        self.schedule = CPU
-        self.forward_passes = 0
-        self.tokens = 0
-        # How many tokens the finished text has, where that is known. Set it before reading:
-        # under LongRoPE, the length of a text changes the logits at its start.
-        self.finished_length = 0
-        # The length above which it does so.
-        self.rope_switch: int | None = None
+class LocalReader(Reader):
+    """A reader that sees the logits. No distribution outlives its chunk."""
 
-    def follow(self, schedule: Schedule) -> None:
-        """Take this schedule in place of the device's own. Call it before reading."""
-        self.schedule = schedule
+    # Whether rows that are written together must also start together.
+    starts_in_waves = False
+
+    def __init__(
+        self, vocabulary: int, context_length: int | None = None, schedule: Schedule = CPU
+    ) -> None:
+        super().__init__()
+        self.vocabulary, self.context_length, self.schedule = vocabulary, context_length, schedule
 
     @abstractmethod
-    def read(self, nodes: Sequence[Node]) -> Iterator[Chunk]:
-        """The next token's log-probabilities after each distinct node, in any order.
+    def logits(self, nodes: list[Node]) -> Iterator[Chunk]:
+        """The logits after each of these distinct nodes, a pass at a time and in any order."""
 
-        They come in chunks of bounded size: some nodes, and a float32 tensor on the model's
-        device with a row for each. After the root, which has no tokens, they are uniform.
-        To check them here would wait for the device, so whoever reads must look out for NaN.
-        """
+    def distributions(self, nodes: Sequence[Node], values: int = 0) -> Iterator[Chunk]:
+        """The same as float32 log-probabilities, in chunks of at most so many values."""
+        size = max(1, (values or self.schedule.chunk_values) // self.vocabulary)
+        for read, logits in self.logits(list(dict.fromkeys(nodes))):
+            for start in range(0, len(read), size):
+                log_probs = logits[start : start + size].log_softmax(-1, dtype=torch.float32)
+                # One logit that is not a number makes all its row's log-probabilities so.
+                if any(map(math.isnan, log_probs[:, 0].tolist())):
+                    raise TemplateLensError(
+                        "The model's logits are not numbers. If it is in float16, use float32 or "
+                        "bfloat16.",
+                        reason="no logits",
+                    )
+                yield read[start : start + size], log_probs
+            del logits
 
-    def keep(self, nodes: Iterable[Node]) -> None:
-        """Allow the reader to forget all but the paths to these nodes. It changes no result."""
-        self.keep_under(self.root, nodes)
+    def read(self, needs: Needs, scoring: Scoring) -> Numbers:
+        """Each column that is being scored holds a running sum, so only so many are at once."""
+        picks, most = _Picks(needs), max(1, self.schedule.held_values // self.vocabulary)
+        # Skipping takes another pass for each chunk, so its chunks are larger.
+        values = self.schedule.pass_values // 4 if scoring.filler == "skip" else 0
+        for start in range(0, len(needs.scores), most):
+            columns = _Columns(needs.scores[start : start + most], scoring)
+            is_last = start + most >= len(needs.scores)
+            deepest = math.inf if is_last else max(node.depth for node in columns.at)
+            along = [node for node in picks.unread if node.depth <= deepest]
+            for nodes, log_probs in self.distributions([*columns.at, *along], values):
+                picks.take(nodes, log_probs)
+                nodes, log_probs = _among(nodes, log_probs, columns.at)
+                columns.take(nodes, self.without_fillers(nodes, log_probs, scoring))
+            picks.found.scores.update(columns.scores())
+        for nodes, log_probs in self.distributions(list(picks.unread)):
+            picks.take(nodes, log_probs)
+        return picks.found
 
-    def keep_under(self, root: Node, nodes: Iterable[Node]) -> None:  # noqa: B027
-        """The same for one tree, where the reader is given the nodes of several."""
+    def without_fillers(
+        self, nodes: list[Node], log_probs: torch.Tensor, scoring: Scoring
+    ) -> torch.Tensor:
+        """The distributions that are scored at these nodes, given the model's own (D.3.3)."""
+        fillers = list(scoring.filler_ids)
+        if not fillers or not nodes:
+            return log_probs
+        scored = log_probs.clone()
+        if scoring.filler == "mask":
+            scored[:, fillers] = -math.inf
+            only_fillers = scored.amax(-1, keepdim=True) == -math.inf
+            return torch.where(only_fillers, log_probs, scored.log_softmax(-1))
+        # Each likely filler gives way to the distribution after it.
+        skipped: dict[Node, tuple[int, float]] = {}
+        for row, (node, own) in enumerate(zip(nodes, log_probs[:, fillers].tolist(), strict=True)):
+            for token, log_prob in zip(fillers, own, strict=True):
+                if log_prob > _SKIP_ABOVE and node.depth != self.context_length:
+                    scored[row, token] = -math.inf
+                    skipped[node.child(token)] = row, log_prob
+        for children, following in self.distributions(list(skipped)):
+            for child, after in zip(children, following, strict=True):
+                row, log_prob = skipped[child]
+                scored[row] = scored[row].logaddexp(after + log_prob)
+        return scored
+
+
+def _among(nodes: list[Node], log_probs: torch.Tensor, wanted: Container[Node]) -> Chunk:
+    """The part of a chunk that is wanted."""
+    rows = [row for row, node in enumerate(nodes) if node in wanted]
+    return [nodes[row] for row in rows], log_probs if len(rows) == len(nodes) else log_probs[rows]
+
+
+class _Picks:
+    """Takes single log-probabilities and likeliest tokens from chunks."""
+
+    def __init__(self, needs: Needs) -> None:
+        self._tokens: defaultdict[Node, list[int]] = defaultdict(list)
+        for node, token in needs.steps:
+            self._tokens[node].append(token)
+        self._greedy, self._tops = {*needs.greedy, *needs.finishing}, set(needs.tops)
+        self.unread = dict.fromkeys([*self._tokens, *needs.greedy, *needs.finishing, *needs.tops])
+        self.found = Numbers()
+
+    def take(self, nodes: list[Node], log_probs: torch.Tensor) -> None:
+        cells = [(row, t) for row, node in enumerate(nodes) for t in self._tokens.get(node, ())]
+        values = log_probs[[row for row, _ in cells], [token for _, token in cells]].tolist()
+        for (row, token), value in zip(cells, values, strict=True):
+            self.found.steps[nodes[row], token] = value
+
+        wanted, rows = _among(nodes, log_probs, self._greedy)
+        self.found.greedy.update(zip(wanted, argmax(rows).tolist(), strict=True))
+
+        wanted, rows = _among(nodes, log_probs, self._tops)
+        top = rows.topk(min(TOP_TOKENS, rows.shape[-1]))
+        for node, tokens, own in zip(
+            wanted, top.indices.tolist(), top.values.tolist(), strict=True
+        ):
+            self.found.tops[node] = dict(zip(tokens, own, strict=True))
+
+        for node in nodes:
+            self.unread.pop(node, None)
+
+
+class _Columns:
+    """Adds each row of a chunk to the columns that are read there."""
+
+    def __init__(self, columns: Sequence[Column], scoring: Scoring) -> None:
+        self._columns, self._score = columns, scoring.score
+        self._spread = Spread(len(columns), [scoring.score])
+        self.at: dict[Node, list[int]] = {}
+        for index, column in enumerate(columns):
+            for node in column:
+                self.at.setdefault(node, []).append(index)
+
+    def take(self, nodes: list[Node], log_probs: torch.Tensor) -> None:
+        # A column takes one row in each turn.
+        turns: defaultdict[int, dict[int, int]] = defaultdict(dict)
+        taken = Counter[int]()
+        for row, node in enumerate(nodes):
+            for column in self.at[node]:
+                turns[taken[column]][column] = row
+                taken[column] += 1
+        for row_of in turns.values():
+            rows, columns = list(row_of.values()), torch.tensor(list(row_of))
+            is_whole = rows == list(range(len(nodes)))
+            self._spread.add(
+                log_probs if is_whole else log_probs[rows], columns.to(log_probs.device)
+            )
+
+    def scores(self) -> dict[Column, float]:
+        return dict(zip(self._columns, self._spread.score(self._score).tolist(), strict=True))

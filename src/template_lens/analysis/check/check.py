@@ -1,7 +1,7 @@
 """The paper's definitions, tried on a real model."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from template_lens import progress
@@ -12,14 +12,17 @@ from template_lens.analysis.check.definitions import (
 )
 from template_lens.analysis.check.model_predictor import ModelPredictor
 from template_lens.analysis.check.predictor import Predictor
-from template_lens.analysis.trace.hierarchy import groups_of, label_variants, predictor_for
+from template_lens.analysis.reading.contexts import context_of
+from template_lens.analysis.reading.measurements import Measurements
+from template_lens.analysis.trace.hierarchy import groups_of, label_variants
 from template_lens.analysis.trace.matrix import measure_matrix
 from template_lens.errors import TemplateLensError
-from template_lens.models.model import Model
-from template_lens.models.request import refuse_served
+from template_lens.models.backend import Backend, require
 from template_lens.results.checks import Check, CheckReport
 from template_lens.results.kinds import Trace
 from template_lens.results.settings import Settings
+from template_lens.results.thinking import answer_in
+from template_lens.text.answer import Answer
 from template_lens.text.levels.labelled import Labelled, combine, resample_above
 from template_lens.text.levels.sample import Sample, align
 
@@ -27,7 +30,7 @@ _Job = Callable[[], list[Check]]
 
 
 def check(
-    model: Model,
+    model: Backend,
     subject: Trace | Sequence[Sample],
     *,
     prefix: str = "",
@@ -39,10 +42,19 @@ def check(
 
     Both get Definitions 5 and 7 and the dependency matrix. Samples also get Definitions 4, 8 and
     9, and Proposition 4 for the sequence that takes level k from the k-th sample.
+
+    Args:
+        model: What `load_model` returned.
+        subject: What `trace` returned, or a list with one `Sample` for each level.
+        prefix: Text before each sample's prompt. A trace brings its own, as it does the rest.
+        system: A system message.
+        chat: Whether to use the model's chat template. By default, if it has one.
+        chat_options: Variables of the chat template.
+
+    Returns:
+        A `CheckReport`, with each definition's outcome, a counter-example, and the matrix.
     """
-    refuse_served(model, "check")
-    if not isinstance(model, Model):
-        raise TemplateLensError("check needs a loaded model first. Get one from load_model.")
+    model = require(model, "read", "check")
     if isinstance(subject, Trace):
         if prefix or system is not None or chat is not None or chat_options:
             raise TemplateLensError(
@@ -53,17 +65,8 @@ def check(
     if not isinstance(prefix, str):
         raise TemplateLensError(f"prefix cannot be {prefix!r}. Give it as text.")
     settings = Settings.of(system=system, chat=chat, chat_options=chat_options)
-    combined, reader = combine(samples), model.open_reader()
-    predictor = ModelPredictor(
-        model,
-        reader,
-        prefix=prefix,
-        system=settings.system,
-        chat=settings.chat,
-        chat_options=settings.chat_options,
-    )
-    model.check_length(max(map(predictor.length, [combined, *samples])))
-    reader.finished_length = predictor.length(combined)
+    combined = combine(samples)
+    predictor = _predictor(model, [combined, *samples], prefix, settings)
     jobs = [partial(job, predictor, samples) for job in (check_consistency, check_combination)]
     return _report(model, predictor, combined, samples, jobs)
 
@@ -81,19 +84,33 @@ def _aligned(subject: object) -> list[Labelled]:
     return align(subject)
 
 
-def _check_trace(model: Model, trace: Trace) -> CheckReport:
+def _check_trace(model: Backend, trace: Trace) -> CheckReport:
     groups = groups_of(trace, trace.settings.get("levels"))
     word_levels = [word.level for word in trace.words]
     original, *others = label_variants(trace, word_levels, trace.levels, groups)
-    reader = model.open_reader()
-    predictor = predictor_for(model, reader, trace)
-    model.check_length(max(map(predictor.length, [original, *others])))
-    reader.finished_length = predictor.length(original)
+    settings = Settings.among(trace.settings)
+    predictor = _predictor(model, [original, *others], trace.prefix, settings, answer_in(trace))
     return _report(model, predictor, original, others, [])
 
 
+def _predictor(
+    model: Backend,
+    sequences: Sequence[Labelled],
+    prefix: str,
+    settings: Settings,
+    answer: Answer | None = None,
+) -> ModelPredictor:
+    """For the first of these sequences and its like. One that is too long is refused."""
+    measurements = Measurements(model)
+    context = cache(partial(context_of, model, prefix=prefix, settings=settings, answer=answer))
+    lengths = [len(model.tokenizer.encode(context(s.prompt), s.answer()).ids) for s in sequences]
+    model.check_length(max(lengths))
+    measurements.reader.finished_length = lengths[0]
+    return ModelPredictor(measurements, context)
+
+
 def _report(
-    model: Model,
+    model: Backend,
     predictor: Predictor,
     sequence: Labelled,
     donors: Sequence[Labelled],

@@ -1,20 +1,16 @@
 """A language model as a predictor of words and their classes."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from template_lens.analysis.check.predictor import Prediction, Predictor, Prefix
 from template_lens.analysis.reading.measurements import Measurements
-from template_lens.analysis.reading.needs import Needs, TokenStep
 from template_lens.analysis.reading.rows import Place, place_words
-from template_lens.analysis.reading.writing import write_word
-from template_lens.models.model import Model
-from template_lens.models.reader import Node, Reader
-from template_lens.models.tokenizer import Context
-from template_lens.text.answer import Answer
+from template_lens.analysis.reading.writing import write_words
+from template_lens.models.backend import Needs, Node, Step
+from template_lens.models.context import Context
 from template_lens.text.levels.labelled import Labelled, class_of
 from template_lens.text.words import split_words, word_spans
 
@@ -36,36 +32,11 @@ class _Part(NamedTuple):
 class ModelPredictor(Predictor):
     """The next word is the greedy one, and `class_of` gives its class."""
 
-    def __init__(
-        self,
-        model: Model,
-        reader: Reader,
-        *,
-        prefix: str = "",
-        system: str | None = None,
-        chat: bool | None = None,
-        chat_options: Mapping[str, Any] | None = None,
-        answer: Answer | None = None,
-    ) -> None:
-        """`answer` is the one whose variants are read, if the context must fit it."""
-        self._tokenizer = model.tokenizer
-        self._root = reader.root
-        self._measurements = Measurements(model, reader)
-        self._context: Callable[[str], Context] = cache(
-            partial(
-                model.tokenizer.context,
-                prefix=prefix,
-                system=system,
-                chat=chat,
-                chat_options=chat_options,
-                answer=answer,
-            )
-        )
+    def __init__(self, measurements: Measurements, context: Callable[[str], Context]) -> None:
+        """`context` gives the text that an answer follows, for each prompt."""
+        self._measurements, self._context = measurements, context
+        self._tokenizer, self._root = measurements.model.tokenizer, measurements.reader.root
         self._layouts: dict[Labelled, list[list[_Part]]] = {}
-
-    def length(self, sample: Labelled) -> int:
-        """The tokens of a whole sequence, its context included."""
-        return len(self._tokenizer.encode(self._context(sample.prompt), sample.answer()).ids)
 
     def predict(self, prefixes: Sequence[Prefix]) -> list[Prediction]:
         parts = [self._parts(prefix) for prefix in prefixes]
@@ -78,11 +49,9 @@ class ModelPredictor(Predictor):
             for part in own
             if not self._is_greedy(part)
         }
-        rests = measurements.run(
-            measurements.together(write_word(measurements, node) for _, node in starts.values())
-        )
+        rests = write_words(measurements, [(node, ()) for _, node in starts.values()])
         written = {
-            part: "".join(split_words(lead + (rest or ""))[:1])
+            part: "".join(split_words(lead + rest)[:1])
             for (part, (lead, _)), rest in zip(starts.items(), rests, strict=True)
         }
         return [
@@ -99,9 +68,9 @@ class ModelPredictor(Predictor):
         places = [self._changed_places(*pair) for pair in pairs]
         flat = [pair for own in places for pair in own]
         fetch, top = self._measurements.fetch, self._measurements.greedy
-        steps = [step for before, _ in flat for step in _steps(before)]
+        steps = [step for before, _ in flat for step in before.visible_steps()]
         fetch(Needs(steps=steps, greedy=[before.visible for before, _ in flat]))
-        steps = [step for _, after in flat for step in _steps(after)]
+        steps = [step for _, after in flat for step in after.visible_steps()]
         steps += [(place.visible, top(pair[0].visible)) for pair in flat for place in pair]
         fetch(Needs(steps=steps))
         return [max((self._fall(*pair) for pair in own), default=0.0) for own in places]
@@ -122,7 +91,7 @@ class ModelPredictor(Predictor):
 
     def _fall(self, before: Place, after: Place) -> float:
         probability = self._probability
-        old, new = probability(_steps(before)), probability(_steps(after))
+        old, new = probability(before.visible_steps()), probability(after.visible_steps())
         if old >= _LEAST_PROBABILITY:
             return max(0.0, 1 - new / old)
         top = self._measurements.greedy(before.visible)
@@ -130,13 +99,13 @@ class ModelPredictor(Predictor):
         falls = (old - new) / _LEAST_PROBABILITY, 1 - new_top / old_top
         return max(0.0, *falls)
 
-    def _probability(self, steps: Iterable[TokenStep]) -> float:
-        return math.exp(sum(self._measurements.log_prob(*step) for step in steps))
+    def _probability(self, steps: Iterable[Step]) -> float:
+        return math.exp(sum(map(self._measurements.log_prob, steps)))
 
     def _is_greedy(self, part: _Part) -> bool:
         """Whether the model writes these very tokens, and then goes on as the text does."""
-        top, nodes = self._measurements.greedy, part.place.nodes()
-        if any(top(node) != following.token for node, following in pairwise(nodes)):
+        top = self._measurements.greedy
+        if any(top(node) != token for node, token in part.place.steps()):
             return False
         if part.following is None:
             return top(part.place.end) in self._tokenizer.stop_ids
@@ -184,12 +153,6 @@ def _shared(token: str, before: str, after: str) -> str:
         if before.endswith(token[:cut]) and after.startswith(token[cut:]):
             return token[:cut]
     return ""
-
-
-def _steps(place: Place) -> list[TokenStep]:
-    """Each token of a word from its first visible character on, with the node before it."""
-    nodes = Place(place.visible, place.visible, place.end).nodes()
-    return [(node, following.token) for node, following in pairwise(nodes)]
 
 
 def _prediction(prefix: Prefix, parts: Sequence[_Part], written: Sequence[str]) -> Prediction:

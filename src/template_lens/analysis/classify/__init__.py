@@ -1,1 +1,1 @@
-"""The word-by-word loop and its drafts, its two methods, and the verdicts."""
+"""Labelling the words of an answer, and judging a model on its variants."""

@@ -6,7 +6,7 @@ the diagonal is like any other pairing. So p is the share of pairings that sum t
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from itertools import combinations, permutations
 from typing import NamedTuple
@@ -14,10 +14,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from template_lens.analysis.classify.variants import Placed
 from template_lens.analysis.reading.measurements import Measurements
-from template_lens.analysis.reading.needs import Needs, TokenStep
-from template_lens.analysis.reading.rows import Place
-from template_lens.models.reader import Node
+from template_lens.analysis.reading.rows import steps_between
+from template_lens.models.backend import Needs, Step
 
 LEVEL = 0.01
 # Sums this close to the diagonal's, in nats, are ties.
@@ -35,29 +35,37 @@ class Match(NamedTuple):
         return self.p < LEVEL
 
 
-def parting_steps(
-    places: Sequence[Place], further: Sequence[Node], stop_ids: Iterable[int]
-) -> list[TokenStep] | None:
+def steps_to_match(word: Placed, stop_ids: Collection[int]) -> list[Step] | None:
     """Each distinct variant's step at the first token where a word's fills are not all alike.
 
-    `further` is the end of the next word, which parts 14 from 140. A variant that is there twice
-    counts once, since it is no second trial. None if no outcome could pass the test.
+    A variant that is there twice counts once, since it is no second trial. None if the fills may
+    be wrong, or if no outcome could pass the test.
     """
-    stop = min(stop_ids, default=None)
-    paths = [_steps(place.start, end, stop) for place, end in zip(places, further, strict=True)]
-    for steps in zip(*paths, strict=False):
-        if len({token for _, token in steps}) > 1:
-            distinct = list(dict.fromkeys(steps))
-            return distinct if _share_of_ties([token for _, token in distinct]) < LEVEL else None
-    return None
+    if not word.decision.checked or word.decision.doubt:
+        return None
+    distinct = list(dict.fromkeys(_parting(_paths(word, stop_ids))))
+    return distinct if _share_of_ties([token for _, token in distinct]) < LEVEL else None
 
 
-def _steps(start: Node, end: Node, stop: int | None) -> list[TokenStep]:
-    steps = [] if stop is None else [(end, stop)]
-    while end.parent is not None and end.depth > start.depth:
-        steps.append((end.parent, end.token))
-        end = end.parent
-    return steps[::-1]
+def forks(word: Placed, stop_ids: Collection[int]) -> list[Sequence[Step]]:
+    """For each fill that is not the word: the original's step and its own, where the two part."""
+    (first, *paths), (text, *fills) = _paths(word, stop_ids), word.decision.fills
+    pairs = (_parting([first, own]) for own, fill in zip(paths, fills, strict=True) if fill != text)
+    return [pair for pair in pairs if pair]
+
+
+def _paths(word: Placed, stop_ids: Collection[int]) -> list[list[Step]]:
+    """The word's steps in each variant. They go on through the next word, to part 14 from 140."""
+    stop = sorted(stop_ids)[:1]
+    return [
+        steps_between(place.start, after.end) + [(after.end, token) for token in stop]
+        for place, after in zip(word.places, word.next_places, strict=True)
+    ]
+
+
+def _parting(paths: Sequence[Sequence[Step]]) -> Sequence[Step]:
+    columns = zip(*paths, strict=False)
+    return next((steps for steps in columns if len({token for _, token in steps}) > 1), ())
 
 
 def least_p(fills: Sequence[Sequence[int]]) -> float:
@@ -72,14 +80,16 @@ def _share_of_ties(tokens: Sequence[int]) -> float:
     return math.prod(map(math.factorial, ties)) / math.factorial(len(tokens))
 
 
-def needs_of_match(steps: Sequence[TokenStep] | None) -> Needs:
+def needs_of_match(steps: Sequence[Step] | None) -> Needs:
     tokens = {token for _, token in steps or ()}
     return Needs(steps=[(node, token) for node, _ in steps or () for token in tokens])
 
 
-def match(measurements: Measurements, steps: Sequence[TokenStep]) -> Match:
+def match(measurements: Measurements, steps: Sequence[Step] | None) -> Match | None:
+    if steps is None:
+        return None
     log_prob = measurements.log_prob
-    return matching_test([[log_prob(node, token) for _, token in steps] for node, _ in steps])
+    return matching_test([[log_prob((node, token)) for _, token in steps] for node, _ in steps])
 
 
 def matching_test(log_probs: Sequence[Sequence[float]]) -> Match:

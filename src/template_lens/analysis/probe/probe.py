@@ -8,19 +8,19 @@
 import os
 import time
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import Any
 
-from template_lens.analysis.probe.controls import control_scores
-from template_lens.analysis.probe.layers import layer_spreads
+from wordfreq import zipf_frequency
+
 from template_lens.analysis.probe.plan import DEFAULT_VARIANTS, ProbePlan, plan_probe
-from template_lens.analysis.probe.reading import Measures, Text, measure
+from template_lens.analysis.probe.reading import Measures, Text, layer_spreads, measure
 from template_lens.analysis.probe.separation import separate
 from template_lens.analysis.reading.contexts import context_of
-from template_lens.errors import TemplateLensError
+from template_lens.models.backend import require
 from template_lens.models.inspection import random_recipe
 from template_lens.models.model import Model
-from template_lens.models.request import refuse_served
-from template_lens.results.probe import Probe
+from template_lens.results.probe import Control, Probe
 from template_lens.results.records import Usage, Variant
 from template_lens.results.settings import Filler, Score, WordRule
 from template_lens.text.stencils.stencil import Stencil
@@ -36,6 +36,8 @@ _SETTINGS = {
     "chat_options",
     "system",
 }
+# On the Zipf scale "the" has 7.7. Punctuation is not listed, and is at least as common.
+_COMMONEST = 8.0
 
 
 def probe(
@@ -56,23 +58,27 @@ def probe(
 ) -> Probe:
     """Score every word of a stencil's answer, and measure how well that separates its labels.
 
-    `stencil` is a `Stencil`, the path of a TOML file, or a built-in's name. `layers` adds the
-    separation at each layer. `random_weights` adds the control of an untrained copy of the
-    model, which needs as much memory again.
+    Args:
+        model: A model that is loaded in this process.
+        stencil: A `Stencil`, the path of a TOML file, or a built-in's name.
+        variants: How many variants to draw.
+        seed: Chooses the variants, the intervals' resamples and any random weights.
+        score: "jsd", "variance" or "cv".
+        filler: As for `classify`.
+        fillers: As for `classify`.
+        word_rule: As for `classify`.
+        chat: As for `classify`.
+        chat_options: As for `classify`.
+        system: As for `classify`.
+        layers: Also measure the separation at each layer.
+        random_weights: Add an untrained copy as a control, which needs as much memory again.
+
+    Returns:
+        A `Probe`, with each word's score, the area under the ROC curve, and its controls.
     """
-    refuse_served(model, "probe")
-    plan = plan_probe(
-        stencil,
-        variants=variants,
-        seed=seed,
-        score=score,
-        filler=filler,
-        fillers=fillers,
-        word_rule=word_rule,
-        chat=chat,
-        chat_options=chat_options,
-        system=system,
-    )
+    options = {name: value for name, value in locals().items() if name in _SETTINGS}
+    require(model, "score", "probe")
+    plan = plan_probe(stencil, **options)
     return run_probe(model, plan, layers=layers, random_weights=random_weights)[0]
 
 
@@ -80,17 +86,19 @@ def run_probe(
     model: Model, plan: ProbePlan, *, layers: bool = False, random_weights: bool = False
 ) -> tuple[Probe, Measures]:
     """The result, and the measures behind it, which hold every score and not only one."""
-    if not isinstance(model, Model):
-        raise TemplateLensError(
-            f"{model!r:.60} is not a loaded model. Give what load_model returns."
-        )
+    require(model, "score", "probe")
     started, settings = time.perf_counter(), plan.settings
     texts = _texts(model, plan)
     # What cannot be inspected is refused here, before the long part.
     untrained = random_recipe(model) if random_weights else None
     spreads = layer_spreads(model, texts, settings.filler) if layers else []
     measures = measure(model, texts, settings, "Probing")
-    controls = control_scores(measures, plan.drawn.answer_words)
+    # Simpler numbers, each higher for a word more like content. A score should beat them.
+    controls: dict[Control, list[float]] = {
+        "entropy": measures.entropy,
+        "surprisal": measures.surprisal,
+        "frequency": [fmean(map(_rarity, word.fills)) for word in plan.drawn.answer_words],
+    }
     passes = [measures]
     if untrained:
         passes.append(measure(untrained(settings.seed), texts, settings, "Random weights"))
@@ -137,6 +145,10 @@ def run_probe(
         ),
     )
     return result, measures
+
+
+def _rarity(word: str) -> float:
+    return _COMMONEST - zipf_frequency(word, "en") if any(map(str.isalnum, word)) else 0.0
 
 
 def _texts(model: Model, plan: ProbePlan) -> list[Text]:

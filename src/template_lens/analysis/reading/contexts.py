@@ -1,27 +1,13 @@
 """The text before an answer, as the settings ask for it."""
 
-from collections.abc import Callable
-from typing import Protocol
-
+from template_lens.models.backend import Backend
 from template_lens.models.context import Context
 from template_lens.results.settings import Settings
 from template_lens.text.answer import Answer
 
 
-class _Wraps(Protocol):
-    @property
-    def context(self) -> Callable[..., Context]: ...
-
-
-class Prompted(Protocol):
-    """A loaded model or a served one."""
-
-    @property
-    def tokenizer(self) -> _Wraps: ...
-
-
 def context_of(
-    model: Prompted, prompt: str, prefix: str, settings: Settings, answer: Answer | None = None
+    model: Backend, prompt: str, prefix: str, settings: Settings, answer: Answer | None = None
 ) -> Context:
     """The context in which the model writes, or with `answer`, in which it reads that answer."""
     return model.tokenizer.context(

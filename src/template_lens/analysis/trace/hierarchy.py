@@ -5,14 +5,12 @@ from typing import NamedTuple
 
 from template_lens.analysis.check.definitions import check_independence
 from template_lens.analysis.check.model_predictor import ModelPredictor
+from template_lens.analysis.classify.variants import Reading
 from template_lens.analysis.trace.matrix import measure_matrix
 from template_lens.analysis.trace.word_levels import assign_levels
-from template_lens.models.model import Model
-from template_lens.models.reader import Reader
 from template_lens.results.checks import Check
 from template_lens.results.kinds import AnswerResult
 from template_lens.results.records import Level, Matrix
-from template_lens.results.thinking import answer_in
 from template_lens.text.english.spelling import respell
 from template_lens.text.levels.grouping import Group, Levels, Wording, check_levels
 from template_lens.text.levels.labelled import Labelled
@@ -28,8 +26,7 @@ class Hierarchy(NamedTuple):
 
 
 def measure_hierarchy(
-    model: Model,
-    reader: Reader,
+    reading: Reading,
     classification: AnswerResult,
     word_slots: Sequence[Sequence[str]],
     levels: Levels | None = None,
@@ -42,14 +39,14 @@ def measure_hierarchy(
         classification.words, word_slots, classification.slots, groups
     )
     original, *others = label_variants(classification, word_levels, numbered, groups)
-    predictor = predictor_for(model, reader, classification)
+    predictor = ModelPredictor(reading.measurements, reading.context)
     pairs = [(original, other) for other in others[: min(len(classification.slots), 2)]]
     check = check_independence(predictor, pairs, level=1)
     matrix = measure_matrix(predictor, original, others, resamples=1)
     return Hierarchy(word_levels, numbered, matrix, (check,))
 
 
-def check_wordings(classification: AnswerResult, levels: Levels | None) -> None:
+def require_template_wordings(classification: AnswerResult, levels: Levels | None) -> None:
     """Refuse a wording that covers a content word, before any tracing is paid for."""
     no_slots = [()] * len(classification.words)
     groups = groups_of(classification, levels)
@@ -58,11 +55,6 @@ def check_wordings(classification: AnswerResult, levels: Levels | None) -> None:
 
 def groups_of(result: AnswerResult, levels: Levels | None) -> tuple[Group, ...]:
     return check_levels(levels, result.prompt, result.answer, result.slots)
-
-
-def predictor_for(model: Model, reader: Reader, result: AnswerResult) -> ModelPredictor:
-    options = {name: result.settings.get(name) for name in ("system", "chat", "chat_options")}
-    return ModelPredictor(model, reader, prefix=result.prefix, answer=answer_in(result), **options)
 
 
 class _Column(NamedTuple):

@@ -6,14 +6,12 @@ then has too many ties. So the values are chosen from a larger draw, by the text
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from template_lens.analysis.classify.matching import LEVEL, least_p
-from template_lens.analysis.classify.study import Study
-from template_lens.text.carrying.candidates import CERTAIN, Candidate, constant
+from template_lens.analysis.classify.variants import Reading
 from template_lens.text.carrying.decision import Decision
-from template_lens.text.carrying.outline import Outline
-from template_lens.text.carrying.proposals import Proposals, likeliest
+from template_lens.text.carrying.setup import Setup
 from template_lens.text.slots.values import draw_alone
 
 # Beside the original. The matching test needs four, and more where fills open alike.
@@ -23,22 +21,23 @@ _DRAWN = 28
 
 # Each slot's value in one variant.
 Values = tuple[str, ...]
+# The answer's words under some variants' values, given those words that a model wrote.
+Fill = Callable[[Sequence[Values], Mapping[int, Decision]], Sequence[Decision]]
 # A word's tokens in each variant, and how often it stands in the answer.
 _Word = tuple[list[list[int]], int]
 
 
-def lone_variants(study: Study, decisions: Sequence[Decision], slot: int) -> list[Values]:
+def lone_variants(setup: Setup, reading: Reading, fill: Fill, slot: int) -> list[Values]:
     """The original, and then the variants under which most of the slot's words can be tested."""
-    setup, seed = study.setup, study.settings.seed
+    seed = reading.settings.seed
     drawn = draw_alone(setup.problem.prompt, setup.slots, setup.outline, slot, _DRAWN, seed)
     values = [setup.values[0], *(with_value(setup.values[0], slot, own) for own in drawn)]
     if len(drawn) <= VARIANTS_PER_SLOT:
         return values
-    carried = likeliest(proposals_as_decided(study, decisions, values))
-    counts = Counter(own.fills for own in carried if own.checked)
+    counts = Counter(own.fills for own in fill(values, {}) if own.checked)
     # The line break stands for the next word, which parts 14 from 140.
-    encode = study.model.tokenizer.encode_text
-    words = [([encode(f"{fill}\n").ids for fill in fills], n) for fills, n in counts.items()]
+    encode = reading.model.tokenizer.encode_text
+    words = [([encode(f"{text}\n").ids for text in fills], n) for fills, n in counts.items()]
     return [values[at] for at in _choose(words, len(values))]
 
 
@@ -66,17 +65,3 @@ def _choose(words: Sequence[_Word], count: int) -> list[int]:
 
 def with_value(values: Values, slot: int, value: str) -> Values:
     return (*values[:slot], value, *values[slot + 1 :])
-
-
-def proposals_as_decided(
-    study: Study, decisions: Sequence[Decision], values: Sequence[Values]
-) -> Proposals:
-    """Each word keeps the formula that `classify` chose. One without may be recalled again."""
-    words = [decision.fills[0] for decision in decisions]
-    return Proposals(Outline(words, {}, [], [*map(_candidates, decisions)], study.notation), values)
-
-
-def _candidates(decision: Decision) -> list[Candidate]:
-    if decision.tree is not None:
-        return [Candidate(decision.tree, CERTAIN, decision.role), constant()]
-    return [constant(CERTAIN) if decision.origin is None else constant()]

@@ -5,45 +5,45 @@ the model's prediction of the word, at whichever of the word's tokens it moves m
 of a word's formula are its sources at any strength.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
-from template_lens.analysis.classify.study import Study
-from template_lens.analysis.reading.needs import Needs
-from template_lens.analysis.reading.rows import Place, VariantRow
-from template_lens.analysis.trace.shifts import open_shifts
-from template_lens.analysis.trace.slot_links import Link, Links
-from template_lens.models.reader import Node
+from template_lens.analysis.classify.variants import Variants
+from template_lens.analysis.reading.rows import place_words
+from template_lens.analysis.trace.slot_links import LEAST_SHIFT, SHIFT, Link, Links
+from template_lens.models.backend import Column, Needs
 from template_lens.text.arithmetic.formula import names
 from template_lens.text.carrying.decision import Decision
 
 # A word is tried as a source of those that follow within this many words. The words of a formula
 # are tried at any distance.
 REACH = 100
-_LEAST_STRENGTH = 0.1
+# Between these many, the changed texts are cleared from the cache.
+_TRIALS_AT_ONCE = 512
 
 
 class _Trial(NamedTuple):
     source: int
     word: int
-    nodes: list[tuple[Node, Node]]  # before each of the word's tokens: changed, and original
+    pairs: list[Column]  # before each of the word's tokens: changed, and original
 
 
-def link_sources(
-    study: Study, decisions: Sequence[Decision], slots: Links, advance: Callable[[int], None]
-) -> Links:
+def link_sources(variants: Variants, slots: Links) -> Links:
     """For each word, the strength of each earlier word (by index) that is a source of it."""
-    operands = [_operands(decision, decisions) for decision in decisions]
+    shifts = variants.reading.measurements.scored_by(SHIFT)
+    operands = [_operands(decision, variants.decisions) for decision in variants.decisions]
+    if not shifts.has_scores:
+        return [dict.fromkeys(own, Link(None)) for own in operands]
     sources: Links = [dict.fromkeys(own, Link(0.0)) for own in operands]
-    shifts = open_shifts(study)
-    for batch in _batches(_trials(study, decisions, slots, operands), shifts.most_columns(2)):
-        shifts.fetch(Needs([pair for trial in batch for pair in trial.nodes]))
-        for source, word, nodes in batch:
-            strength = max(map(shifts.score, nodes))
-            if source in operands[word] or strength > _LEAST_STRENGTH:
+    trials = _trials(variants, slots, operands)
+    while batch := list(islice(trials, _TRIALS_AT_ONCE)):
+        shifts.fetch(*(Needs(scores=trial.pairs) for trial in batch))
+        for source, word, pairs in batch:
+            strength = max(shifts.score(pair) or 0.0 for pair in pairs)
+            if source in operands[word] or strength > LEAST_SHIFT:
                 sources[word][source] = Link(strength)
-        study.forget_branches()
-    advance(1)
+        variants.forget_others()
     return sources
 
 
@@ -54,28 +54,26 @@ def _operands(decision: Decision, decisions: Sequence[Decision]) -> set[int]:
     return {word for word in words if decisions[word].origin is not None}
 
 
-def _trials(
-    study: Study, decisions: Sequence[Decision], slots: Links, operands: Sequence[set[int]]
-) -> Iterator[_Trial]:
-    rows = study.start_rows(study.setup.values[:1])
-    for decision in decisions:
-        rows.append(rows[-1].then(decision.fills[0]))
+def _trials(variants: Variants, slots: Links, operands: Sequence[set[int]]) -> Iterator[_Trial]:
+    model, root = variants.reading.model, variants.reading.reader.root
+    original = [decision.fills[0] for decision in variants.decisions]
     content = [index for index, own in enumerate(slots) if own]
     for source in content:
         # Whatever moves a source moves the word too, so it has no slot that the word lacks.
-        words = {
+        words = [
             word
             for word in content
             if source in operands[word]
             or (source < word <= source + REACH and slots[source].keys() <= slots[word].keys())
-        }
-        row: VariantRow = rows[source].then(_other_fill(decisions[source]))
-        for word in range(source + 1, max(words, default=0) + 1):
-            row = row.then(decisions[word].fills[0])
-            nodes = list(zip(_visible(row.place), _visible(rows[word + 1].place), strict=False))
-            limit = study.model.context_length
-            if word in words and nodes and (limit is None or row.place.end.depth <= limit):
-                yield _Trial(source, word, nodes)
+        ]
+        changed = original[: max(words, default=source) + 1]
+        changed[source] = _other_fill(variants.decisions[source])
+        _, places = place_words(model.tokenizer, root, variants.contexts[0], changed)
+        for word in words:
+            steps = places[word].visible_steps(), variants.words[word].places[0].visible_steps()
+            pairs: list[Column] = [(new, old) for (new, _), (old, _) in zip(*steps, strict=False)]
+            if pairs and model.fits(places[word].end.depth):
+                yield _Trial(source, word, pairs)
 
 
 def _other_fill(decision: Decision) -> str:
@@ -84,19 +82,3 @@ def _other_fill(decision: Decision) -> str:
     return min(
         decision.fills, key=lambda fill: (fill == word, fill.strip()[:1] == word.strip()[:1])
     )
-
-
-def _visible(place: Place) -> list[Node]:
-    return [node for node in place.nodes()[:-1] if node.depth >= place.visible.depth]
-
-
-def _batches(trials: Iterator[_Trial], most_pairs: int) -> Iterator[list[_Trial]]:
-    batch: list[_Trial] = []
-    pairs = 0
-    for trial in trials:
-        if batch and pairs + len(trial.nodes) > most_pairs:
-            yield batch
-            batch, pairs = [], 0
-        batch.append(trial)
-        pairs += len(trial.nodes)
-    yield batch

@@ -11,16 +11,18 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from template_lens import progress
-from template_lens.analysis.classify.classify import check_arguments
-from template_lens.analysis.classify.deciding import decide_words, in_word_rule
-from template_lens.analysis.classify.recording import finish, usage_since
-from template_lens.analysis.classify.study import Study, prepare
+from template_lens.analysis import text_half
+from template_lens.analysis.classify.classify import (
+    judge,
+    read_variants,
+    require_reading,
+    saved_word_of,
+)
 from template_lens.analysis.reading.answers import answer_of
-from template_lens.analysis.trace.hierarchy import check_wordings, measure_hierarchy
-from template_lens.analysis.trace.slot_links import Links, link_slots
+from template_lens.analysis.trace.hierarchy import measure_hierarchy, require_template_wordings
+from template_lens.analysis.trace.slot_links import Links, SlotTracer
 from template_lens.analysis.trace.sources import link_sources
-from template_lens.models.collector import rarely_collecting
-from template_lens.models.model import Model
+from template_lens.models.backend import Backend
 from template_lens.results import settings as options
 from template_lens.results.kinds import Classification, Trace
 from template_lens.results.records import Source, TracedWord
@@ -40,7 +42,7 @@ _COST_PER_SLOT = 0.8
 
 
 def trace(
-    model: Model,
+    model: Backend,
     problem: Problem,
     *,
     levels: Levels | None = None,
@@ -62,46 +64,63 @@ def trace(
 ) -> Trace:
     """Classify the answer, and find each word's slots, sources, role and level.
 
-    `levels` groups slots, or other wordings of template words, into levels 2, 3 and so on. The
-    other options are those of `classify`.
+    Args:
+        model: What `load_model` returned.
+        problem: The question. The model writes the answer if it has none.
+        levels: Groups of slots, or other wordings of template words, for levels 2, 3 and so on.
+        variants: As for `classify`.
+        seed: As for `classify`.
+        kinds: As for `classify`.
+        method: As for `classify`.
+        score: As for `classify`.
+        threshold: As for `classify`.
+        filler: As for `classify`.
+        fillers: As for `classify`.
+        word_rule: As for `classify`.
+        max_new_tokens: As for `classify`.
+        max_words: As for `classify`.
+        temperature: As for `classify`.
+        chat: As for `classify`.
+        chat_options: As for `classify`.
+        system: As for `classify`.
+
+    Returns:
+        A `Trace`: a classification whose words also have slots, sources and a level.
     """
     settings = Settings.among(locals())
-    check_arguments(model, problem, settings, "trace")
+    model = require_reading(model, settings, "trace")
+    text_half.check_problem(problem, settings)
     check_levels(levels, problem.prompt, problem.answer, traceable_slots(problem, settings.kinds))
     return trace_answer(model, problem, answer_of(model, problem, settings), settings, levels)
 
 
-@rarely_collecting()
 def trace_answer(
-    model: Model,
+    model: Backend,
     problem: Problem,
     answer: Answer,
     settings: Settings,
     levels: Levels | None = None,
-    *,
-    setup: Setup | None = None,
 ) -> Trace:
     started = time.perf_counter()
     traceable_slots(problem, settings.kinds)
-    study = prepare(model, problem, answer, settings, setup)
-    check_levels(levels, problem.prompt, study.setup.text, study.setup.slots)
-    decisions = decide_words(study)
-    saved, joined = in_word_rule(study, decisions)
-    classification = finish(study, saved, started)
-    check_wordings(classification, levels)
-    study.keep(variant.token_ids for variant in classification.variants)
-    _announce(study, classification)
+    setup = text_half.setup_of(problem, answer, settings)
+    check_levels(levels, problem.prompt, setup.text, setup.slots)
+    variants = read_variants(model, setup, answer, settings)
+    classification = judge(setup, variants, started)
+    require_template_wordings(classification, levels)
+    _announce(classification)
 
-    with progress.bar("Tracing", len(study.setup.slots) + 2) as advance:
-        slots = link_slots(study, decisions, advance)
-        sources = link_sources(study, decisions, slots, advance)
+    with progress.bar("Tracing", len(setup.slots) + 2) as advance:
+        slots = SlotTracer(setup, variants).links(advance)
+        sources, saved = link_sources(variants, slots), saved_word_of(variants)
+        advance(1)
         links = _link_fields(
             classification,
-            _regroup(slots, joined, range(len(study.setup.slots))),
-            _regroup(sources, joined, joined),
+            _regroup(slots, saved, range(len(setup.slots))),
+            _regroup(sources, saved, saved),
         )
         word_slots = [own["slots"] for own in links]
-        hierarchy = measure_hierarchy(model, study.reader, classification, word_slots, levels)
+        hierarchy = measure_hierarchy(variants.reading, classification, word_slots, levels)
         advance(1)
 
     words = zip(classification.words, links, hierarchy.word_levels, strict=True)
@@ -109,11 +128,11 @@ def trace_answer(
         "kind": "trace",
         "settings": classification.settings | {"levels": plain_levels(levels)},
         "words": [TracedWord(**word.present(), **own, level=level) for word, own, level in words],
-        "usage": usage_since(started, study.reader),
+        "usage": variants.reading.reader.usage_since(started),
         "levels": hierarchy.levels,
         "matrix": hierarchy.matrix,
         "checks": hierarchy.checks,
-        "false_arithmetic": _false_arithmetic(study, classification),
+        "false_arithmetic": _false_arithmetic(setup, classification),
         "unused_slots": _unused_slots(classification, word_slots),
     }
     return Trace.model_validate(classification.present() | traced)
@@ -150,9 +169,9 @@ def _unused_slots(classification: Classification, word_slots: Sequence[Sequence[
     return [slot.id for slot in varied if slot.id not in used]
 
 
-def _announce(study: Study, classification: Classification) -> None:
-    slots = len(study.setup.slots)
-    seconds = classification.usage.seconds * 8 / study.settings.variants * _COST_PER_SLOT * slots
+def _announce(classification: Classification) -> None:
+    slots, variants = len(classification.slots), len(classification.variants)
+    seconds = classification.usage.seconds * 8 / variants * _COST_PER_SLOT * slots
     if seconds > _LONG_SECONDS:
         progress.note(
             f"Tracing will take about {progress.duration(seconds)}. The time grows with the "
@@ -167,19 +186,16 @@ def _regroup(links: Links, word_of: Sequence[int], target_of: Sequence[int]) -> 
         for target, link in own.items():
             # The matching test reads a word where it first differs, so the first part's stands.
             first = grouped[word].get(target_of[target], link)
-            strength = max(link.strength, first.strength)
-            grouped[word][target_of[target]] = first._replace(strength=strength)
+            stronger = max(first, link, key=lambda own: own.strength or 0.0)
+            grouped[word][target_of[target]] = first._replace(strength=stronger.strength)
     return grouped
 
 
-def _false_arithmetic(study: Study, classification: Classification) -> list[int]:
-    spans = word_spans(study.setup.outline.words)
-    ends = [spans[result][1] for result in false_results(study.setup.outline)]
-    if (
-        ends
-        and ends[-1] == len(study.setup.text)
-        and (study.answer.cut_off or classification.unanalysed)
-    ):
+def _false_arithmetic(setup: Setup, classification: Classification) -> list[int]:
+    spans = word_spans(setup.outline.words)
+    ends = [spans[result][1] for result in false_results(setup.outline)]
+    stops_short = classification.cut_off or classification.unanalysed
+    if stops_short and ends[-1:] == [len(setup.text)]:
         ends.pop()  # the number may be unfinished
     words = enumerate(classification.words)
     return [index for index, word in words if any(word.start < end <= word.end for end in ends)]

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from template_lens.text.arithmetic.notation import Notation
-from template_lens.text.arithmetic.numbers import number_in
+from template_lens.text.arithmetic.numbers import decimal_places, matches, number_in
 from template_lens.text.english import lexicon
 from template_lens.text.english.categories import PROPER_FAMILIES, category_of
 from template_lens.text.english.spelling import singular
@@ -31,15 +31,35 @@ def is_grammar(word: str) -> bool:
     return word.strip().lower() in _GRAMMAR
 
 
+def is_place_or_date(word: str) -> bool:
+    """Whether this is a country, a city, a day or the like, of which a model knows facts."""
+    category = category_of(word)
+    return category is not None and category.family in PROPER_FAMILIES
+
+
 def same_value(one: str, other: str, notation: Notation) -> bool:
     """Whether these differ only in spelling: 7 and seven, Apples and apple, Ann and Ann Lee."""
     values = number_in(one, notation), number_in(other, notation)
     if values != (None, None):
-        return values[0] == values[1]
+        return (
+            values[0] == values[1] or _rounds(one, other, notation) or _rounds(other, one, notation)
+        )
     shorter, longer = sorted(
         ([singular(word) for word in text.casefold().split()] for text in (one, other)), key=len
     )
     return bool(shorter) and set(shorter) <= set(longer)
+
+
+def _rounds(decimal: str, fraction: str, notation: Notation) -> bool:
+    """Whether a decimal of two places or more is a fraction's value, as 0.286 is for 2/7."""
+    written = number_in(decimal, notation)
+    if (
+        written is None
+        or decimal_places(decimal, notation) < 2
+        or decimal_places(fraction, notation)
+    ):
+        return False
+    return matches(number_in(fraction, notation), decimal, written, notation)
 
 
 def same_kind(written: str, fill: str, notation: Notation) -> bool:
@@ -62,7 +82,7 @@ def _kind(text: str, notation: Notation) -> str | None:
     if shape(text) == "other" or word in FUNCTION_WORDS or singular(word) in _STAND_INS:
         return None
     category, is_ordinary = category_of(word), lexicon.is_ordinary_word(word)
-    is_proper = category is not None and category.family in PROPER_FAMILIES
+    is_proper = is_place_or_date(word)
     if text[0].isupper() and (is_proper or lexicon.is_common_first_name(word) or not is_ordinary):
         return "name"
     if category is not None or lexicon.is_noun(word):

@@ -1,6 +1,5 @@
 """How far the variants' next-token distributions are from one another."""
 
-import math
 from collections.abc import Collection
 from typing import assert_never, get_args
 
@@ -64,15 +63,6 @@ class Spread:
                 return (variances / means.square().sum(-1)).sqrt()
             case _:
                 assert_never(name)
-
-
-def score(log_probs: torch.Tensor, name: Score) -> torch.Tensor:
-    """One score for each stack of variants: [..., variants, vocabulary] gives [...]."""
-    shape = log_probs.shape[:-2]
-    spread = Spread(math.prod(shape), [name])
-    for variant in log_probs.unbind(-2):
-        spread.add(variant.reshape(-1, variant.shape[-1]))
-    return spread.score(name).reshape(shape)
 
 
 def entropy(log_probs: torch.Tensor) -> torch.Tensor:
