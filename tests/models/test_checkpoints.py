@@ -113,7 +113,7 @@ def test_an_adapter_that_tokens_switch_on_is_read_plainly(switch):
     network = adapted("LoraConfig", init_lora_weights=False, alora_invocation_tokens=switch)
     model = load_model(network, tokenizer=tiny_tokenizer())
     assert (type(model.open_reader()) is PlainReader) == bool(switch)
-    assert type(model.new_writer()) is PlainReader
+    assert type(model.new_writer()) is type(model.open_reader())
     ids = [5, 6, 7, 8, 9]
     reader = model.open_reader()
     for node in reader.root.walk(ids)[1:]:

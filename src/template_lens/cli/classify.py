@@ -24,7 +24,7 @@ def classify(
     with progress.quiet(quiet):
         asked = options.given(drawing, words, scoring, writing, chat)
         problem = problem_flags.checked_problem(question, asked, output)
-        loaded = model.request().open()
+        loaded = options.open_model(model.request())
         from template_lens.analysis.classify.classify import classify as analyse
 
         result = analyse(loaded, problem, **asked)

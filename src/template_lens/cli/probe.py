@@ -60,7 +60,7 @@ def probe(
     )
     check_outputs(output, inputs=[Path(stencil)])
     with progress.quiet(quiet):
-        loaded = model.request().open()
+        loaded = options.open_model(model.request())
         from template_lens.analysis.probe.probe import run_probe
 
         result, _ = run_probe(loaded, plan, layers=layers, random_weights=random_weights)

@@ -39,7 +39,7 @@ def trace(
         asked = options.given(drawing, words, scoring, writing, chat)
         problem = problem_flags.checked_problem(question, asked, output)
         levels = _checked_levels(level or [], problem, Settings.among(asked))
-        loaded = model.request().open()
+        loaded = options.open_model(model.request())
         from template_lens.analysis.trace.trace import trace as analyse
 
         result = analyse(loaded, problem, levels=levels, **asked)
