@@ -66,7 +66,12 @@ class Conditions:
     def on_results(self, words: Sequence[str], values: Mapping[str, Fraction]) -> Iterator[Limit]:
         """The limits of an answer's numbers. `values` has these by name, as "w3"."""
         answer, ends = "".join(words), list(accumulate(map(len, words)))
-        thresholds = [*filter(plausible.is_threshold, self._mentions)][:_NEAREST]
+        # A sum of money that stays is one too: no discount may outgrow a price that is not used.
+        thresholds = [
+            own
+            for own in self._mentions
+            if plausible.is_threshold(own) or (own.is_money and self._trees[own] == own.value)
+        ][:_NEAREST]
         for name, value in values.items():
             index = int(name[1:])
             result = Mention.at(answer, ends[index] - len(words[index].strip()), ends[index], value)
