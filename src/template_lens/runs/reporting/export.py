@@ -80,7 +80,7 @@ def export_lines(folder: RunFolder, tally: Tally) -> Iterator[str]:
         )
     ids = Counter(entry.id for entry in folder.entries())
     with progress.bar("Exporting", ids.total()) as advance:
-        for outcome in folder.outcomes():
+        for outcome in folder.checked_outcomes():
             entry = outcome.entry
             name = entry.id if entry.id and ids[entry.id] == 1 else entry.name
             yield from map(_line, _rows(outcome, name, folder.manifest.settings["variants"], tally))
@@ -140,24 +140,22 @@ def _objection(outcome: Outcome) -> tuple[str, str] | None:
     return None
 
 
-def _solutions(result: AnswerResult, solution: str) -> list[str | None]:
+def _solutions(result: AnswerResult, solution: str) -> Iterator[str | None]:
     """What each variant's answer has where the original's has the solution."""
-    context = result.variants[0].context or ""
-    finals = [final_value(own.answer or "", own.prompt, context) for own in result.variants]
-    found: list[str | None]
-    first, wanted = finals[0], read_solution(solution).number
-    if first and (first.number == wanted is not None or same_value(first.text, solution)):
-        is_decimal = wanted is not None and not set("/\\") & set(solution)
-        found = [
-            own and (_as_decimal(own.number) if is_decimal and own.number is not None else own.text)
-            for own in finals
-        ]
-    else:
-        found = [_in_place_of(solution, result, variant) for variant in range(len(finals))]
-    return [
-        text if text and is_solved(own.answer or "", text, own.prompt, context) else None
-        for text, own in zip(found, result.variants, strict=True)
-    ]
+    context, wanted = result.variants[0].context or "", read_solution(solution).number
+    is_decimal = wanted is not None and not set("/\\") & set(solution)
+    first = final_value(result.answer, result.prompt, context)
+    is_stated = first and (first.number == wanted is not None or same_value(first.text, solution))
+    for index, variant in enumerate(result.variants):
+        answer = variant.answer or ""
+        if not is_stated:
+            text = _in_place_of(solution, result, index)
+            yield text if is_solved(answer, text, variant.prompt, context) else None
+        elif (final := final_value(answer, variant.prompt, context)) is None:
+            yield None
+        else:
+            number = final.number if is_decimal else None
+            yield final.text if number is None else _as_decimal(number)
 
 
 def _in_place_of(text: str, result: AnswerResult, variant: int) -> str:
