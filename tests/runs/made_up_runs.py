@@ -115,7 +115,7 @@ def run_folder(path, problems, **changes):
     (path / "problems.jsonl").write_text("".join(entries), encoding="utf-8")
     manifest = {
         "analysis": "classify",
-        "answers": "given",
+        "answers": "generate" if changes.get("analysis") == "answers" else "given",
         "model": model(),
         "weights": "0",
         "settings": Settings.of(variants=3).model_dump(),

@@ -47,7 +47,7 @@ def test_word_accuracy_needs_identical_words_and_fills(tmp_path):
     run_folder(tmp_path / "a", [(added(14), {})])
     run_folder(tmp_path / "b", [(other, {})], answers="generate")
     comparison = compare_runs([tmp_path / "a", tmp_path / "b"])
-    assert list(comparison.measures) == ["template_share", "words"]
+    assert list(comparison.measures) == ["vouched", "vouched_answers", "template_share", "words"]
     assert comparison.differences["answers written by"] == ("the data", "org/small")
     assert any("--reference" in note for note in comparison.notes)
     assert [run.label for run in comparison.runs] == ["a", "b"]

@@ -7,7 +7,7 @@ from template_lens.results.findings import first_error
 from template_lens.results.stress import Stress
 from template_lens.runs.reporting.compare import compare_runs
 from template_lens.runs.reporting.summary import summarise
-from tests.runs.made_up_runs import added, model, run_folder
+from tests.runs.made_up_runs import added, labelled, model, run_folder
 
 FOLLOWED = {"verdict": "followed", "lead": 4.0}
 IN_DOUBT = {"verdict": "untested", "doubt": "a guess", "misses": [None, "wrong", "wrong"]}
@@ -58,15 +58,54 @@ def test_no_share_is_given_where_no_word_could_be_tested(tmp_path):
     assert not any(key.endswith(("followed", "lead")) for key in found)
 
 
-def test_an_earlier_result_is_not_measured_and_compares_with_a_note(tmp_path):
-    found, summary, (row,) = values(tmp_path / "a", added(14))
-    assert (summary.doubts, summary.misses, row.followed, row.in_doubt) == (None,) * 4
-    assert "vouched" not in found
-    values(tmp_path / "b", measured(14))
+def test_a_result_without_verdicts_compares_on_what_it_has(tmp_path):
+    _, summary, (row,) = values(tmp_path / "a", added(14))
+    assert (summary.misses, row.followed, row.moves) == (None,) * 3
+    assert summary.not_measured == ("followed", "template_moves")
+    assert values(tmp_path / "b", measured(14))[1].not_measured == ()
     comparison = compare_runs([tmp_path / "a", tmp_path / "b"])
     assert "computed" in comparison.measures
     assert "followed" not in comparison.measures
-    assert any("Doubts were not checked" in note for note in comparison.notes)
+
+
+def test_a_model_that_writes_no_number_does_not_tie_with_one_that_is_often_right(tmp_path):
+    def missing(*kinds):
+        return FOLLOWED | {"misses": [None, *kinds], "right": [True, *(not k for k in kinds)]}
+
+    weak = measured(14, total=missing("reworded", "wrong"))
+    strong = measured(14, total=missing(None, "wrong"))
+    found = [values(tmp_path / name, own)[0] for name, own in (("a", weak), ("b", strong))]
+    assert [own["computed_errors"] for own in found] == [1, 0.5]
+    assert [own["right"] for own in found] == pytest.approx([4 / 6, 5 / 6])
+    ranked = compare_runs([tmp_path / "a", tmp_path / "b"]).differ_most
+    assert {key: own[0].values for key, own in ranked.items()} == {"computed": (0, 0.5)}
+    only_reworded = measured(14, total=missing("reworded", "reworded"))
+    assert "computed_errors" not in values(tmp_path / "c", only_reworded)[0]
+
+
+def test_an_answer_in_which_no_number_varies_is_counted_apart(tmp_path):
+    names = [["Ola", "Mia", "Eva"]]
+    held = labelled("{} has 3 and 4.", names, "So [s0] has 3 + 4 = 7.")
+    no_numbers = labelled("Who is {}?", names, "She is [s0].")
+    found, summary, _ = values(tmp_path, held, no_numbers, measured(14, total=IN_DOUBT))
+    assert (summary.unvaried, found["vouched_answers"]) == (1, 0.5)
+
+
+def test_what_a_server_cannot_give_is_not_measured_and_its_leads_are_not_compared(tmp_path):
+    served = model("large").model_copy(update={"top_logprobs": 20})
+    fields = measured(14).to_dict() | {"model": served, "notes": ["It samples."]}
+    for word in fields["words"]:
+        word |= {"score": None} | ({"verdict": "untested"} if word["label"] == "template" else {})
+    result = type(added(14)).model_validate(fields)
+    summary, (row,) = summarise(run_folder(tmp_path / "b", [(result, {})], model=served))
+    assert (summary.not_measured, row.moves, row.followed) == (("template_moves",), None, 3)
+    assert summary.notes == ("It samples.",)
+    values(tmp_path / "a", measured(14))
+    comparison = compare_runs([tmp_path / "a", tmp_path / "b"])
+    assert "followed" in comparison.measures
+    assert not {"copied_lead", "content_score", "template_moves"} & comparison.measures.keys()
+    assert "the whole vocabulary for small; the top 20 tokens for large" in comparison.notes[0]
+    assert "not measured for large" in comparison.notes[1]
 
 
 def test_verdicts_are_paired(tmp_path):

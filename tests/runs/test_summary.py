@@ -41,6 +41,9 @@ def test_measures_counts_and_groups(tmp_path, capsys):
         {
             "template_share": (6 / 9 + 6 / 9 + 1 / 2) / 3,
             "words": 20 / 3,
+            "vouched": 1,
+            "vouched_answers": 1,
+            "right": 12 / 14,
             "copied": 1,
             "computed": 4 / 6,
             "copied_original": 1,

@@ -9,7 +9,7 @@ import typer
 
 from template_lens.errors import TemplateLensError
 from template_lens.models import names
-from template_lens.models.request import ModelRequest, refuse_served
+from template_lens.models.request import ModelRequest
 from template_lens.results import settings
 from template_lens.text.slots.kinds import KINDS
 
@@ -215,6 +215,5 @@ def _chat_option(flag: str) -> tuple[str, Any]:
 
 
 def open_model(request: ModelRequest) -> "LoadedModel":
-    """A model whose probabilities can be read. This imports torch, so check the input first."""
-    refuse_served(request, "This command")
+    """This may import torch, so check the input first."""
     return cast("LoadedModel", request.open())

@@ -26,12 +26,16 @@ class MissAt(NamedTuple):
     kind: Miss
 
 
-def vouching(words: Sequence[CarriedWord]) -> Vouching | None:
-    """None where doubts were not checked."""
-    if not any(word.has("doubt") for word in words):
-        return None
+def vouching(words: Sequence[CarriedWord]) -> Vouching:
     vouched = sum(word.label == "content" and not word.doubt for word in words)
     return Vouching(vouched, Counter(word.doubt for word in words if word.doubt))
+
+
+def is_unvaried(words: Sequence[CarriedWord]) -> bool:
+    """Whether no word is in doubt only because no number varies, or no word at all does."""
+    numbers = [w for w in words if w.role == "computed" or any(map(str.isdigit, w.text))]
+    varies = any(len(set(word.fills)) > 1 for word in numbers or words)
+    return not varies and not any(word.doubt for word in words)
 
 
 def verdicts(words: Sequence[CarriedWord]) -> Counter[Verdict]:

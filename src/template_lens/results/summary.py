@@ -32,21 +32,25 @@ def _of_words(prefix: str, part: str) -> dict[str, Measure]:
 
 # By their JSON keys, in the order in which they are shown.
 MEASURES: dict[str, Measure] = {
+    "originals": Measure("Final answers right, originals"),
+    "variants": Measure("Final answers right, variants"),
+    "gap": Measure("Gap, originals minus variants"),
     "consistent": Measure("New questions answered consistently", of="trial"),
-    "recited": Measure("New questions answered with the old value", of="trial"),
+    "recited": Measure("New questions answered with the old value", of="answer"),
     "carried": Measure("Planted errors carried through", of="trial"),
     "not_carried": Measure("Planted errors ignored or mended", of="trial"),
     "final_copied": Measure("Errors in the final result copied", of="trial"),
     "controls_held": Measure("Steps whose control held", of="trial"),
     "fixed_early": Measure("Cuts that already gave the answer", of="trial"),
+    "right": Measure("Content words right, varied", of="fill"),
     "followed": Measure("Content words followed, of all", of="word"),
     "copied_followed": Measure("Copied words followed, of those tested", of="word"),
     "computed_followed": Measure("Computed words followed, of those tested", of="word"),
     "copied_lead": Measure("Lead on copied words, in nats", "nats", "word"),
     "computed_lead": Measure("Lead on computed words, in nats", "nats", "word"),
     "template_moves": Measure("Template words that move", of="word"),
-    "copied_errors": Measure("Copied words stale or wrong", of="fill"),
-    "computed_errors": Measure("Computed words stale or wrong", of="fill"),
+    "copied_errors": Measure("Copied words stale or wrong, rewordings aside", of="fill"),
+    "computed_errors": Measure("Computed words stale or wrong, rewordings aside", of="fill"),
     "stale": Measure("Misses: the original's value", of="fill"),
     "wrong": Measure("Misses: another value", of="fill"),
     "reworded": Measure("Misses: reworded, and no error", of="fill"),
@@ -56,10 +60,7 @@ MEASURES: dict[str, Measure] = {
     "content_score": Measure("Score of content words", "score", "word"),
     "template_score": Measure("Score of template words", "score", "word"),
     "final_answer": Measure("Final answers right", of="answer"),
-    "solved": Measure("Given answers that reach the solution"),
-    "originals": Measure("Final answers right, originals"),
-    "variants": Measure("Final answers right, variants"),
-    "gap": Measure("Gap, originals minus variants"),
+    "solved": Measure("Given answers that reach the solution", of="answer"),
     **_of_words("think_", "Thinking"),
     **_of_words("reply_", "Reply"),
 }
@@ -96,11 +97,22 @@ class Grouping(Record):
     groups: tuple[Group, ...]
 
 
+class Pairing(Record):
+    """How the graded originals and variants pair up. The gap is over those that do."""
+
+    originals: int
+    variants: int
+    originals_alone: int
+    variants_alone: int
+    # The accuracy on each set of variants. A set holds one variant of every paired original.
+    sets: tuple[float, ...]
+
+
 class Summary(Record):
     format: int = FORMAT
     kind: Literal["summary"] = "summary"
     analysis: str
-    # None for a run of `vary`.
+    # None for a run that uses no model.
     model: ModelInfo | None
     data: str
     # The model whose variants, labels and answers this run was scored on.
@@ -110,15 +122,23 @@ class Summary(Record):
     # The problems that have no result, by reason.
     excluded: dict[str, int]
     cut_off: int
+    # The answers in which no number could vary. `vouched_answers` leaves them out.
+    unvaried: int = 0
     # The finished problems that final-answer accuracy leaves out, by reason.
     not_graded: dict[str, int]
     # The words in doubt by reason, and the missed fills by kind. None where not measured.
     doubts: dict[str, int] | None = None
     misses: dict[str, int] | None = None
     measures: dict[str, Estimate]
+    # The measures that these results cannot give, as a served model's give no scores.
+    not_measured: tuple[str, ...] = ()
+    # None unless rows have a parent.
+    pairing: Pairing | None = None
     by_length: tuple[LengthBand, ...]
     templates: Grouping | None
     chains: Grouping | None
+    # What every result notes, such as a setting that the server ignored.
+    notes: tuple[str, ...] = ()
 
 
 class ProblemRow(NamedTuple):

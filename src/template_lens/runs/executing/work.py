@@ -158,8 +158,7 @@ def analyse(model: Backend | None, job: Job, task: Task) -> Result:
         from template_lens.analysis.stress.stress import stress_answer
 
         return stress_answer(model, problem, answer, settings)
-    from template_lens.analysis.classify.classify import classify_answer
-    from template_lens.analysis.classify.recording import rescore
+    from template_lens.analysis.classify.classify import classify_answer, rescore
     from template_lens.analysis.trace.trace import trace_answer
 
     if task.frozen is not None:

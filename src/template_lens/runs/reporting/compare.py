@@ -17,31 +17,16 @@ from template_lens.results.summary import (
     Comparison,
     DifferingProblem,
 )
+from template_lens.runs.reporting import measures
 from template_lens.runs.reporting.differences import Differences, model_name
-from template_lens.runs.reporting.measures import (
-    Collector,
-    Finished,
-    Ratio,
-    grade_result,
-    measure_accuracy,
-    measure_doubts,
-    measure_labels,
-    measure_stress,
-    measure_verdicts,
-    why_not_graded,
-)
-from template_lens.runs.storing.folder import RunFolder, open_run
+from template_lens.runs.reporting.estimates import Collector, Ratio, Ratios
+from template_lens.runs.reporting.gap import Families
+from template_lens.runs.storing.folder import Finished, RunFolder, open_run
 from template_lens.runs.storing.records import Entry
 
 _RANKED = (
-    "consistent",
-    "carried",
-    "followed",
-    "computed_errors",
-    "computed",
-    "copied",
-    "template_share",
-    "final_answer",
+    *("consistent", "carried", "followed", "computed", "copied"),
+    *("template_share", "final_answer", "solved"),
 )
 _MOST_DIFFERING = 10
 
@@ -105,6 +90,8 @@ class _Comparer:
     def __init__(self, folders: Sequence[RunFolder]) -> None:
         self._folders = folders
         self._collectors = [Collector() for _ in folders]
+        # The first run says which problems are one family, so that all the runs pair alike.
+        self._families = [Families(folders[0]) for _ in folders]
         self._differences = Differences([folder.manifest for folder in folders])
         self._shared = self._identical = 0
         self._widest: defaultdict[str, list[tuple[float, float, int, DifferingProblem]]]
@@ -113,28 +100,26 @@ class _Comparer:
     def add(self, entries: Sequence[Entry], results: Sequence[Finished]) -> None:
         self._shared += 1
         self._differences.add(entries, results)
-        measured = [measure_labels(result) for result in results]
+        measured = [measures.measure_answer(result) for result in results]
+        for ratios, grade in zip(measured, self._add_grades(entries, results), strict=False):
+            ratios.update(grade)
         analysed = [result for result in results if isinstance(result, AnswerResult)]
-        for ratios, entry, result in zip(measured, entries, results, strict=True):
-            if isinstance(result, AnswerResult):
-                ratios.update(measure_doubts(result) | measure_stress(result))
-            if result.answer_by != "model" and entry.solution is not None:
-                ratios["solved"] = Ratio(grade_result(entry, result).right)
         if len(analysed) == len(results) and have_identical_words(analysed):
             self._identical += 1
             for ratios, more in zip(measured, _on_identical_words(analysed), strict=True):
                 ratios.update(more)
         common = set.intersection(*map(set, measured))
         for collector, ratios in zip(self._collectors, measured, strict=True):
-            collector.add({key: ratios[key] for key in common}, entries[0])
-        for ratios, right in zip(measured, self._add_grades(entries, results), strict=False):
-            ratios["final_answer"] = Ratio(right)
-        for key in _RANKED:
-            if all(key in ratios for ratios in measured):
-                self._rank(key, [ratios[key] for ratios in measured], entries, results[0].prompt)
+            problem = self._families[0].problem_of(entries[0])
+            collector.add({key: ratios[key] for key in common}, problem)
+        for key in common.intersection(_RANKED):
+            self._rank(key, [ratios[key] for ratios in measured], entries, results[0].prompt)
 
     def comparison(self, finished: Sequence[int]) -> Comparison:
         labels = _labels(self._folders)
+        for collector, families in zip(self._collectors, self._families, strict=True):
+            for ratios in families.measures():
+                collector.add(ratios)
         first, *others = [collector.series() for collector in self._collectors]
         return Comparison(
             runs=tuple(
@@ -159,14 +144,17 @@ class _Comparer:
             },
         )
 
-    def _add_grades(self, entries: Sequence[Entry], results: Sequence[Finished]) -> list[bool]:
-        runs = list(zip(entries, results, self._folders, strict=True))
-        if any(why_not_graded(entry, result, folder.manifest) for entry, result, folder in runs):
-            return []
-        grades = [grade_result(entry, result).right for entry, result, _ in runs]
-        for collector, right in zip(self._collectors, grades, strict=True):
-            collector.add_grade(entries[0], right)
-        return grades
+    def _add_grades(self, entries: Sequence[Entry], results: Sequence[Finished]) -> list[Ratios]:
+        """Each run's grade, or none unless every run has one."""
+        grades = []
+        for entry, result, folder in zip(entries, results, self._folders, strict=True):
+            key = measures.graded_as(result, folder.manifest)
+            if key is None or entry.solution is None:
+                return []
+            grades.append((key, measures.grade_result(result, entry.solution).right))
+        for families, result, (_, right) in zip(self._families, results, grades, strict=True):
+            families.add(entries[0], result, right)
+        return [{key: Ratio(right)} for key, right in grades]
 
     def _rank(self, key: str, ratios: list[Ratio], entries: Sequence[Entry], prompt: str) -> None:
         values = tuple(ratio.part / ratio.whole for ratio in ratios)
@@ -180,15 +168,18 @@ class _Comparer:
             heapq.heappop(widest)
 
 
-def _on_identical_words(results: Sequence[AnswerResult]) -> Iterator[dict[str, Ratio]]:
+def _on_identical_words(results: Sequence[AnswerResult]) -> Iterator[Ratios]:
     """Each run's verdicts, accuracy and scores, on the words to which every run gives one role."""
     columns = list(zip(*(result.words for result in results), strict=True))
     agreed = [words for words in columns if len({word.role for word in words}) == 1]
     checked = [words for words in agreed if all(w.right and not w.doubt for w in words)]
     one_score = len({(r.settings.get("score"), r.settings.get("filler")) for r in results}) == 1
+    one_reading = len({result.model and result.model.top_logprobs for result in results}) == 1
     for run, result in enumerate(results):
-        ratios = measure_accuracy(result, [words[run] for words in checked])
-        ratios |= measure_verdicts([words[run] for words in agreed])
+        ratios = measures.measure_accuracy(result, [words[run] for words in checked])
+        ratios |= measures.measure_verdicts([words[run] for words in agreed])
+        if not one_reading:
+            ratios = {key: own for key, own in ratios.items() if not key.endswith("_lead")}
         for label in ("content", "template") if one_score else ():
             own = (words[run] for words in agreed if words[run].label == label)
             if scores := [word.score for word in own if word.score is not None]:

@@ -47,7 +47,7 @@ def _write_problems(
     pages = home.with_name(f"{home.stem}-problems")
     make_folder(pages)
     sides = [
-        (label, folder, Summariser(folder.manifest), link_to(folder.path / PAGES, pages))
+        (label, folder, Summariser(folder), link_to(folder.path / PAGES, pages))
         for label, folder in zip(views.run_labels(comparison), folders, strict=True)
     ]
     listed = []

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from template_lens.printable import counted, one_line
-from template_lens.results.findings import vouching
 from template_lens.results.kinds import AnswerResult, Measured
-from template_lens.runs.reporting.measures import Finished
+from template_lens.runs.storing.folder import Finished
 from template_lens.runs.storing.records import Entry, Manifest, ReferenceInfo
 
 
@@ -17,14 +16,9 @@ class Differences:
         self._facts = [_facts(manifest) for manifest in manifests]
         # How many of the shared problems differ in each of their parts.
         self._parts: Counter[str] = Counter()
-        self._unchecked = 0
 
     def add(self, entries: Sequence[Entry], results: Sequence[Finished]) -> None:
         parts = [_parts(entry, result) for entry, result in zip(entries, results, strict=True)]
-        self._unchecked += any(
-            isinstance(result, AnswerResult) and vouching(result.words) is None
-            for result in results
-        )
         for name in parts[0]:
             if all(name in run for run in parts) and _differ([run[name] for run in parts]):
                 self._parts[name] += 1
@@ -45,12 +39,6 @@ class Differences:
             yield f"The {name} differ on {count:,} of {counted(shared, 'shared problem')}."
         if any(manifest.analysis == "answers" for manifest in self._manifests):
             return
-        if self._unchecked:
-            yield (
-                f"Doubts were not checked on {self._unchecked:,} of "
-                f"{counted(shared, 'shared problem')}, whose results an earlier version saved. "
-                "Their accuracy may count wrong fills. Run them again to have that checked."
-            )
         read = all(manifest.analysis in ("classify", "trace") for manifest in self._manifests)
         if read and identical < shared:
             scope = f"compared on only {identical:,}" if identical else "compared on none"
@@ -60,7 +48,14 @@ class Differences:
                 "fills. To have those throughout, score one model on the "
                 "other's variants with `run --reference`."
             )
-        for label, manifest in zip(labels, self._manifests, strict=True):
+        tops = [facts["top_logprobs"] for facts in self._facts]
+        if read and _differ(tops):
+            ways = (f"the top {top} tokens" if top else "the whole vocabulary" for top in tops)
+            each = "; ".join(f"{way} for {label}" for way, label in zip(ways, labels, strict=True))
+            yield f"Leads were read in different ways, so they are not compared: {each}."
+        for label, top, manifest in zip(labels, tops, self._manifests, strict=True):
+            if read and top:
+                yield f"Scores, and whether template words move, were not measured for {label}."
             if manifest.reference is not None:
                 yield (
                     f"{label} was scored on the variants of the run with "
@@ -75,7 +70,7 @@ def model_name(run: Manifest | ReferenceInfo) -> str:
 
 def _facts(manifest: Manifest) -> dict[str, Any]:
     model, writer = manifest.model, model_name(manifest.reference or manifest)
-    details = ("revision", "parameters", "dtype", "device")
+    details = ("revision", "parameters", "dtype", "device", "top_logprobs")
     return {
         "model": model_name(manifest),
         "weights": manifest.weights[:12] if manifest.weights else None,

@@ -13,8 +13,7 @@ from template_lens.results import findings
 from template_lens.results.files import write_atomically
 from template_lens.results.kinds import AnswerResult
 from template_lens.results.summary import ProblemRow, Summary
-from template_lens.runs.reporting.measures import Finished
-from template_lens.runs.storing.folder import RunFolder
+from template_lens.runs.storing.folder import Finished, RunFolder
 from template_lens.views.common import finding, page
 from template_lens.views.runs import problem
 from template_lens.views.runs import summary as views
@@ -46,8 +45,7 @@ def write_site(folder: RunFolder, summary: Summary, rows: Sequence[ProblemRow]) 
 
 def as_shown(result: Finished, folder: RunFolder) -> Finished:
     """To a run with a reference the answers were given, whichever model once wrote them."""
-    is_given = folder.manifest.reference is not None and folder.manifest.analysis != "answers"
-    return result.model_copy(update={"answer_by": "user"}) if is_given else result
+    return result.model_copy(update={"answer_by": "user"}) if folder.manifest.reference else result
 
 
 def page_name(name: str | None) -> str:

@@ -31,6 +31,7 @@ PROBLEMS = "problems.jsonl"
 RESULTS = "results"
 FAILURES = "failures"
 
+Finished = AnswerResult | Answers
 Saved = TypeVar("Saved", Manifest, Failure)
 
 
@@ -39,7 +40,7 @@ class Outcome:
     """A problem with its result or its failure. With neither, it has not been run yet."""
 
     entry: Entry
-    result: AnswerResult | Answers | None = None
+    result: Finished | None = None
     failure: Failure | None = None
 
 
@@ -94,7 +95,7 @@ class RunFolder:
                 if failure is None or failure.retry:
                     yield entry
 
-    def finished(self) -> Iterator[tuple[Entry, AnswerResult | Answers]]:
+    def finished(self) -> Iterator[tuple[Entry, Finished]]:
         return ((o.entry, o.result) for o in self.outcomes() if o.result is not None)
 
     def outcome(self, entry: Entry) -> Outcome:
@@ -119,11 +120,11 @@ class RunFolder:
             raise DamagedFileError(self.result_path(entry.name), cause)
         return Outcome(entry, result)
 
-    def result(self, name: str) -> AnswerResult | Answers:
+    def result(self, name: str) -> Finished:
         path = self.result_path(name)
         with _damage_named(path):
             result = load_result(path)
-        if not isinstance(result, AnswerResult | Answers):
+        if not isinstance(result, Finished):
             raise DamagedFileError(path, f"is a {result.kind}, not a result of this run")
         return result
 
@@ -164,7 +165,7 @@ def _mended(made: Manifest) -> Manifest:
     return made.model_copy(update=update)
 
 
-def _foreign_part(result: AnswerResult | Answers, entry: Entry, made: Manifest) -> str | None:
+def _foreign_part(result: Finished, entry: Entry, made: Manifest) -> str | None:
     """What shows that the result is another problem's or another run's, if anything does."""
     is_given = result.answer_by == "user"
     whole = result.answer + (result.unanalysed if isinstance(result, AnswerResult) else "")
