@@ -68,9 +68,7 @@ def reproduce(
         report = run(
             list(dict.fromkeys(model or [options.DEFAULT_MODEL])),
             folder,
-            lambda name: options.open_model(
-                ModelRequest(name, device, dtype, revision, trust_remote_code)
-            ),
+            lambda name: ModelRequest(name, device, dtype, revision, trust_remote_code).open(),
         )
         open_console().print(report.terminal())
         progress.note(f"Wrote {folder.path / 'report.html'}")

@@ -6,10 +6,9 @@ from random import Random
 import torch
 
 from template_lens.analysis.classify.classify import classify
-from template_lens.analysis.reading.readings import Readings
+from template_lens.analysis.reading.measurements import Measurements
 from template_lens.analysis.reading.rows import place_words
-from template_lens.analysis.reading.scores import score
-from template_lens.models.generation import write_answers
+from template_lens.models.backend import Needs, Start
 from template_lens.models.inspection import embeddings
 from template_lens.models.model import Model
 from template_lens.models.tokenizer import Context
@@ -44,8 +43,7 @@ def attempt_sums(model: Model, plan: Plan) -> Attempts:
         model.tokenizer.context(drawn.prompt(at), prefix=stencil.prefix, chat=False)
         for at in range(plan.variants)
     ]
-    openings = [_TASK_OPENING] * len(contexts)
-    answers = write_answers(model, contexts, max_new_tokens=_TASK_TOKENS, openings=openings)
+    answers, _ = model.write([Start(own, _TASK_OPENING, _TASK_TOKENS, 0) for own in contexts], 0.0)
     solutions = [drawn.answer(at).split()[-1].rstrip(".") for at in range(plan.variants)]
     return Attempts(
         attempts=tuple(
@@ -68,19 +66,18 @@ def add_spaces(model: Model, plan: Plan) -> Offsets:
     same, divergence = [], []
     for at in range(plan.side_variants):
         words, prompt = [word.fills[at] for word in drawn.answer_words], drawn.prompt(at)
-        reader = model.open_reader()
-        readings = Readings(model, reader)
+        measurements = Measurements(model)
+        contexts = (_context(model, plan, text) for text in (prompt, prompt.replace(", ", ",  ")))
         plain, spaced = (
-            place_words(model.tokenizer, reader.root, _context(model, plan, text), words)[1]
-            for text in (prompt, prompt.replace(", ", ",  "))
+            place_words(model.tokenizer, measurements.reader.root, context, words)[1]
+            for context in contexts
         )
-        readings.fetch([*plain, *spaced])
-        pairs = [
-            torch.stack([readings.distribution(place) for place in pair])
-            for pair in zip(plain, spaced, strict=True)
-        ]
-        same.append(sum(len(set(pair.argmax(-1).tolist())) == 1 for pair in pairs) / len(pairs))
-        divergence.append(sum(score(pair, "jsd").item() for pair in pairs) / len(pairs))
+        pairs = [(one.visible, other.visible) for one, other in zip(plain, spaced, strict=True)]
+        measurements.fetch(Needs(greedy=[node for pair in pairs for node in pair], scores=pairs))
+        same.append(
+            sum(len(set(map(measurements.greedy, pair))) == 1 for pair in pairs) / len(pairs)
+        )
+        divergence.append(sum(measurements.score(pair) or 0.0 for pair in pairs) / len(pairs))
     return Offsets(same_top_token=tuple(same), mean_jsd=tuple(divergence))
 
 
@@ -111,13 +108,11 @@ def classify_samples(model: Model, plan: Plan) -> Sampling:
     answers = []
     for temperature, repeats in ((0.0, 1), (TEMPERATURE, plan.samples)):
         problems = SAMPLED_PROBLEMS * repeats
-        written = write_answers(
-            model,
-            [_context(model, plan, problem.prompt) for problem in problems],
-            max_new_tokens=_SAMPLED_TOKENS,
-            temperature=temperature,
-            seeds=[plan.seed + index for index in range(len(problems))],
-        )
+        starts = [
+            Start(_context(model, plan, problem.prompt), "", _SAMPLED_TOKENS, plan.seed + index)
+            for index, problem in enumerate(problems)
+        ]
+        written, _ = model.write(starts, temperature)
         for problem, answer in zip(problems, written, strict=True):
             words = _classified(model, plan, problem, answer.text) if answer.text.strip() else ()
             answers.append(

@@ -8,11 +8,13 @@
 import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from typing import cast
 
 from pydantic import ValidationError
 
 from template_lens import progress
 from template_lens.errors import TemplateLensError
+from template_lens.models.backend import Backend, require
 from template_lens.models.inspection import random_recipe
 from template_lens.models.model import Model
 from template_lens.paper.experiments import Step, steps
@@ -21,7 +23,7 @@ from template_lens.paper.report import Report, write_report
 from template_lens.theory.experiments import catalogue as theory
 from template_lens.theory.experiments.outcomes import Outcome
 
-Loader = Callable[[str], Model]
+Loader = Callable[[str], Backend]
 
 
 def reproduce(models: Sequence[str], folder: Folder, load: Loader) -> Report:
@@ -53,7 +55,7 @@ def run_model(
                     for file, record in zip(step.names, step.run(model), strict=True):
                         folder.save(name, file, record)
 
-    model = load(name)
+    model = cast(Model, require(load(name), "inspect", "reproduce"))
     run(model, untrained=False)
     if any(step.untrained for step in waiting):
         build = random_recipe(model)
