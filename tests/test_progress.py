@@ -16,7 +16,7 @@ class Screen(io.StringIO):
 @pytest.fixture
 def clock(monkeypatch):
     now = SimpleNamespace(seconds=0.0)
-    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: now.seconds))
+    monkeypatch.setattr("tqdm.std.time", lambda: now.seconds)
     return now
 
 
@@ -47,8 +47,8 @@ def test_a_pipe_gets_a_few_plain_lines_from_the_outermost_bar(capsys, clock):
                 inner(1)
             outer(1)
     assert capsys.readouterr().err.splitlines() == [
-        "Outer: 15 of 100, about 85 s left",
-        "Outer: 30 of 100, about 70 s left",
+        "Outer:  15% 15/100 [00:15<01:25,  1.00/s]",
+        "Outer:  30% 30/100 [00:30<01:10,  1.00/s]",
     ]
 
 
@@ -58,13 +58,13 @@ def test_a_bar_that_failed_does_not_block_the_next(capsys, clock):
     with progress.bar("Second", None) as advance:
         clock.seconds += 60
         advance(3)
-    assert capsys.readouterr().err == "Second: 3 done\n"
+    assert capsys.readouterr().err.startswith("Second: 3 [01:00")
 
 
-def test_a_terminal_gets_a_bar_and_standard_output_is_left_alone(capsys, monkeypatch):
-    monkeypatch.setenv("TERM", "xterm")
+def test_a_terminal_gets_a_bar_and_standard_output_is_left_alone(capsys, monkeypatch, clock):
     monkeypatch.setattr(sys, "stderr", screen := Screen())
     with progress.bar("Reading [/x]", 4) as advance:
+        clock.seconds += 1
         advance(4)
         progress.note("a note")
         print("result")
@@ -72,14 +72,8 @@ def test_a_terminal_gets_a_bar_and_standard_output_is_left_alone(capsys, monkeyp
     assert capsys.readouterr().out == "result\n"
 
 
-def test_a_notebook_gets_a_progress_element(monkeypatch, clock):
-    shown = []
-    handle = SimpleNamespace(update=lambda data, raw: shown.append(data["text/html"]))
+def test_a_notebook_gets_a_bar_at_once(monkeypatch, capsys):
     shell = SimpleNamespace(kernel=object())
     monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: shell))
-    display = SimpleNamespace(display=lambda *data, **options: handle)
-    monkeypatch.setitem(sys.modules, "IPython.display", display)
-    with progress.bar("<b>", 4) as advance:
-        clock.seconds += 1
-        advance(4)
-    assert shown[1:] == ['<progress value="4" max="4"></progress> &lt;b&gt;: 4 of 4', ""]
+    with progress.bar("Reading", 4):
+        assert "0/4" in capsys.readouterr().err

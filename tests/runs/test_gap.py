@@ -51,7 +51,8 @@ def as_a_harness_log(rows, model):
 
 
 def summary_of(path, rows):
-    return tl.run(None, rows, output=path, analysis="answers", answers="given", quiet=True).summary
+    options = {"analysis": "answers", "answers": "given", "answer_column": "response"}
+    return tl.run(None, rows, output=path, quiet=True, **options).summary
 
 
 def row(name, parent, solution, reply):
@@ -84,7 +85,7 @@ def test_no_model_is_loaded_even_if_one_is_named(tmp_path):
         "try: main(sys.argv[1:])\n"
         "finally: assert not {'torch', 'transformers'} & set(sys.modules)"
     )
-    data = write_data(tmp_path / "replies.jsonl", [row("a", None, 1, 1)])
+    data = write_data(tmp_path / "replies.jsonl", sums(1))
     arguments = ["run", data, *GRADE, "--model", "./absent", "--output", tmp_path / "run"]
     subprocess.run([sys.executable, "-c", script, *arguments], check=True, capture_output=True)
     assert tl.load_run(tmp_path / "run").results[0].model is None
