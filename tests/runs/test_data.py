@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from template_lens.cli.problem_file import read_problem
 from template_lens.errors import TemplateLensError
 from template_lens.runs.data import rows, solutions
 from template_lens.runs.data.layout import Columns
@@ -113,6 +114,24 @@ def test_every_form_gives_the_same_problems(read, name):
 )
 def test_encodings_and_line_ends(read, name, ending, encoding):
     assert parts(read(SAME[name].replace("\n", ending).encode(encoding), name)) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("encoding", "question"),
+    [
+        ("cp1250", "Paweł ma 14 jabłek i dostaje jeszcze 23. Ile jabłek ma teraz?"),
+        ("cp1251", "У Маши 14 яблок, и она получает ещё 23. Сколько яблок у неё теперь?"),
+        ("cp1252", "What is 12 × 3 ÷ 4, in £?"),
+        ("cp1254", "Ayşe'nin 14 elması var ve 23 tane daha alıyor. Şimdi kaç elması var?"),
+        ("gbk", "小明有14个苹果，又得到23个。他现在有多少个苹果？"),
+        ("utf-8", "A model wrote \ufffd\ufffd and \x1b here, 3 times?"),
+    ],
+)
+def test_text_is_read_as_typed_by_run_and_by_file(read, save, encoding, question):
+    [entry] = read(f"id;question\n1;{question}\n".encode(encoding), "data.csv")
+    text = json.dumps({"prompt": question}, ensure_ascii=False)
+    problem = read_problem(Path(save(text.encode(encoding), "problem.json")))
+    assert entry.prompt == problem.prompt == question
 
 
 def test_gzip(read):

@@ -56,6 +56,6 @@ def undecodable(name: str) -> TemplateLensError:
 
 def _is_mostly_utf8(sample: bytes) -> bool:
     """For one stray byte, chardet would have the whole file garbled as another encoding."""
-    text = sample.decode(errors="replace")
+    text = sample.decode(errors="surrogateescape")
     beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
-    return 2 * text.count("\ufffd") <= beyond_ascii and "\0" not in text[:8]
+    return 2 * len(re.findall("[\udc80-\udcff]", text)) <= beyond_ascii and "\0" not in text[:8]
