@@ -3,6 +3,7 @@ import multiprocessing
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from template_lens.errors import TemplateLensError
-from template_lens.text.grading import symbolic
+from template_lens.text import bounded
+from template_lens.text.grading import values
 from template_lens.text.grading.grade import either, final_value, grade, is_solved, same_value
 
 NOOR = "Noor has 14 shells and finds 23 more. How many shells does she have?"
@@ -63,7 +65,8 @@ def test_grade(reply, solution, final, right):
 def test_hard_cases(right):
     cases = [case for case in map(json.loads, CASES) if case["right"] is right]
     assert len(cases) > 300
-    assert [own for own in cases if is_solved(own["reply"], own["solution"], NOOR) != right] == []
+    graded = [is_solved(own["reply"], own["solution"], own.get("prompt", NOOR)) for own in cases]
+    assert [own for own, got in zip(cases, graded, strict=True) if got != right] == []
 
 
 @pytest.mark.parametrize(
@@ -149,28 +152,29 @@ def test_a_reply_that_repeats_itself_is_graded(piece):
 
 def test_plain_numbers_import_no_algebra():
     code = (
-        "import sys; from template_lens.text.grading import grade, symbolic;"
+        "import sys; from template_lens.text import bounded;"
+        "from template_lens.text.grading import grade;"
         r"assert grade.grade(r'\boxed{\frac{3}{4}}', '0.75').right;"
-        "assert not symbolic._checkers and not {'sympy', 'math_verify'} & set(sys.modules)"
+        "assert not bounded._workers and 'sympy' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def _grade_a_tower_and_then_a_power(results=None):
-    symbolic.are_equal.cache_clear()
+    values._are_equal.cache_clear()
     grades = [same_value("9^{9^{9^{9}}}", "1"), same_value("3^{4}", "81")]
     return results.put(grades) if results else grades
 
 
 def test_the_time_limit_works_in_a_thread(monkeypatch):
-    monkeypatch.setattr(symbolic, "SECONDS", 0.5)
+    monkeypatch.setattr(values, "bounded", partial(bounded.bounded, seconds=1))
     with ThreadPoolExecutor(1) as pool:
         assert pool.submit(_grade_a_tower_and_then_a_power).result() == [False, True]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
 def test_the_time_limit_works_in_a_daemon_process(monkeypatch):
-    monkeypatch.setattr(symbolic, "SECONDS", 0.5)
+    monkeypatch.setattr(values, "bounded", partial(bounded.bounded, seconds=1))
     context = multiprocessing.get_context("fork")
     results = context.Queue()
     context.Process(target=_grade_a_tower_and_then_a_power, args=[results], daemon=True).start()
@@ -178,9 +182,10 @@ def test_the_time_limit_works_in_a_daemon_process(monkeypatch):
     assert same_value("2^{7}", "128")
 
 
-def test_a_broken_math_verify_is_an_error_and_no_wrong_grade(monkeypatch, tmp_path):
-    (tmp_path / "math_verify.py").write_text("raise ImportError('no antlr')")
+def test_a_broken_library_is_an_error_and_no_wrong_grade(monkeypatch, tmp_path):
+    (tmp_path / "latex2sympy2_extended.py").write_text("raise ImportError('no antlr')")
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(symbolic, "_checkers", {})
-    with pytest.raises(TemplateLensError, match=r"no antlr.*pip install math-verify"):
+    monkeypatch.setattr(bounded, "_workers", {})
+    with pytest.raises(TemplateLensError, match=r"no antlr.*Install template-lens again"):
         same_value("2^{9}", "512")
+    bounded._stop()

@@ -8,13 +8,12 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from template_lens.text.arithmetic.notation import ENGLISH, Notation, notation_of
-from template_lens.text.english import conclusions as wording
+from template_lens.text.english import conclusions as english
 from template_lens.text.grading import phrases
-from template_lens.text.grading.comparing import is_solution, result_of
-from template_lens.text.grading.expressions import find_expressions
 from template_lens.text.grading.finding import Finder
 from template_lens.text.grading.plain import Span, plain_of
-from template_lens.text.grading.values import MAX_LENGTH, is_sum, read_value
+from template_lens.text.grading.sentences import find_mathematics
+from template_lens.text.grading.values import MAX_LENGTH, is_solution, is_sum, read_value, result_of
 from template_lens.text.grading.values import Value as Value
 from template_lens.text.grading.values import same_number as same_number
 from template_lens.text.thinking import thinking_length
@@ -23,7 +22,7 @@ _UNIT_WORDS = re.compile(r"(?:[ /-]?[^\W\d_]+(?:\^?\{?[23²³]\}?)?\.?){0,4}")
 _TEXTS = re.compile(r"\[\s*[\"'].*[\"']\s*\]", re.DOTALL)
 _TWO_NUMBERS = re.compile(r"-?[1-9]\d*,\d\d?")
 # Leading zeros mean a code, but a contest writes 33 as 033.
-_CODE = re.compile(r"0[01]+|0\d{3,}")
+_CODE = re.compile(r"0\d{3,}")
 
 
 class Grade(NamedTuple):
@@ -84,7 +83,7 @@ def alternatives(solution: str) -> list[str]:
 
 def read_solution(solution: str) -> Value:
     """A data set's solution: a number, perhaps with its sign and unit, or else its text."""
-    return _as_mathematics(solution) or Value(_plain_text(solution), None)
+    return _as_mathematics(solution, "", ENGLISH) or Value(_plain_text(solution), None)
 
 
 def _plain_text(solution: str) -> str:
@@ -93,9 +92,11 @@ def _plain_text(solution: str) -> str:
     return plain.text.strip().removesuffix(".")
 
 
-def _as_mathematics(solution: str, notation: Notation = ENGLISH) -> Value | None:
+def _as_mathematics(solution: str, prompt: str, notation: Notation) -> Value | None:
     text = _plain_text(solution)
-    found = find_expressions(text, Span(0, len(text)))
+    found = find_mathematics(text, Span(0, len(text)), prompt)
+    if not found and re.fullmatch("[a-zA-Z]", text):
+        return Value(text, None)
     if not found or found[0].start or _CODE.fullmatch(text):
         return None
     expression, after = text[: found[-1].end], text[found[-1].end :]
@@ -143,7 +144,12 @@ class _Reply:
     def against(self, solution: str) -> Grade:
         options = phrases.options_in(self._prompt)
         letter = phrases.letter_of(_plain_text(solution))
-        if (letter or options) and (chosen := self._choice()):
+        if (letter or options) and (choice := self._choice()):
+            chosen, beside = choice
+            # "(B) 48" contradicts itself where 48 is another choice's text.
+            meant = [own for own, text in options.items() if beside and same_value(beside, text)]
+            if meant and chosen not in meant:
+                return Grade(None, False)
             if letter or chosen not in options:
                 return Grade(chosen, chosen == letter)
             return Grade(chosen, same_value(options[chosen], solution))
@@ -154,8 +160,12 @@ class _Reply:
                 return Grade(statement or None, False)
             solution = options[letter]
         # A solution's point is a decimal point in any language.
-        if wanted := _as_mathematics(solution, ENGLISH if "." in solution else self._notation):
-            return self._against_value(wanted)
+        notation = ENGLISH if "." in solution else self._notation
+        wanted = _as_mathematics(solution, self._prompt, notation)
+        by_value = wanted and self._against_value(wanted)
+        # A letter alone is no mathematics to the finder, so it is looked for as a word too.
+        if by_value and (by_value.final or not _plain_text(solution).isalpha()):
+            return by_value
         return self._against_phrase(_plain_text(solution))
 
     def _statements(self) -> list[tuple[str, bool]]:
@@ -164,13 +174,13 @@ class _Reply:
             for found in self._finder.of_text()
         ]
 
-    def _choice(self) -> str | None:
+    def _choice(self) -> tuple[str, str] | None:
         lists_choices = bool(phrases.options_in(self._plain.text))
         for statement, marked in self._statements():
             if not marked and lists_choices and phrases.letter_of(statement[:2]):
                 return None
             if phrases.names_choices(statement) or marked:
-                return phrases.choice_in(statement, marked=marked)
+                return phrases.choice_in(statement, self._finder.wording, marked=marked)
         return None
 
     def _against_value(self, wanted: Value) -> Grade:
@@ -198,11 +208,11 @@ class _Reply:
 
     def _against_phrase(self, phrase: str) -> Grade:
         statements = [text for text, _ in self._statements()]
-        opposite = wording.OPPOSITES.get(phrase.lower())
+        opposite = english.OPPOSITES.get(phrase.lower())
         # Only a yes or a no is sure not to be replaced by what follows it.
         for statement in statements if opposite else statements[:1]:
-            if phrases.states(statement, phrase):
+            if phrases.states(statement, phrase, self._finder.wording):
                 return Grade(statement, True)
-            if opposite and phrases.states(statement, opposite):
+            if opposite and phrases.states(statement, opposite, self._finder.wording):
                 return Grade(statement, False)
         return Grade(statements[0] or None if statements else None, False)

@@ -1,13 +1,15 @@
-"""Reading one value exactly, and telling whether two numbers are the same."""
+"""One value, and whether it is the solution. Only what is no plain number needs SymPy."""
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from template_lens.text.arithmetic.notation import ENGLISH, Notation
 from template_lens.text.arithmetic.numbers import decimal_places, parse_number
 from template_lens.text.arithmetic.scales import scale_between
-from template_lens.text.english.conclusions import UNITS
+from template_lens.text.bounded import Unfinished, bounded
+from template_lens.text.english.conclusions import FUNCTIONS, LIST_MARK, UNITS
 
 # No final value is longer, and longer ones are costly to read.
 MAX_LENGTH = 600
@@ -25,6 +27,10 @@ _UNIT = re.compile(
     " ?(?:" + "|".join(f"(?P<{name}>{name}|{spelled})" for name, spelled in UNITS.items()) + r")\b",
     re.IGNORECASE,
 )
+_COMMAND = re.compile(rf"\\(?:begin|end)\{{\w+\}}|\\[a-zA-Z]+|{FUNCTIONS}")
+# A time or a ratio, a date, digits side by side, another base, and an unfinished decimal.
+_NO_ARITHMETIC = re.compile(r"\d ?: ?\d|\d/\d+/\d|\d-\d+-\d|(?<![\^\w])\d+ \d|\d_|\b0\d|\.\.|…")
+_NAME = re.compile(r"(?:[a-zA-Zα-ω]|\\[a-zA-Z]+)(?:_\{?\w+\}?)?'?(?:\([^()]*\))?")
 # With this many places, a decimal was cut from a longer one.
 _FLOAT_PLACES, _CUT_PLACES = 12, 5
 
@@ -42,7 +48,7 @@ class Value(NamedTuple):
 
 def read_value(text: str, after: str = "", notation: Notation = ENGLISH) -> Value:
     """The value of a plain expression. Only one that is a single number gets a `number`."""
-    text = text.strip()
+    text = re.sub(r"\A\{([^{},]*)\}\Z", r"\1", text.strip())
     value = Value(text, None, unit=unit_of(after))
     parts = _PARTS.fullmatch(text) if len(text) <= MAX_LENGTH else None
     if parts is None or text.startswith("(") != text.endswith(")"):
@@ -111,3 +117,67 @@ def _rounds(short: Value, exact: Value) -> bool:
     is_near = error <= step / 2 or (short.places >= _CUT_PLACES and error < step)
     is_shorter = not exact.places or short.places < exact.places
     return short.places >= 2 and never_ends and has_two_digits and is_near and is_shorter
+
+
+def result_of(expression: str, prompt: str = "") -> str:
+    """The end of an equation that works a value out, as "x = 3 + 4 = 7" does and "2x = 6" not."""
+    *sides, right = re.split(r"(?<![<>!])=", expression)
+    left, *middle = sides or [""]
+    is_working = middle or not re.search("[a-zA-Z]", _COMMAND.sub("", left))
+    is_named = _NAME.fullmatch(left.strip()) or not re.search(r"\d", left)
+    is_asked = _bare(left) in _bare(prompt) and f"{_bare(left)}=" not in _bare(prompt)
+    is_list = any(map(LIST_MARK.search, middle)) and read_value(middle[-1]).number is None
+    return right.strip() if (is_working or is_named or is_asked) and not is_list else expression
+
+
+def is_solution(value: Value, solution: Value, prompt: str, notation: Notation) -> bool:
+    if value.unit and solution.unit and value.unit != solution.unit:
+        return False
+    if value.number is not None and solution.number is not None:
+        return any(same_number(reading, solution) for reading in _readings(value, solution, prompt))
+    if _bare(value.text) == _bare(solution.text):
+        return True
+    items = [read_value(item, "", notation) for item in LIST_MARK.split(value.text)]
+    if solution.number is not None and " " in value.text and all(i.number for i in items):
+        # "1/2, or 50%" is one value said twice.
+        return all(is_solution(item, solution, prompt, notation) for item in items)
+    given, wanted = _as_symbols(value), _as_symbols(solution)
+    return bool(given and wanted) and _are_equal(given, wanted)
+
+
+@lru_cache(maxsize=1024)
+def _are_equal(given: str, wanted: str) -> bool:
+    try:
+        return bool(bounded("template_lens.text.grading.equality:are_equal", given, wanted))
+    except Unfinished:
+        return False
+
+
+def _readings(value: Value, solution: Value, prompt: str) -> list[Value]:
+    """A data set writes 25% as 25 or as 0.25, and leaves out a question's own "million"."""
+    assert value.number is not None
+    readings = [value]
+    if value.percent and not solution.percent:
+        readings.append(value._replace(number=value.number / 100, places=value.places + 2))
+    if solution.percent and not value.percent:
+        readings.append(value._replace(number=value.number * 100, places=max(value.places - 2, 0)))
+    word, scale = value.scale
+    if word and word in prompt:
+        readings.append(value._replace(number=value.number / scale))
+    return readings
+
+
+def _bare(text: str) -> str:
+    """Without the spaces and the braces that mean nothing, and a time's leading zero."""
+    text = re.sub(r"_\{(\d+)\}", r"_\1", text)
+    return re.sub(r"(?<!\d)\s+|\s+(?!\d)|\A0(?=\d:)", "", text)
+
+
+def _as_symbols(value: Value) -> str:
+    """The value as the reader of maths should get it. Empty where that would misread it."""
+    if value.number is not None:
+        is_decimal = value.places and re.fullmatch(r"-?\d*\.\d+", value.text)
+        return value.text if is_decimal else str(value.number / (100 if value.percent else 1))
+    text = LIST_MARK.sub(lambda mark: mark[0] if mark[0] == "," else ", ", value.text)
+    is_prose = re.search(r"[^\W\d_]{4}", _COMMAND.sub(" ", text))
+    return "" if is_prose or _NO_ARITHMETIC.search(text) else text
