@@ -28,7 +28,7 @@ def test_the_example_goes_from_a_log_to_a_plot(tmp_path):
 
     class Client(nbclient.NotebookClient):
         def process_message(self, message, *arguments):
-            updates.append(message["content"].get("data", {}).get("text/html", ""))
+            updates.append(message["content"].get("text", ""))
             return super().process_message(message, *arguments)
 
     client = Client(notebook, timeout=600, resources={"metadata": {"path": tmp_path}})
@@ -38,7 +38,7 @@ def test_the_example_goes_from_a_log_to_a_plot(tmp_path):
     client.execute(env=environment)
 
     run, result, frame, plot, *added = (c for c in notebook.cells if c.cell_type == "code")
-    assert any("<progress" in markup for markup in updates)
+    assert any("Problems:" in text and "%|" in text for text in updates)
     for cell in (run, *added):
         assert sum("Template share" in markup for markup in shown(cell)) == 1
     assert "Omar" in shown(result)[0]

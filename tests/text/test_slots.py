@@ -32,6 +32,8 @@ def found(prompt, kind):
     [
         ("6 16 6.5 1,6 0.6 .6 6, and 6.", ["6"], "<6> 16 6.5 1,6 0.6 .6 <6>, and <6>."),
         ("Al and Alan met Al's pal.", ["Al"], "<Al> and Alan met <Al>'s pal."),
+        ("Join (14,32) to (26,14).", ["14", "32"], "Join (<14>,<32>) to (26,<14>)."),
+        ("Add 4,7,9.", ["4", "7", "9"], "Add <4>,<7>,<9>."),
         ("4 boxes at $4", ["4#2"], "4 boxes at $<4#2>"),
         ("4 boxes at $4, 4 times", ["4", "4#2"], "<4> boxes at $<4#2>, <4> times"),
         ("York or New York?", ["York", "New York"], "<York> or <New York>?"),

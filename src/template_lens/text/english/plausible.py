@@ -55,7 +55,7 @@ _WEIGHT = re.compile(r"[ -]*(?:kg|kilo(?:gram)?s?|pounds?|lbs?)\b")
 _PART_OF = re.compile(
     r" (?:\w+ ){0,2}?(?:out )?of (?:the |these |those |his |her |their |its |every )?\$?"
 )
-_OF_THEM = re.compile(r" of (?:them|these|those|which|whom|the|his|her|their)\b")
+_OF_THEM = re.compile(r" (?:of (?:them|these|those|which|whom|the|his|her|their)|are|were)\b")
 _OF_WHICH = re.compile(r"(?i)\bof (?:them|these|those|which|whom),? $")
 _PERIODS = {
     "seconds minute": 60, "minutes hour": 60, "hours day": 24, "hours night": 24, "hours week": 168,
@@ -70,9 +70,10 @@ _THRESHOLD = re.compile(
     r"|below|at least|at most|up to|exceed\w*|beyond|(?:maximum|minimum|limit|budget) of)) \\?\$?$"
 )
 _AFTER_A_THRESHOLD = re.compile(r"(?: \w+){0,2} or (?:more|less|fewer|over|under|older|younger)\b")
-_PORTION = r"first|last|final|next|remaining|other|another|rest|further"
-_NAMES_A_PART = re.compile(rf"(?i)\b(?:{_PORTION}) \\?\$?$")
+_PORTION = r"last|final|next|remaining|other|another|rest|further"
+_NAMES_A_PART = re.compile(rf"(?i)\b(?:{_PORTION}|{'|'.join(ORDINALS)}) \\?\$?$")
 _NAMES_A_WHOLE = re.compile(r"(?i)\b(?:total of|all|these|those|of(?: the| her| his)?) \\?\$?$")
+_COMPARES = re.compile(r" (?:times|(?:\w+ )?(?:more|less|fewer|\w+er)(?: \w+){0,2} than)\b")
 _IN_ALL = re.compile(r"(?: \w+){0,2} (?:in all|in total|total|altogether)\b")
 _ONE_MORE = re.compile(
     rf"(?i)\b(?:the|his|her|their) (?:last|final|other|remaining|{'|'.join(ORDINALS[2:])}) ()"
@@ -149,12 +150,28 @@ def are_comparable(one: Mention, other: Mention) -> bool:
     return is_same_kind and bool(units & other_units or not units or not other_units)
 
 
+def is_a_part(number: Mention) -> bool:
+    """As in "the first 4" and "3 of them"."""
+    return bool(_NAMES_A_PART.search(number.before)) or is_part_of_earlier(number)
+
+
+def may_be_part_of(total: Mention, part: Mention) -> bool:
+    """The "one" of "each one" is no part, and nor is the 3 of "3 times as many"."""
+    return (
+        0 < part.value < total.value
+        and are_comparable(total, part)
+        and not _COMPARES.match(part.after)
+        and not _COMPARES.match(total.after)
+        and (part.value != 1 or is_a_part(part) or bool(part.things & total.things))
+    )
+
+
 def states_a_total(total: Mention, parts: Sequence[Mention]) -> bool:
-    """Whether the wording shows a sum to be no chance: "the first 4", "3 of them", "in all"."""
-    if any(_NAMES_A_PART.search(part.before) or is_part_of_earlier(part) for part in parts):
+    """Whether the wording shows a sum to be no chance: "the first 4", "of the 9", "in all"."""
+    if any(map(is_a_part, parts)):
         return all(not part.things & UNITS or part.things & total.things for part in parts)
     is_a_whole = _NAMES_A_WHOLE.search(total.before) or _IN_ALL.match(total.after)
-    return bool(is_a_whole and total.things) and all(part.value != 1 for part in parts)
+    return bool(is_a_whole and total.things)
 
 
 def unwritten_ones(prompt: str) -> Iterator[Mention]:

@@ -4,7 +4,7 @@ True arithmetic does not show that a day has 24 hours, or that a total is the su
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
 from itertools import accumulate, combinations, pairwise
@@ -14,6 +14,7 @@ from template_lens.text.arithmetic.formula import Tree, compute, names
 from template_lens.text.arithmetic.notation import Notation
 from template_lens.text.arithmetic.numbers import number_in
 from template_lens.text.english import plausible
+from template_lens.text.english.constants import worded_numbers
 from template_lens.text.question import Mention, read_question
 from template_lens.text.slots.slot import Slot
 
@@ -80,11 +81,12 @@ class Conditions:
                 if threshold.things & result.things and threshold.value != value:
                     yield _kept_apart(name, value, self._trees[threshold], threshold.value)
 
-    def tied_to(self, name: str) -> set[str]:
-        """The slots that make a sum or a product with this one: 5 and 4, beside 9 or 20."""
-        groups = ((total, *parts) for total, parts in self._sums(or_products=True))
-        trees = ({self._trees[mention] for mention in group} for group in groups)
-        return {tree for own in trees if name in own for tree in own if isinstance(tree, str)}
+    def tied_to(self, unused: Collection[str]) -> set[str]:
+        """The slots that make a sum or a product with one of these: 5 and 4, beside 9 or 20."""
+        groups = ([total, *parts] for total, parts in (*self._sums(), *self._products()))
+        trees = ({self._trees.get(mention) for mention in group} for group in groups)
+        tied = (own for own in trees if not own.isdisjoint(unused))
+        return {tree for own in tied for tree in own if isinstance(tree, str)}
 
     def _sizes(self) -> Iterator[Limit]:
         for mention, tree in self._trees.items():
@@ -127,10 +129,10 @@ class Conditions:
             if plausible.is_threshold(count):
                 near = (own for own in earlier + later if plausible.are_comparable(count, own))
                 pairs += [(count, other, None) for other in near]
-            # Any number may be a part of the largest that counts the same things.
-            by_size = sorted(earlier + later, key=lambda other: other.value)
-            largest = _most_alike(count, by_size)
-            pairs += [(count, whole, None) for whole in largest if whole.value > count.value]
+            # A large pizza keeps more slices than a small one, and a part stays under its whole.
+            larger = [other for other in earlier + later if other.value > count.value]
+            larger.sort(key=lambda other: -other.value)
+            pairs += [(count, other, None) for other in _most_alike(count, larger)]
         for one, other, fault in pairs:
             if one.value != other.value:
                 trees = self._trees[one], one.value, self._trees[other], other.value
@@ -142,21 +144,34 @@ class Conditions:
             if plausible.states_a_total(total, parts):
                 yield Limit(gap, -_SLIGHTLY, _SLIGHTLY, NOT_THE_TOTAL)
             # A sum that may be chance is kept too, unless that would leave a slot no other value.
-            elif len(set(names(gap))) > 1 and all(total.things & own.things for own in parts):
+            elif len(set(names(gap))) > 1:
                 yield Limit(gap, -_SLIGHTLY, _SLIGHTLY)
 
-    def _sums(self, or_products: bool = False) -> Iterator[tuple[Mention, tuple[Mention, ...]]]:
+    def _sums(self) -> Iterator[tuple[Mention, tuple[Mention, ...]]]:
         """Each number that is the sum of a few near it, with those."""
         for at, total in enumerate(self._mentions):
             earlier, later = _near(self._mentions, at)
-            smaller = [own for own in earlier + later if 0 < own.value < total.value]
-            alike = [own for own in smaller if plausible.are_comparable(total, own)]
+            near = [own for own in earlier + later if plausible.may_be_part_of(total, own)]
+            # Three or more numbers add up to another by chance too often.
+            shown = [own for own in near if own.things & total.things or plausible.is_a_part(own)]
             for size in range(2, _MOST_PARTS + 1):
-                for parts in combinations(alike, size):
+                for parts in combinations(near if size == 2 else shown[:_NEAREST], size):
                     if sum(part.value for part in parts) == total.value:
                         yield total, parts
-            for one, other in combinations(smaller, 2) if or_products else ():
-                if one.value * other.value == total.value:
+
+    def _products(self) -> Iterator[tuple[Mention, tuple[Mention, ...]]]:
+        """The same for products, such as "20% of 50" or "half of 20" beside 10."""
+        worded = worded_numbers(self._prompt, english=self._notation.english)
+        words = {
+            values[-1]: Mention.at(self._prompt, start, end, values[-1])
+            for start, end, values in worded
+        }
+        for at, total in enumerate(self._mentions):
+            earlier, later = _near(self._mentions, at)
+            near = (own for own in (*earlier, *later, *words.values()) if own.value != 1)
+            for one, other in combinations(near, 2):
+                scale = 100 if one.is_percent or other.is_percent else 1
+                if one.value * other.value == total.value * scale != 0:
                     yield total, (one, other)
 
 

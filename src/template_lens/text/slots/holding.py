@@ -36,14 +36,10 @@ def slots_to_hold(
     values = _values(slots, outline)
     held = dict.fromkeys(step_counts(slots, outline, used), "it sets the number of steps")
     unused = [name for name in values if used and name not in used]
-    conditions = Conditions(prompt, slots, outline.notation) if unused else None
     for name in unused:
         held.setdefault(name, "the answer computes nothing from it, and may rest on it unseen")
-    optional = {
-        tied: "it is tied to a number that the answer does not use"
-        for name in unused
-        for tied in (conditions.tied_to(name) if conditions else ())
-    }
+    tied = Conditions(prompt, slots, outline.notation).tied_to(unused) if unused else ()
+    optional = dict.fromkeys(tied, "it is tied to a number that the answer does not use")
     for name in _with_a_second_meaning(prompt, slots, outline):
         optional[name] = "the wording implies the same number, and the answer may mean either"
     if len(optional | held) < len(slots):

@@ -20,6 +20,9 @@ OUT_OF_BOUNDS = "the result is outside the question's bounds"
 NOT_ROUNDED = "the result is not rounded as the question asks"
 NO_OPTION = "no option of the question follows the result"
 
+# A number up to this often equals the result by chance.
+_SMALL = 12
+
 # For each variant the text of each slot, or for each word its text in each variant.
 Table = Sequence[Sequence[str]]
 
@@ -66,6 +69,8 @@ def pose(
             ]
         else:
             faults.append(NO_OPTION)
+    elif result and _offers(question, slots, result[0]):
+        faults.append(NO_OPTION)
     return prompts, next(filter(None, faults), None)
 
 
@@ -90,9 +95,19 @@ def _misfit(prompt: str, result: list[Fraction]) -> str | None:
         is_within = [low <= value <= high for value in result]
         if is_within[:1] == [True] and not all(is_within):
             return OUT_OF_BOUNDS
-    unit = instructions.asked_unit(prompt)
-    is_rounded = [is_whole(value / unit) for value in result] if unit else []
+    units = ((value, instructions.asked_unit(prompt, float(value))) for value in result)
+    is_rounded = [is_whole(value / unit) for value, unit in units if unit]
     return NOT_ROUNDED if is_rounded[:1] == [True] and not all(is_rounded) else None
+
+
+def _offers(question: Question, slots: Sequence[Slot], result: Fraction) -> bool:
+    """Whether the result is among options that have no letters: "Is it 120, 150 or 43?"."""
+    varied = {start for slot in slots for start, _ in slot.spans + slot.respelled}
+    return any(
+        (own.value > _SMALL or own.start > question.text.rfind("?") > 0)
+        for own in question.numbers
+        if own.value == result and own.start not in varied
+    )
 
 
 def _is_chosen(question: Question, slots: Sequence[Slot], answer: str, result: Fraction) -> bool:

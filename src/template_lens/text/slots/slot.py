@@ -1,8 +1,9 @@
 """The particulars of a question that the variants change."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+
+import regex
 
 from template_lens.errors import TemplateLensError
 from template_lens.text.arithmetic.notation import Notation, notation_of
@@ -24,8 +25,11 @@ from template_lens.text.slots.kinds import Kind
 from template_lens.text.slots.matching import Claims, occurrences
 from template_lens.text.slots.matching import Span as Span
 
-_NUMBERED = re.compile(r"(.+)#(\d{1,9})", re.DOTALL)
-_SIGNED_AMOUNT = re.compile(rf"(?:[{SIGNS}]\s?)?(.+?)(?:\s?[{SIGNS}])?")
+_NUMBERED = regex.compile(r"(.+)#(\d{1,9})", regex.DOTALL)
+_IN_A_LIST = regex.compile(
+    r"(?:[-\w.,] ?){1,60}(?:[)\]]|\\?\}|\\right)|\d+,\d+,\d|(?<=\d,)\d+,\d|(?<=\d,\d+,)"
+)
+_SIGNED_AMOUNT = regex.compile(rf"(?:[{SIGNS}]\s?)?(.+?)(?:\s?[{SIGNS}])?")
 
 
 @dataclass(frozen=True)
@@ -77,7 +81,7 @@ def _respelled(slot: Slot, prompt: str, spelling: str, value: str) -> str:
 
 
 def _found_slots(prompt: str, notation: Notation) -> list[Slot]:
-    claims, slots = Claims(prompt), {}
+    claims, slots, numbers = Claims(prompt), {}, find_numbers(prompt, notation)
     for found in find_slots(read_question(prompt, notation)):
         if found.text in slots:
             continue
@@ -88,7 +92,8 @@ def _found_slots(prompt: str, notation: Notation) -> list[Slot]:
         text = found.text if found.text in spellings else spellings[0]
         exact = tuple(span for span, word in zip(spans, spellings, strict=True) if word == text)
         respelled = tuple(sorted(set(spans) - set(exact)))
-        slots[text] = Slot(_id_of(text, exact, prompt), text, found.kind, exact, respelled)
+        name = _id_of(text, exact, _places(text, prompt, numbers))
+        slots[text] = Slot(name, text, found.kind, exact, respelled)
     if not slots:
         raise TemplateLensError(
             "No slot was found: the prompt has no number, name, counted thing, or quoted or "
@@ -111,9 +116,8 @@ def _of_kinds(slots: list[Slot], kinds: Collection[Kind] | None) -> list[Slot]:
     return chosen
 
 
-def _id_of(text: str, spans: tuple[Span, ...], prompt: str) -> str:
+def _id_of(text: str, spans: tuple[Span, ...], everywhere: list[Span]) -> str:
     """The name that selects these places: "2#2" if the first "2" only numbers a list."""
-    everywhere = occurrences(text, prompt)
     if len(spans) == 1 < len(everywhere) and spans[0] in everywhere:
         return f"{text}#{everywhere.index(spans[0]) + 1}"
     return text
@@ -122,7 +126,7 @@ def _id_of(text: str, spans: tuple[Span, ...], prompt: str) -> str:
 def _named_slots(problem: Problem, notation: Notation) -> list[Slot]:
     prompt, named = problem.prompt, problem.slots or {}
     numbers = find_numbers(prompt, notation)
-    places = {name: _whole_numbers(*_locate(name, problem), numbers) for name in named}
+    places = {name: _whole_numbers(*_locate(name, problem, numbers), numbers) for name in named}
 
     def precedence(name: str) -> tuple[int, int]:
         """The slot "New York" has its places before "York" does, and "4#2" before "4"."""
@@ -151,17 +155,17 @@ def _named_slots(problem: Problem, notation: Notation) -> list[Slot]:
     return slots
 
 
-def _locate(name: str, problem: Problem) -> tuple[str, list[Span]]:
+def _locate(name: str, problem: Problem, numbers: list[Number]) -> tuple[str, list[Span]]:
     """The text that a slot's name stands for, and its places."""
     text = name.strip()
-    spans = occurrences(text, problem.prompt)
+    spans = _places(text, problem.prompt, numbers)
     if spans:
         return text, spans
     numbered = _NUMBERED.fullmatch(text)
     if numbered is None:
         raise _absent(text, problem)
     text, position = numbered[1], int(numbered[2])
-    spans = occurrences(text, problem.prompt)
+    spans = _places(text, problem.prompt, numbers)
     if not spans:
         raise _absent(text, problem)
     if not 1 <= position <= len(spans):
@@ -172,6 +176,16 @@ def _locate(name: str, problem: Problem) -> tuple[str, list[Span]]:
             reason="slot not in the prompt",
         )
     return text, [spans[position - 1]]
+
+
+def _places(text: str, prompt: str, numbers: list[Number]) -> list[Span]:
+    """Where a text stands as whole words, or as one number of a point or a list: "(14,32)"."""
+    listed = (
+        (own.start, own.end)
+        for own in numbers
+        if own.text == text and _IN_A_LIST.match(prompt, own.start)
+    )
+    return sorted({*occurrences(text, prompt), *listed})
 
 
 def _whole_numbers(text: str, spans: list[Span], numbers: list[Number]) -> tuple[str, list[Span]]:
@@ -187,7 +201,7 @@ def _whole_numbers(text: str, spans: list[Span], numbers: list[Number]) -> tuple
 def _absent(text: str, problem: Problem) -> TemplateLensError:
     if text in problem.prompt:
         remedy = "It is only part of a longer word or number there; name the whole of it."
-    elif other := re.search(re.escape(text), problem.prompt, re.IGNORECASE):
+    elif other := regex.search(regex.escape(text), problem.prompt, regex.IGNORECASE):
         remedy = f"Letter case counts, and the prompt has {other[0]!r}."
     elif occurrences(text, problem.prefix):
         remedy = "It is in the prefix, which is never varied; move that text to the prompt."

@@ -34,7 +34,7 @@ class Step:
     high: float = math.inf
     exact_times: float = 0  # the power of ten that makes the original whole, or 0
     counts: bool = False  # whether it must be whole, and is not just so by chance
-    has_remainder: bool = False  # whether it is rounded later, and so must not be whole
+    has_remainder: bool = False  # whether it is rounded, and so must not be whole
     is_result: bool = False  # whether a word of the answer shows it
     is_sure: bool = False  # False where only a guessed formula has it
 
@@ -51,15 +51,24 @@ class Step:
 
 class Steps:
     def __init__(
-        self, slots: Mapping[str, float], outline: Outline, limits: Iterable[Limit]
+        self,
+        slots: Mapping[str, float],
+        totals: Mapping[str, Tree],
+        outline: Outline,
+        limits: Iterable[Limit],
     ) -> None:
-        """The slots have the first places of `originals`, in order."""
+        """The slots have the first places of `originals`, in order.
+
+        `totals` has the other slots, which are not drawn but added up from these.
+        """
         # The last result that the answer states.
         self.final: Step | None = None
         self.originals = list(slots.values())
         self._slots = len(slots)
         self._places: dict[object, int] = {name: place for place, name in enumerate(slots)}
         self._steps: dict[int, Step] = {}
+        for name, tree in totals.items():
+            self._places[name] = self._place_of(tree, is_sure=True)
         for name, written in outline.values.items():
             self._read_word(outline, int(name[1:]), float(written))
         kept = self._leading_to(reversed(self._steps), _MOST_STEPS // 2)
@@ -139,6 +148,7 @@ class Steps:
             # A sum of fractions is whole only by chance.
             of_wholes = operation == "/" or is_whole(left) or is_whole(right)
             step.counts = step.exact_times == 1 and of_wholes
+            step.has_remainder = operation == "/" and not step.exact_times
         if operation in ("floor", "ceil") and (rounded := self._steps.get(parts[0])):
             rounded.has_remainder = not is_whole(rounded.original)
             rounded.exact_times *= not rounded.has_remainder or rounded.is_result

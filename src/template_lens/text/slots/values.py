@@ -6,6 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import cycle, islice
 
+from template_lens.text.arithmetic.formula import Tree, compute, names
 from template_lens.text.arithmetic.notation import Notation
 from template_lens.text.arithmetic.numbers import number_in
 from template_lens.text.carrying.outline import Outline
@@ -87,27 +88,43 @@ def _draw_numbers(
     if weights.keeps_limits:
         conditions = Conditions(prompt, slots, notation)
         limits = [*conditions.limits, *conditions.on_results(outline.words, outline.values)]
+    totals = _totals(limits, {f"s{index}" for index in originals.keys() - given.keys()})
+    originals = {index: own for index, own in originals.items() if f"s{index}" not in totals}
     pools = {}
     for index in sorted(originals.keys() - given.keys()):
         own = [limit for limit in limits if limit.tree == f"s{index}"]
         # A slot keeps its own value only where no other lets the arithmetic come out.
         pools[index] = [*_pool(prompt, slots[index], own, notation, rng), originals[index]]
-    steps = Steps({f"s{i}": own.value for i, own in originals.items()}, outline, limits)
+    steps = Steps({f"s{i}": own.value for i, own in originals.items()}, totals, outline, limits)
     if steps.final and weights.keeps_limits:
         for low, high in instructions.asked_ranges(prompt) + instructions.asked_shares(prompt):
             steps.final.keep_within(low, high)
-        if unit := instructions.asked_unit(prompt):
+        if unit := instructions.asked_unit(prompt, steps.final.original):
             steps.final.keep_multiple_of(unit)
     search = NumberSearch(steps, len(originals), weights, rng)
-    columns: dict[int, list[str]] = {index: [] for index in pools}
+    columns: dict[int, list[str]] = {index: [] for index in values if index not in given}
     for variant in range(count):
         for index in originals.keys() & given.keys():
             value = number_in(given[index][variant], notation)
             pools[index] = [originals[index] if value is None else _option(value)]
-        drawn = dict(zip(originals, search.draw([pools[i] for i in originals]), strict=True))
+        options = zip(originals, search.draw([pools[index] for index in originals]), strict=True)
+        drawn = {f"s{index}": option.exact for index, option in options}
+        drawn |= {name: compute(tree, drawn) for name, tree in totals.items()}
         for index, column in columns.items():
-            column.append(written_like(drawn[index].exact, slots[index].text, notation))
+            column.append(written_like(drawn[f"s{index}"], slots[index].text, notation))
     return columns
+
+
+def _totals(limits: list[Limit], free: set[str]) -> dict[str, Tree]:
+    """The slots that are the sum of others. Changing one slot at a time would seldom keep that."""
+    totals: dict[str, Tree] = {}
+    for limit in limits:
+        match limit.tree:
+            case ("-", str(total), parts) if limit.high < 1 and total in free:
+                if names(parts) and not {total, *totals} & set(names(parts)):
+                    totals[total] = parts
+                    free = free - {total, *names(parts)}
+    return totals
 
 
 def _option(value: Fraction) -> Option:

@@ -1,0 +1,110 @@
+"""Whether a variant's question is still well-posed."""
+
+import json
+import re
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+import template_lens as tl
+from template_lens.text.slots import conditions, holding, posing
+
+CASES = Path(__file__).with_name("cases") / "questions.jsonl"
+SEEDS = pytest.mark.parametrize("seed", range(3))
+
+
+def numbers(text):
+    return [Fraction(number) for number in re.findall(r"\d+(?:\.\d+)?", text)]
+
+
+def vary(prompt, answer, slots=None, **options):
+    return tl.vary(tl.Problem(prompt, answer, slots), **options)
+
+
+def doubts(result):
+    return {word.doubt for word in result.words} - {None}
+
+
+@SEEDS
+@pytest.mark.parametrize("line", CASES.read_text().splitlines(), ids=lambda line: line[10:60])
+def test_what_holds_of_the_question_holds_in_each_variant(line, seed):
+    case = json.loads(line)
+    result = vary(case["prompt"], case["answer"], seed=seed)
+    assert not doubts(result)
+    assert len({tuple(numbers(variant.prompt)) for variant in result.variants}) > 4
+    for variant in result.variants:
+        names = {"n": numbers(variant.prompt), "solution": numbers(variant.answer)[-1]}
+        assert eval(case["holds"], names), variant
+
+
+@pytest.mark.parametrize(
+    ("prompt", "answer", "slots", "reason"),
+    [
+        (
+            "Buy 5 tickets. The first 4 cost $20 each, and the last costs $35.",
+            "4 * 20 + 35 = 115",
+            {"4": ["7"]},
+            conditions.NOT_THE_TOTAL,
+        ),
+        ("He works 8 hours a day for 5 days.", "8 * 5 = 40", {"8": ["30"]}, conditions.TOO_LARGE),
+        ("He won 7 of 9 games.", "7 * 9 = 63", {"7": ["12"]}, conditions.OUT_OF_ORDER),
+        (
+            "The answer is under 999. Take 28 * 32.",
+            "28 * 32 = 896",
+            {"28": ["40"]},
+            posing.OUT_OF_BOUNDS,
+        ),
+        (
+            "Take 9 * 0.5, to the nearest tenth.",
+            "9 * 0.5 = 4.5",
+            {"0.5": ["0.25"]},
+            posing.NOT_ROUNDED,
+        ),
+        ("Take 40 * 3. A) 100 B) 150", "40 * 3 = 120, nearest to A.", None, posing.NO_OPTION),
+        ("Take 40 * 3. Is it 120 or 150?", "40 * 3 = 120", None, posing.NO_OPTION),
+        ("3 guests pick from 5 teas.", "5 * 5 * 5 = 125", {"3": ["4"]}, holding.SETS_THE_STEPS),
+        (
+            "He has 10 and gains 5 a day for 2 days.",
+            "Day 1: 10 + 5 = 15. Day 2: 15 + 5 = 20.",
+            {"2": ["3"]},
+            holding.SETS_THE_STEPS,
+        ),
+    ],
+)
+def test_what_cannot_be_kept_is_in_doubt(prompt, answer, slots, reason):
+    assert reason in doubts(vary(prompt, answer, slots))
+
+
+@pytest.mark.parametrize(
+    ("prompt", "answer", "varied"),
+    [
+        ("3 guests pick from 5 teas.", "5 * 5 * 5 = 125", ["5"]),
+        ("Average the first 4 multiples of 7.", "(7 + 14 + 21 + 28) / 4 = 17.5", ["7"]),
+        ("Children under 12 pay $5. Bo is 9, and buys 4 rides.", "4 * 5 = 20", ["5", "4"]),
+        ("Half of the 16, so 8, pay $5.", "8 * 5 = 40", ["5"]),
+        ("Ed has 2 dogs, 7 cats and twice as many fish.", "2 + 7 = 9, and 2 * 9 = 18.", ["7"]),
+        ("Ed has 2 dogs, and Bo has 7.", "2 + 7 = 9", ["2", "7"]),
+    ],
+)
+def test_a_number_that_the_answer_may_rest_on_unseen_is_held(prompt, answer, varied):
+    result = vary(prompt, answer, kinds=["number"])
+    assert [slot.text for slot in result.slots] == varied
+
+
+def test_a_named_number_that_is_not_used_varies_with_no_doubt():
+    result = vary("Bo has 14 pens and 9 cats, and buys 23 pens.", "14 + 23 = 37", {"9": None})
+    assert len(set(result.slots[0].values)) == 8 and not doubts(result)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "answer"),
+    [
+        ("Add 14 and 23.", "14 + 23 = 37"),
+        ("Buy 10 bags at $100.", "10 * 100 = 1000"),
+        ("Share 96 pens among 8.", "96 / 8 = 12"),
+    ],
+)
+def test_solutions_are_as_often_smaller_as_larger(prompt, answer):
+    first, *others = (numbers(own.answer)[-1] for own in vary(prompt, answer, variants=9).variants)
+    assert sum(own > first for own in others) == sum(own < first for own in others) == 4
