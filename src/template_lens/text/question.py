@@ -17,17 +17,38 @@ from template_lens.text.other_languages import PERCENT
 Span = tuple[int, int]
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
-LETTER = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]"
-WORD = rf"(?:[OD]['’](?=\p{{Lu}}))?{LETTER}+(?:-{LETTER}+)*"
+_LETTER = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]"
+WORD = rf"(?:[OD]['’](?=\p{{Lu}}))?{_LETTER}+(?:-{_LETTER}+)*"
+# Matches at a position that is inside a word or a number: "1|6", "6|.5", "6.|5", " .|5".
+_INSIDE = regex.compile(
+    rf"(?<={_LETTER})(?={_LETTER})|(?=\p{{M}})|(?<=\d)(?=[.,]?\d)|(?<=\d[.,]|(?:^|[\s$(])\.)(?=\d)",
+    regex.V1,
+)
 _TOKEN = regex.compile(rf"['’]s\b|{WORD}|\d+(?:[.,]\d+)*|\n|\S", regex.V1)
 _PERCENT = regex.compile(rf"(?i)\s?\\?(?:%|per ?cent|{'|'.join(PERCENT)})")
 _WORDS_AFTER = regex.compile(r"(?: of (?:the|his|her|their|these|those))?(?:[ -](\p{L}+)){1,3}")
 _OPTION_MARK = regex.compile(
     r"(?<![\w'’])(?:\\(?:text|math)[a-z]*\{ ?)?(?:\(([A-Ja-j])\)|(?<!\()([A-Ja-j]) ?[).:])"
 )
+_IN_A_LIST = regex.compile(
+    r"(?:[-\w.,] ?){1,60}(?:[)\]]|\\?\}|\\right)|\d+,\d+,\d|(?<=\d,)\d+,\d|(?<=\d,\d+,)"
+)
 # An option is a value, and no question or sentence of its own.
 _LONGEST_OPTION = 40
 _REACH = 40
+
+
+def occurrences(text: str, prompt: str) -> list[Span]:
+    """Every place where `text` stands as whole words: "6" is not in "16", "6.5" or "1,6"."""
+    spans = []
+    start = prompt.find(text)
+    while start >= 0:
+        end = start + len(text)
+        whole = not _INSIDE.match(prompt, start) and not _INSIDE.match(prompt, end)
+        if whole:
+            spans.append((start, end))
+        start = prompt.find(text, end if whole else start + 1)
+    return spans
 
 
 class Token(NamedTuple):
@@ -132,8 +153,14 @@ class Question:
             for letter, (start, end) in options.items()
             if has_stem
         }
-        offered = {own for option in self.options.values() for own in option}
-        self.numbers = [own for own in numbers if own not in offered]
+        self.offered = [own for option in self.options.values() for own in option]
+        self.numbers = [own for own in numbers if own not in self.offered]
+
+    def places(self, text: str) -> list[Span]:
+        """Where a text stands as whole words, or as one number of a point or a list: "(14,32)"."""
+        equal = (own for own in self.numbers if own.text == text)
+        listed = (own.span for own in equal if _IN_A_LIST.match(self.text, own.start))
+        return sorted({*occurrences(text, self.text), *listed})
 
     @cached_property
     def tokens(self) -> Tokens:

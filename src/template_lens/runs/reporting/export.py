@@ -20,7 +20,7 @@ from template_lens.text.arithmetic.formula import compute, render, substitute
 from template_lens.text.arithmetic.notation import Notation, notation_of
 from template_lens.text.arithmetic.numbers import decimal_places, number_in
 from template_lens.text.grading.grade import final_value, is_solved, read_solution, same_value
-from template_lens.text.slots.matching import occurrences
+from template_lens.text.question import occurrences
 
 NOT_RUN = "the problem has no result"
 DAMAGED = "the result file is damaged"

@@ -14,9 +14,8 @@ from template_lens.text.english.nouns import find_nouns, is_used_as_a_verb
 from template_lens.text.english.quoted import is_about_words, listed, quoted
 from template_lens.text.english.spelling import singular
 from template_lens.text.english.word_lists import FUNCTION_WORDS
-from template_lens.text.question import Mention, Question, Span, Tokens
+from template_lens.text.question import Mention, Question, Span, Tokens, occurrences
 from template_lens.text.slots.kinds import Kind
-from template_lens.text.slots.matching import occurrences
 from template_lens.text.slots.shape import fixed_characters, free_numbers
 
 

@@ -30,9 +30,8 @@ Table = Sequence[Sequence[str]]
 def stem(prompt: str) -> str:
     """The question, with blanks for the numbers of its options. They are no givens."""
     letters = list(prompt)
-    for option in read_question(prompt, notation_of(prompt)).options.values():
-        for number in option:
-            letters[number.start : number.end] = " " * len(number.text)
+    for number in read_question(prompt, notation_of(prompt)).offered:
+        letters[number.start : number.end] = " " * len(number.text)
     return "".join(letters)
 
 
@@ -58,7 +57,7 @@ def pose(
     faults = [*map(Conditions(prompt, slots, notation).fault, values), _misfit(prompt, result)]
     if varied.intersection(step_counts(slots, outline, used)):
         faults.append(SETS_THE_STEPS)
-    if offered := [number for option in question.options.values() for number in option]:
+    if offered := question.offered:
         if result and _is_chosen(question, slots, "".join(outline.words), result[0]):
             options = [Slot(own.text, own.text, "number", (own.span,)) for own in offered]
             prompts = [

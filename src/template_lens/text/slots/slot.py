@@ -1,35 +1,25 @@
 """The particulars of a question that the variants change."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-import regex
-
 from template_lens.errors import TemplateLensError
 from template_lens.text.arithmetic.notation import Notation, notation_of
-from template_lens.text.arithmetic.numbers import (
-    SIGNS,
-    Number,
-    find_numbers,
-    parse_number,
-    spell_like,
-)
+from template_lens.text.arithmetic.numbers import SIGNS, parse_number, spell_like
 from template_lens.text.english import lexicon
 from template_lens.text.english.categories import PROPER_FAMILIES, category_of
 from template_lens.text.english.spelling import is_plural, respell, singular
 from template_lens.text.english.word_lists import NOT_PEOPLE
 from template_lens.text.problem import Problem
-from template_lens.text.question import read_question
+from template_lens.text.question import Question, Span, occurrences, read_question
 from template_lens.text.slots.finding import find_slots
 from template_lens.text.slots.kinds import Kind
-from template_lens.text.slots.matching import Claims, occurrences
-from template_lens.text.slots.matching import Span as Span
 
-_NUMBERED = regex.compile(r"(.+)#(\d{1,9})", regex.DOTALL)
-_IN_A_LIST = regex.compile(
-    r"(?:[-\w.,] ?){1,60}(?:[)\]]|\\?\}|\\right)|\d+,\d+,\d|(?<=\d,)\d+,\d|(?<=\d,\d+,)"
-)
-_SIGNED_AMOUNT = regex.compile(rf"(?:[{SIGNS}]\s?)?(.+?)(?:\s?[{SIGNS}])?")
+MAX_SLOTS = 64
+
+_NUMBERED = re.compile(r"(.+)#(\d{1,9})", re.DOTALL)
+_SIGNED_AMOUNT = re.compile(rf"(?:[{SIGNS}]\s?)?(.+?)(?:\s?[{SIGNS}])?")
 
 
 @dataclass(frozen=True)
@@ -48,12 +38,24 @@ class Slot:
 
 def resolve_slots(problem: Problem, kinds: Collection[Kind] | None = None) -> list[Slot]:
     """The problem's slots, in the order of the prompt. `kinds` chooses among found ones."""
-    notation = notation_of(problem.prompt, problem.answer or "")
+    question = read_question(problem.prompt, notation_of(problem.prompt, problem.answer or ""))
     if problem.slots is None:
-        slots = _of_kinds(_found_slots(problem.prompt, notation), kinds)
+        slots = _of_kinds(_found_slots(question), kinds)
     else:
-        slots = _named_slots(problem, notation)
+        slots = _named_slots(problem, question)
     return sorted(slots, key=lambda slot: min(slot.spans + slot.respelled))
+
+
+def traceable_slots(problem: Problem, kinds: Collection[Kind] | None = None) -> list[Slot]:
+    """The same, or an error for more than `trace` takes. It is raised before a model loads."""
+    slots = resolve_slots(problem, kinds)
+    if len(slots) > MAX_SLOTS:
+        raise TemplateLensError(
+            f"The prompt has {len(slots)} slots, but trace takes at most {MAX_SLOTS}, since each "
+            "is a pass over the answer. Name fewer with --slot, or use classify.",
+            reason="too many slots",
+        )
+    return slots
 
 
 def fill_prompt(prompt: str, slots: Sequence[Slot], values: Sequence[str]) -> str:
@@ -80,19 +82,26 @@ def _respelled(slot: Slot, prompt: str, spelling: str, value: str) -> str:
     return spelling if value == slot.text else spell_like(number, spelling, notation)
 
 
-def _found_slots(prompt: str, notation: Notation) -> list[Slot]:
-    claims, slots, numbers = Claims(prompt), {}, find_numbers(prompt, notation)
-    for found in find_slots(read_question(prompt, notation)):
-        if found.text in slots:
+def _take(spans: list[Span], claimed: set[int]) -> tuple[Span, ...]:
+    """Those of the spans that no slot has yet. Their characters are added to `claimed`."""
+    taken = []
+    for span in spans:
+        if claimed.isdisjoint(range(*span)):
+            claimed.update(range(*span))
+            taken.append(span)
+    return tuple(taken)
+
+
+def _found_slots(question: Question) -> list[Slot]:
+    claimed, slots = set[int](), {}
+    for found in find_slots(question):
+        if found.text in slots or not (spans := _take(found.spans, claimed)):
             continue
-        spans = claims.take(found.spans)
-        if not spans:
-            continue
-        spellings = [prompt[start:end] for start, end in spans]
+        spellings = [question.text[start:end] for start, end in spans]
         text = found.text if found.text in spellings else spellings[0]
         exact = tuple(span for span, word in zip(spans, spellings, strict=True) if word == text)
         respelled = tuple(sorted(set(spans) - set(exact)))
-        name = _id_of(text, exact, _places(text, prompt, numbers))
+        name = _id_of(text, exact, question.places(text))
         slots[text] = Slot(name, text, found.kind, exact, respelled)
     if not slots:
         raise TemplateLensError(
@@ -123,19 +132,18 @@ def _id_of(text: str, spans: tuple[Span, ...], everywhere: list[Span]) -> str:
     return text
 
 
-def _named_slots(problem: Problem, notation: Notation) -> list[Slot]:
-    prompt, named = problem.prompt, problem.slots or {}
-    numbers = find_numbers(prompt, notation)
-    places = {name: _whole_numbers(*_locate(name, problem, numbers), numbers) for name in named}
+def _named_slots(problem: Problem, question: Question) -> list[Slot]:
+    named = problem.slots or {}
+    places = {name: _locate(name, problem, question) for name in named}
 
     def precedence(name: str) -> tuple[int, int]:
         """The slot "New York" has its places before "York" does, and "4#2" before "4"."""
         text, spans = places[name]
         return -len(text), len(spans)
 
-    claims, slots = Claims(prompt), []
+    claimed, slots = set[int](), []
     for name in sorted(named, key=precedence):
-        text, spans = places[name][0], claims.take(places[name][1])
+        text, spans = places[name][0], _take(places[name][1], claimed)
         if not spans:
             raise TemplateLensError(
                 f"The slot {name!r} overlaps another slot wherever it stands in the prompt. "
@@ -150,24 +158,23 @@ def _named_slots(problem: Problem, notation: Notation) -> list[Slot]:
                 reason="bad slot",
             )
         if choices is None:
-            text, spans = _without_sign(text, spans, notation)
-        slots.append(Slot(name, text, _kind_of(text, prompt, notation), spans, choices=choices))
+            text, spans = _without_sign(text, spans, question.notation)
+        slots.append(Slot(name, text, _kind_of(text, question), spans, choices=choices))
     return slots
 
 
-def _locate(name: str, problem: Problem, numbers: list[Number]) -> tuple[str, list[Span]]:
+def _locate(name: str, problem: Problem, question: Question) -> tuple[str, list[Span]]:
     """The text that a slot's name stands for, and its places."""
     text = name.strip()
-    spans = _places(text, problem.prompt, numbers)
-    if spans:
-        return text, spans
+    if spans := question.places(text):
+        # The slot "4" is not in "3/4" or "4 500", unless it stands nowhere else.
+        others = [own for own in (*question.numbers, *question.offered) if own.text != text]
+        whole = [(a, b) for a, b in spans if not any(n.start <= a and b <= n.end for n in others)]
+        return text, whole or spans
     numbered = _NUMBERED.fullmatch(text)
-    if numbered is None:
-        raise _absent(text, problem)
+    if numbered is None or not (spans := question.places(numbered[1])):
+        raise _absent(numbered[1] if numbered else text, problem)
     text, position = numbered[1], int(numbered[2])
-    spans = _places(text, problem.prompt, numbers)
-    if not spans:
-        raise _absent(text, problem)
     if not 1 <= position <= len(spans):
         times = "once" if len(spans) == 1 else f"{len(spans)} times"
         raise TemplateLensError(
@@ -178,30 +185,10 @@ def _locate(name: str, problem: Problem, numbers: list[Number]) -> tuple[str, li
     return text, [spans[position - 1]]
 
 
-def _places(text: str, prompt: str, numbers: list[Number]) -> list[Span]:
-    """Where a text stands as whole words, or as one number of a point or a list: "(14,32)"."""
-    listed = (
-        (own.start, own.end)
-        for own in numbers
-        if own.text == text and _IN_A_LIST.match(prompt, own.start)
-    )
-    return sorted({*occurrences(text, prompt), *listed})
-
-
-def _whole_numbers(text: str, spans: list[Span], numbers: list[Number]) -> tuple[str, list[Span]]:
-    """The slot "4" is not in "3/4" or "4 500", unless it stands nowhere else."""
-    whole = [
-        (start, end)
-        for start, end in spans
-        if not any(n.start <= start and end <= n.end and n.text != text for n in numbers)
-    ]
-    return text, whole or spans
-
-
 def _absent(text: str, problem: Problem) -> TemplateLensError:
     if text in problem.prompt:
         remedy = "It is only part of a longer word or number there; name the whole of it."
-    elif other := regex.search(regex.escape(text), problem.prompt, regex.IGNORECASE):
+    elif other := re.search(re.escape(text), problem.prompt, re.IGNORECASE):
         remedy = f"Letter case counts, and the prompt has {other[0]!r}."
     elif occurrences(text, problem.prefix):
         remedy = "It is in the prefix, which is never varied; move that text to the prompt."
@@ -222,11 +209,11 @@ def _without_sign(
     return amount[1], tuple((at + amount.start(1), at + amount.end(1)) for at, _ in spans)
 
 
-def _kind_of(text: str, prompt: str, notation: Notation) -> Kind:
-    is_number = parse_number(text, notation) is not None
+def _kind_of(text: str, question: Question) -> Kind:
+    is_number = parse_number(text, question.notation) is not None
     if is_number and not text[0].isalpha():
         return "number"
-    for found in find_slots(read_question(prompt, notation)):
+    for found in find_slots(question):
         if found.text == text:
             return found.kind
     return "number" if is_number else _kind_of_word(text)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from template_lens.errors import TemplateLensError
+from template_lens.text.encoding import decode
 from template_lens.text.stencils.draws import draw_values, read_slot
 from template_lens.text.stencils.expressions import Expression
 from template_lens.text.stencils.holes import Hole, Piece, group_words, parse
@@ -21,9 +22,14 @@ _KEYS = ("prompt", "answer", "slots", "require", "prefix")
 class Stencil:
     """A prompt and an answer with holes such as `{name}` and `{b - a}`.
 
-    Each slot is `{"min": 2, "max": 40}`, `{"kind": "name"}`, `{"kind": "word"}` or
-    `{"choices": [...]}`. Every variant meets the conditions in `require`. `prefix` is plain
-    text that stands before the prompt.
+    Args:
+        prompt: The question, with holes. `{{` and `}}` are plain braces.
+        answer: The answer, with holes. Each hole is a content word.
+        slots: For each name, `{"min": 2, "max": 40}`, `{"kind": "name"}`, `{"kind": "word"}`
+            or `{"choices": [...]}`.
+        require: Conditions that every variant meets, such as `"b > a"`.
+        prefix: Plain text that stands before the prompt.
+        name: What results and errors call the stencil.
     """
 
     prompt: str
@@ -39,7 +45,14 @@ class Stencil:
 
     @classmethod
     def load(cls, source: str | os.PathLike[str]) -> Self:
-        """Read a TOML file, or a built-in stencil by its name."""
+        """Read a stencil.
+
+        Args:
+            source: The path of a TOML file, or the name of a built-in stencil.
+
+        Returns:
+            The stencil, checked as far as it can be without drawing values.
+        """
         if not isinstance(source, str | os.PathLike):
             raise TemplateLensError(
                 f"A stencil cannot be {source!r:.60}. Give a Stencil, a path or a built-in's name."
@@ -158,7 +171,7 @@ def _check_types(stencil: Stencil, owner: str) -> None:
 
 def _read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.expanduser().read_text(encoding="utf-8-sig"))
+        return tomllib.loads(decode(path.expanduser().read_bytes(), str(path)))
     except FileNotFoundError:
         raise TemplateLensError(
             f"There is no stencil {str(path)!r}. Give the path of a TOML file, or one of "
@@ -167,5 +180,5 @@ def _read_toml(path: Path) -> dict[str, Any]:
     except (OSError, ValueError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or error
         raise TemplateLensError(
-            f"The stencil {path} cannot be read: {cause}. Give a TOML file in UTF-8."
+            f"The stencil {path} cannot be read: {cause}. Give a TOML file."
         ) from None
