@@ -78,7 +78,7 @@ class EchoReader(_ServedReader):
 
 
 class StepReader(_ServedReader):
-    """A request for each position, in the order of their texts, so that the server's cache serves."""
+    """A request for each position, in the texts' order, so that the server's cache serves."""
 
     def _fetch(self, nodes: list[Node], finishing: list[Node]) -> None:
         to_finish = {node for node in finishing if not self._scorer.is_piece(node.token)}
