@@ -24,8 +24,9 @@ import numpy as np
 import template_lens as tl
 from template_lens import progress
 from template_lens.analysis.bootstrap import ratio_interval
-from template_lens.models import generation
-from template_lens.results.stress import outcomes, stress_rates, tells
+from template_lens.results.records import Usage
+from template_lens.results.stress import outcomes, stress_rates, why_not_counted
+from template_lens.text.answer import Answer
 from tests.models.real_server import transformers_serve
 from tests.support import tiny_model
 
@@ -65,24 +66,20 @@ class Texts:
     def __init__(self, path):
         self.path, self.wanted = path, {}
         lines = path.read_text().splitlines() if path.exists() else []
-        self.kept = {tuple(key): generation.Written(*own) for key, own in map(json.loads, lines)}
+        self.kept = {tuple(key): Answer(*own) for key, own in map(json.loads, lines)}
 
-    def __call__(self, model, contexts, *, max_new_tokens, openings, **_):
-        keys = list(zip((own.text for own in contexts), openings, max_new_tokens, strict=True))
-        new = {key: own for key, own in zip(keys, contexts, strict=True) if key not in self.kept}
+    def __call__(self, starts, temperature):
+        keys = [(own.context.text, own.opening, own.max_new_tokens) for own in starts]
+        new = {key: own for key, own in zip(keys, starts, strict=True) if key not in self.kept}
         if new:
             self.wanted |= new
             raise NotWrittenError
-        return [self.kept[key] for key in keys]
+        return [self.kept[key] for key in keys], Usage(seconds=0, forward_passes=0, tokens=0)
 
     def write_wanted(self, model, deadline):
         while self.wanted and time.monotonic() < deadline:
             keys = list(self.wanted)[:ROWS_AT_ONCE]
-            _, openings, limits = zip(*keys, strict=True)
-            contexts = [self.wanted.pop(key) for key in keys]
-            written = generation.write_answers(
-                model, contexts, max_new_tokens=limits, openings=openings
-            )
+            written, _ = model.write([self.wanted.pop(key) for key in keys], 0.0)
             self.kept |= zip(keys, written, strict=True)
             with self.path.open("a") as file:
                 file.writelines(json.dumps(pair) + "\n" for pair in zip(keys, written, strict=True))
@@ -102,7 +99,7 @@ def stress_keeping_texts(model, problems, folder, deadline):
     """The first round asks for the answers, the second for the trials, and the third has all."""
     texts = Texts(folder / "texts.jsonl")
     while True:
-        with patch.object(generation, "write_answers", texts):
+        with patch.object(type(model), "write", texts):
             results = stress_all(model, problems, folder / "local")
         if not texts.wanted:
             return results
@@ -123,8 +120,10 @@ def report(title, results):
         print(f"  {name}: {hits} of {total} in {len(counts)} problems{_interval(counts)}")
     solved = sum((outcomes(r, "variant") for r in results if r.solved), Counter())
     print(f"  consistent, where solved: {solved['follows']} of {solved.total()}")
-    steps = [(r, t) for r in results for t in r.trials if t.test == "step" and tells(r, t)]
-    print(f"  counted steps that are the last result: {sum(t.word == r.reached for r, t in steps)}")
+    uncounted = Counter((t.test, why_not_counted(r, t)) for r in results for t in r.trials)
+    print(
+        "  not counted:", "; ".join(f"{n} {t}, {why}" for (t, why), n in uncounted.items() if why)
+    )
     for key in ("trials", "controls"):
         found = Counter((t.test, t.outcome) for r in results for t in getattr(r, key))
         print(f"  all {key}:", ", ".join(f"{t} {o} {n}" for (t, o), n in sorted(found.items())))
@@ -174,7 +173,7 @@ def main():
             control = stress_all(tiny_model(), answered, folder / "control")
             report("The same answers, with random weights", list(control.values()))
         if asked.served:
-            with transformers_serve(asked.model) as address:
+            with transformers_serve(asked.model) as (address, _):
                 server = tl.load_model(address, served_name=asked.model, tokenizer=asked.model)
                 compare(results, stress_all(server, problems, folder / "served"))
 

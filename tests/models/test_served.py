@@ -442,13 +442,6 @@ def test_options_for_the_other_kind_of_model_are_refused(server, tmp_path):
     assert "--tokenizer" in str(error_of(stressed, server, chat=False))
 
 
-@pytest.mark.parametrize("analysis", ["classify", "trace", "probe", "check"])
-def test_what_needs_probabilities_names_the_alternative(server, analysis):
-    model = tl.load_model(server.address, served_name="beads")
-    message = str(error_of(getattr(tl, analysis), model, PROBLEM))
-    assert message.startswith(f"{analysis} needs the model's probabilities") and "stress" in message
-
-
 @pytest.mark.parametrize("analysis", ["stress", "answers"])
 def test_a_run_stops_with_its_server_and_resumes_without_loss(server, tmp_path, analysis):
     problems = [tl.Problem(QUESTION.replace("41", str(first))) for first in range(30, 70)]

@@ -17,7 +17,7 @@ _FINISHING_TOKENS = 5
 _REQUEST_TOKENS = 8192
 
 
-class _ServedReader(Reader):
+class ServedReader(Reader):
     def __init__(self, scorer: Scorer) -> None:
         super().__init__()
         self._scorer = scorer
@@ -51,7 +51,7 @@ class _ServedReader(Reader):
                 self._tops[node] = self._scorer.tops(position)
 
 
-class EchoReader(_ServedReader):
+class EchoReader(ServedReader):
     """One request brings every position of several texts."""
 
     def _fetch(self, nodes: list[Node], finishing: list[Node]) -> None:
@@ -77,7 +77,7 @@ class EchoReader(_ServedReader):
                 advance(1)
 
 
-class StepReader(_ServedReader):
+class StepReader(ServedReader):
     """A request for each position, in the texts' order, so that the server's cache serves."""
 
     def _fetch(self, nodes: list[Node], finishing: list[Node]) -> None:

@@ -129,7 +129,7 @@ class _Turn(_Choice):
         return with_thinking(reasoning, reply)
 
 
-class _Usage(BaseModel):
+class _Usage(BaseModel, extra="allow"):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     total_tokens: int | None = None
