@@ -21,8 +21,11 @@ def test_a_served_model_writes_what_the_local_one_does(smollm):
     with transformers_serve(name) as (address, _):
         served = tl.stress(tl.load_model(address, tokenizer=name), PROBLEM, **OPTIONS)
         chat = tl.stress(tl.load_model(address, served_name=name), PROBLEM, **OPTIONS)
+        short = {"variants": 2, "max_new_tokens": 2, "temperature": 0.7}
+        sampled = tl.stress(tl.load_model(address, served_name=name), PROBLEM, **short)
         with pytest.raises(tl.TemplateLensError, match="log-probabilities"):
             tl.classify(tl.load_model(address, served_name=name), PROBLEM)
+    assert "may have ignored the temperature" in sampled.notes[0]
     assert {trial.test for trial in local.trials} == {"variant", "step", "cut"}
     assert any(trial.value for trial in local.trials)
     assert (served.trials, served.controls) == (local.trials, local.controls)

@@ -217,12 +217,15 @@ def test_a_setting_that_the_server_ignores_is_said(server, obeys):
     assert ("ignored the chat options (brief)" in notes) == (not obeys)
 
 
-@pytest.mark.parametrize(("added", "continues"), [(0, True), (1, True), (9, False)])
-def test_a_server_that_adds_chat_markup_again_is_noticed(server, added, continues):
+@pytest.mark.parametrize(
+    ("added", "where", "continues"), [(1, "", True), (9, "Ola", True), (9, "", False)]
+)
+def test_a_server_that_adds_chat_markup_again_is_noticed(server, added, where, continues):
     source = tiny_tokenizer("byte")
 
     def respond(request):
-        count = len(source(request.body["prompt"]).input_ids) + added
+        prompt = request.body["prompt"]
+        count = len(source(prompt).input_ids) + added * (where in prompt)
         return Reply(solving(request).body | {"usage": {"prompt_tokens": count}})
 
     server.respond = respond

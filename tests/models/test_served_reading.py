@@ -145,6 +145,13 @@ def test_a_server_with_no_log_probabilities_is_refused_before_any_work(reply, tm
     assert len(server.requests) == 1 and not (tmp_path / "run").exists()
 
 
+def test_a_word_is_finished_where_there_is_no_room_to_write_ahead(server):
+    engine, too_long = server.respond, refusal(400, "The maximum context length is 99.")
+    server.respond = lambda sent: too_long if sent.body["max_tokens"] > 1 else engine(sent)
+    model = tl.load_model(server.address, served_name="m", tokenizer=tiny_tokenizer("byte"))
+    assert set(tl.classify(model, PROBLEM).words[-2].written) == {" 505"}
+
+
 def test_a_server_that_refuses_to_echo_is_read_token_by_token(local):
     engine = Engine(local, "sglang")
 
@@ -180,4 +187,4 @@ def test_a_run_on_a_reference_is_compared_with_the_local_one(local, tmp_path, ca
     for one, other in zip(here.results, there.results, strict=True):
         assert [word.written for word in one.words] == [word.written for word in other.words]
     assert command("compare", tmp_path / "here", tmp_path / "there") == 0
-    assert "likeliest" in " ".join(capsys.readouterr().out.split())
+    assert "read in different ways" in " ".join(capsys.readouterr().out.split())

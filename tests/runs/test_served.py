@@ -94,7 +94,7 @@ def test_one_problem_that_fails_is_not_graded_and_stops_nothing(
     flags = [data, "--analysis", "answers", "-o", out]
     with serving(lambda sent: reply if "has 44" in str(sent.body) else solving(sent)) as server:
         assert run(*flags, "--model", server.address) == 0
-    assert reasons(out) == [reason]
+    assert reasons(out) == [(4, reason)]
     assert [result.solved for result in tl.load_run(out).results] == [True] * (len(ROWS) - 1)
     with serving() as server:
         assert run(*flags, "--model", server.address) == 0

@@ -18,7 +18,7 @@ BAD_REQUEST = (400, 413, 422)
 _BUSY = (408, 409)
 
 _AT_THE_LIMIT = re.compile(r"model output limit was reached")
-_FILTERED = re.compile(r"content.(?:filter|policy)|invalid_prompt|flagged")
+_FILTERED = re.compile(r"content.(?:filter|policy)|invalid_prompt|moderation|input.*flagged")
 _TOO_LONG = re.compile(r"context|too long|max(?:imum)?.(?:model.)?len|prompt has \d+ tokens")
 _OUT_OF_RANGE = re.compile(r"range|between|maximum|minimum|at most|at least|must be|should be|[<>]")
 
@@ -98,7 +98,8 @@ def _of_the_server(status: int, said: str, path: str, address: Address) -> Fault
         # Its own words stay out: servers echo a part of the key, which could not be found.
         refused = "the key" if status == 401 else "the request"
         what = f"refused {refused}" if address.authorization else "wants a key"
-        remedy = f"Set {KEY_VARIABLE} to a key that it takes, or pass api_key= in Python."
+        variable = "OPENAI_API_KEY" if address.is_openai else KEY_VARIABLE
+        remedy = f"Set {variable} to a key that it takes, or pass api_key= in Python."
         return Fault(f"{what} (HTTP {status})", remedy)
     if status < 400:
         what = f"redirects to another address (HTTP {status}), and nothing is sent there"

@@ -2,7 +2,8 @@
 
 from abc import abstractmethod
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from template_lens import progress
 from template_lens.models.backend import Needs, Node, Numbers, Reader, Scoring
@@ -56,7 +57,9 @@ class EchoReader(ServedReader):
 
     def _fetch(self, nodes: list[Node], finishing: list[Node]) -> None:
         self._ask(_leaves(nodes), 1, echo=True)
-        self._ask(self._unread(finishing), _FINISHING_TOKENS, echo=False)
+        with _if_possible():
+            self._ask(self._unread(finishing), _FINISHING_TOKENS, echo=False)
+        self._ask(self._unread(finishing), 1, echo=False)
 
     def _ask(self, ends: list[Node], tokens: int, *, echo: bool) -> None:
         if not ends:
@@ -86,17 +89,11 @@ class StepReader(ServedReader):
         with progress.bar("Reading", len(ends)) as advance:
             for end in ends:
                 if end in to_finish and end not in self._tops:
-                    self._try_to_finish(end)
+                    with _if_possible():
+                        self._ask(end, _FINISHING_TOKENS, {})
                 if end not in self._tops:
                     self._ask(end, 1, self._scorer.forcing)
                 advance(1)
-
-    def _try_to_finish(self, end: Node) -> None:
-        try:
-            self._ask(end, _FINISHING_TOKENS, {})
-        except ServerError as error:
-            if error.reason != "failed at the server":  # as on bytes that are no character
-                raise
 
     def _ask(self, end: Node, tokens: int, more: Body) -> None:
         reply = self._scorer.ask([end.tokens()], tokens, more)
@@ -105,6 +102,16 @@ class StepReader(ServedReader):
         # If some are missing, the rest cannot be placed.
         if reply.counts.completion_tokens in (None, len(positions)):
             self._note(end, [], positions)
+
+
+@contextmanager
+def _if_possible() -> Iterator[None]:
+    """Writing ahead may meet the end of the context, or bytes that are no character."""
+    try:
+        yield
+    except ServerError as error:
+        if error.reason not in ("too long", "failed at the server"):
+            raise
 
 
 def _leaves(nodes: list[Node]) -> list[Node]:

@@ -16,7 +16,7 @@ _Reply = TypeVar("_Reply", Completion, ChatCompletion)
 _Item = TypeVar("_Item")
 _Outcome = TypeVar("_Outcome")
 
-_HARMLESS = "Question: What is 2 + 3?\nAnswer:"
+HARMLESS = "Question: What is 2 + 3?\nAnswer:"
 _NAMES_SHOWN = 10
 
 
@@ -38,11 +38,11 @@ class Server:
         self.refused: set[str] = set()
 
     def complete(self, body: Body, *, blames_text: bool = True) -> Completion:
-        harmless = {"prompt": _HARMLESS} if blames_text else None
+        harmless = {"prompt": HARMLESS} if blames_text else None
         return self._ask("/completions", body, Completion, harmless)
 
     def chat(self, body: Body) -> ChatCompletion:
-        harmless = {"messages": [{"role": "user", "content": _HARMLESS}]}
+        harmless = {"messages": [{"role": "user", "content": HARMLESS}]}
         return self._ask("/chat/completions", body, ChatCompletion, harmless)
 
     def side_by_side(
@@ -63,13 +63,9 @@ class Server:
         try:
             return self._connection.ask(path, sent, shape, harmless)
         except ServerError as error:
-            if error.fault.parameter:
-                self.refused.add(error.fault.parameter)
-            elif error.reason == "too long" and (body["max_tokens"] or 0) > 1:
-                # The context may only lack room for the limit. Then its end is the limit.
-                body = body | {"max_tokens": None}
-            else:
+            if error.fault.parameter is None:
                 raise
+            self.refused.add(error.fault.parameter)
         return self._ask(path, body, shape, harmless)
 
     def _only_model(self, hint: object) -> str:

@@ -11,7 +11,7 @@ from template_lens.models.backend import Start
 from template_lens.models.context import Context
 from template_lens.models.served import faults
 from template_lens.models.served.faults import Fault, ServerError
-from template_lens.models.served.server import Body, Server
+from template_lens.models.served.server import HARMLESS, Body, Server
 from template_lens.text.answer import Answer
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ def write(server: Server, tokenizer: "Tokenizer", start: Start, temperature: flo
     prompt = start.context.text.removeprefix(tokenizer.added_bos) + start.opening
     written = _ask(server, body | {"prompt": prompt})
     sent = len(tokenizer.encode(start.context, start.opening).ids)
-    if written.prompt_tokens > sent + _SPARE_TOKENS:
+    if written.prompt_tokens > sent + _SPARE_TOKENS and not _counts_alike(server, tokenizer):
         what = (
             f"read {written.prompt_tokens} tokens in a text of {sent}, so it does not continue "
             "the text as it is. It adds chat markup of its own, as Ollama does, or it has another "
@@ -79,13 +79,24 @@ def write(server: Server, tokenizer: "Tokenizer", start: Start, temperature: flo
     return written
 
 
+def _counts_alike(server: Server, tokenizer: "Tokenizer") -> bool:
+    """Whether the server counts a plain text as the tokenizer does. Rare characters may differ."""
+    with suppress(ServerError):
+        counted = _ask(server, {"prompt": HARMLESS, "max_tokens": 1}).prompt_tokens
+        return counted <= len(tokenizer.encode_text(HARMLESS).ids) + _SPARE_TOKENS
+    return False
+
+
 def _ask(server: Server, body: Body) -> Written:
     try:
         reply = server.complete(body) if "prompt" in body else server.chat(body)
     except ServerError as error:
-        if error.reason != "cut off":
+        if error.reason == "cut off":
+            return Written(Answer("", "model", cut_off=True))
+        if error.reason != "too long" or body["max_tokens"] is None:
             raise
-        return Written(Answer("", "model", cut_off=True))
+        # The context may only lack room for the limit. Then its end is the limit.
+        return _ask(server, body | {"max_tokens": None})
     choice = reply.choices[0]
     if choice.is_refused:
         raise server.error(faults.filtered())
