@@ -21,6 +21,7 @@ from template_lens.cli.output import deliver
 from template_lens.cli.problem_file import read_problem
 from template_lens.cli.problem_flags import parse_slots
 from template_lens.cli.trace import trace
+from template_lens.results.files import result_from_dict
 from template_lens.results.settings import Settings
 from tests.support import save_tiny_model, scripted_model
 from tests.views import made_up
@@ -155,7 +156,7 @@ def test_a_failed_output_loses_neither_the_others_nor_the_result(tmp_path, monke
         deliver(result.show, result.save, [tmp_path / "gone" / "r.json", tmp_path / "r.csv"])
     out, err = capsys.readouterr()
     assert "[54]" in out and (tmp_path / "r.csv").exists()
-    assert load_result(err.split("kept in ")[1].strip()) == result
+    assert load_result(err.split("kept in ")[1].strip()) == result_from_dict(result.to_dict(), "")
 
 
 def test_slot_flags():
@@ -217,6 +218,7 @@ def test_help_show_and_bad_input_never_import_torch(tmp_path):
     script = f"""
 import sys
 from template_lens.cli.main import main
+from template_lens.results.files import result_from_dict
 for code, arguments in [
     (0, ["--help"]), (0, ["--version"]), (0, ["trace", "--help"]),
     (0, ["show", "r.json", "-o", "r.html"]),

@@ -20,7 +20,7 @@ def test_accuracy_keeps_the_original_and_the_roles_apart():
     copied, computed = accuracy(words, "copied"), accuracy(words, "computed")
     assert copied == Accuracy(original=Tally(5, 5), varied=Tally(10, 10))
     assert computed == Accuracy(original=Tally(1, 1), varied=Tally(1, 2))
-    assert copied + computed == accuracy(words)
+    assert accuracy(words) == Accuracy(original=Tally(6, 6), varied=Tally(11, 12))
     assert str(computed.varied) == "50% (1 of 2)"
 
 

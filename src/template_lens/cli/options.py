@@ -3,132 +3,62 @@
 import json
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import Annotated, Any
 
 import typer
 
 from template_lens.errors import TemplateLensError
 from template_lens.models import names
+from template_lens.models.backend import Backend
 from template_lens.models.request import ModelRequest
 from template_lens.results import settings
 from template_lens.text.slots.kinds import KINDS
 
-if TYPE_CHECKING:
-    from template_lens.models.model import Model as LoadedModel
-
 DEFAULT_MODEL = names.DEFAULT_MODEL
+_USUAL = settings.Settings()
 _JSON_SPELLING = {"true": "true", "false": "false", "none": "null"}
 
 
-def _model(*flags: str, **details: Any) -> Any:
-    return typer.Option(*flags, rich_help_panel="Model", **details)
+def _model(help: str, *flags: str, **details: Any) -> Any:
+    return typer.Option(*flags, help=help, rich_help_panel="Model", **details)
 
 
-def _setting(name: str, help: str, *flags: str, **details: Any) -> Any:
-    default = settings.Settings.model_fields[name].default
-    details.setdefault("show_default", default is not None and str(default))
-    return typer.Option(*flags, help=help, rich_help_panel="Analysis", **details)
+def _setting(help: str, default: object = None, *flags: str, **details: Any) -> Any:
+    shown = default is not None and str(default)
+    return typer.Option(
+        *flags, help=help, show_default=shown, rich_help_panel="Analysis", **details
+    )
 
 
-Model = Annotated[
-    str,
-    _model(
-        "--model",
-        metavar="NAME",
-        help="A causal model on Hugging Face, a folder, or an OpenAI-compatible server's address.",
-    ),
-]
+# These flags also stand alone, in a command that does not take their whole group.
 Models = Annotated[
     list[str] | None,
-    _model("--model", metavar="NAME", help="A causal model, by name or folder. May be repeated."),
+    _model("A causal model, by name or folder. May be repeated.", "--model", metavar="NAME"),
 ]
 Device = Annotated[
-    str | None, _model(help="cpu, cuda, cuda:1, mps or auto.", show_default="the best there is")
+    str | None, _model("cpu, cuda, cuda:1, mps or auto.", show_default="the best there is")
 ]
 Dtype = Annotated[
     str | None,
-    _model(help=f"One of {', '.join(names.DTYPES)}.", show_default="bfloat16 on CUDA, or float32"),
+    _model(f"One of {', '.join(names.DTYPES)}.", show_default="bfloat16 on CUDA, or float32"),
 ]
-ServedName = Annotated[
-    str | None,
-    _model(metavar="NAME", help="The model to ask a server for.", show_default="its only one"),
-]
-TokenizerName = Annotated[
-    str | None,
-    _model(
-        metavar="NAME",
-        help="A tokenizer, by name or folder. With one, a served model continues partial answers.",
-        show_default="the model's own; a server has none",
-    ),
-]
-Revision = Annotated[str | None, _model(help="A branch, tag or commit of the model.")]
+Revision = Annotated[str | None, _model("A branch, tag or commit of the model.")]
 TrustRemoteCode = Annotated[
-    bool, _model("--trust-remote-code", help="Let the model run the code that comes with it.")
+    bool, _model("Let the model run the code that comes with it.", "--trust-remote-code")
 ]
-
-Variants = Annotated[int | None, _setting("variants", "How many variants, the original included.")]
-Seed = Annotated[int | None, _setting("seed", "Seeds the replacements and any sampling.")]
-Kinds = Annotated[
-    list[str] | None,
-    _setting(
-        "kinds",
-        f"Vary only found slots of these kinds: {', '.join(KINDS)}. Use commas, or repeat it.",
-        metavar="KIND",
-        show_default="all",
-    ),
-]
-Method = Annotated[
-    settings.Method | None,
-    _setting("method", "guided keeps the variants coherent; paper is Algorithm 1."),
-]
-Score = Annotated[
-    settings.Score | None,
-    _setting(
-        "score", "How the variants' predictions are compared.", show_default="jsd; paper: variance"
-    ),
-]
-Threshold = Annotated[
-    float | None,
-    _setting(
-        "threshold",
-        "The score above which a template word moves, or may be recalled. With --method paper, "
-        "the score above which a word is content.",
-        show_default="by method and score",
-    ),
-]
+Seed = Annotated[int | None, _setting("Seeds the replacements and any sampling.", _USUAL.seed)]
 Filler = Annotated[
     settings.Filler | None,
-    _setting("filler", "How a word is read when it opens with a token such as a bare space."),
+    _setting("How a word is read when it opens with a token such as a bare space.", _USUAL.filler),
 ]
 Fillers = Annotated[
     list[str] | None,
-    _setting("fillers", "A filler's text, for mask and skip. May be repeated.", metavar="TEXT"),
+    _setting("A filler's text, for mask and skip. May be repeated.", metavar="TEXT"),
 ]
 WordRule = Annotated[
-    settings.WordRule | None, _setting("word_rule", "How the answer is split into words.")
+    settings.WordRule | None, _setting("How the answer is split into words.", _USUAL.word_rule)
 ]
-MaxNewTokens = Annotated[
-    int | None, _setting("max_new_tokens", "The longest answer that the model may write.")
-]
-MaxWords = Annotated[int | None, _setting("max_words", "Analyse only the answer's first words.")]
-Temperature = Annotated[
-    float | None, _setting("temperature", "Sample the model's answer; 0 is greedy.")
-]
-Chat = Annotated[
-    bool | None,
-    _setting("chat", "Use the chat template.", "--chat/--no-chat", show_default="if there is one"),
-]
-ChatOptions = Annotated[
-    list[str] | None,
-    _setting(
-        "chat_options",
-        "A variable for the chat template, such as enable_thinking=false. May be repeated.",
-        "--chat-option",
-        metavar="NAME=VALUE",
-    ),
-]
-System = Annotated[str | None, _setting("system", "A system message. It is never varied.")]
-
+MaxWords = Annotated[int | None, _setting("Analyse only the answer's first words.")]
 Outputs = Annotated[
     list[Path] | None,
     typer.Option(
@@ -141,17 +71,32 @@ Outputs = Annotated[
     ),
 ]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress and no notes.")]
+Matrix = Annotated[
+    bool, typer.Option("--matrix", help="Also print a trace's levels, matrix and nested template.")
+]
 
 
 @dataclass(frozen=True)
 class ModelFlags:
-    model: Model = DEFAULT_MODEL
+    model: Annotated[
+        str, _model("A Hugging Face name, a folder, or a server's address.", metavar="NAME")
+    ] = DEFAULT_MODEL
     device: Device = None
     dtype: Dtype = None
     revision: Revision = None
     trust_remote_code: TrustRemoteCode = False
-    served_name: ServedName = None
-    tokenizer: TokenizerName = None
+    served_name: Annotated[
+        str | None,
+        _model("The model to ask a server for.", metavar="NAME", show_default="its only one"),
+    ] = None
+    tokenizer: Annotated[
+        str | None,
+        _model(
+            "A tokenizer, by name or folder. A served model needs one to be scored.",
+            metavar="NAME",
+            show_default="the model's own, or that of the served name",
+        ),
+    ] = None
 
     def request(self) -> ModelRequest:
         return ModelRequest(*astuple(self))
@@ -159,9 +104,18 @@ class ModelFlags:
 
 @dataclass(frozen=True)
 class DrawingFlags:
-    variants: Variants = None
+    variants: Annotated[
+        int | None, _setting("How many variants, the original included.", _USUAL.variants)
+    ] = None
     seed: Seed = None
-    kinds: Kinds = None
+    kinds: Annotated[
+        list[str] | None,
+        _setting(
+            f"Vary only found slots of these kinds: {', '.join(KINDS)}. Use commas, or repeat it.",
+            "all",
+            metavar="KIND",
+        ),
+    ] = None
 
 
 @dataclass(frozen=True)
@@ -172,24 +126,51 @@ class WordFlags:
 
 @dataclass(frozen=True)
 class ScoringFlags:
-    method: Method = None
-    score: Score = None
-    threshold: Threshold = None
+    method: Annotated[
+        settings.Method | None,
+        _setting("guided keeps the variants coherent; paper is Algorithm 1.", _USUAL.method),
+    ] = None
+    score: Annotated[
+        settings.Score | None,
+        _setting("How the variants' predictions are compared.", "jsd; paper: variance"),
+    ] = None
+    threshold: Annotated[
+        float | None,
+        _setting(
+            "The score above which a template word moves, or may be recalled. With --method "
+            "paper, the score above which a word is content.",
+            "by method and score",
+        ),
+    ] = None
     filler: Filler = None
     fillers: Fillers = None
 
 
 @dataclass(frozen=True)
 class ChatFlags:
-    chat: Chat = None
-    chat_options: ChatOptions = None
-    system: System = None
+    chat: Annotated[
+        bool | None, _setting("Use the chat template.", "if there is one", "--chat/--no-chat")
+    ] = None
+    chat_options: Annotated[
+        list[str] | None,
+        _setting(
+            "A variable for the chat template, such as enable_thinking=false. May be repeated.",
+            None,
+            "--chat-option",
+            metavar="NAME=VALUE",
+        ),
+    ] = None
+    system: Annotated[str | None, _setting("A system message. It is never varied.")] = None
 
 
 @dataclass(frozen=True)
 class WritingFlags:
-    max_new_tokens: MaxNewTokens = None
-    temperature: Temperature = None
+    max_new_tokens: Annotated[
+        int | None, _setting("The longest answer that the model may write.", _USUAL.max_new_tokens)
+    ] = None
+    temperature: Annotated[
+        float | None, _setting("Sample the model's answer; 0 is greedy.", _USUAL.temperature)
+    ] = None
 
 
 def given(*groups: object) -> dict[str, Any]:
@@ -214,6 +195,6 @@ def _chat_option(flag: str) -> tuple[str, Any]:
         return name, text
 
 
-def open_model(request: ModelRequest) -> "LoadedModel":
+def open_model(request: ModelRequest) -> Backend:
     """This may import torch, so check the input first."""
-    return cast("LoadedModel", request.open())
+    return request.open()

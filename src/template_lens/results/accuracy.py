@@ -19,9 +19,6 @@ class Tally:
     right: int = 0
     total: int = 0
 
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(self.right + other.right, self.total + other.total)
-
     @property
     def share(self) -> float | None:
         return self.right / self.total if self.total else None
@@ -38,9 +35,6 @@ class Accuracy:
 
     original: Tally = Tally()
     varied: Tally = Tally()
-
-    def __add__(self, other: "Accuracy") -> "Accuracy":
-        return Accuracy(self.original + other.original, self.varied + other.varied)
 
 
 def accuracy(words: Iterable[CarriedWord], role: Role | None = None) -> Accuracy:

@@ -37,7 +37,14 @@ _RESULT_CLASSES: dict[str, type[Result]] = {
 
 
 def load_result(path: StrPath) -> Result:
-    """Open a result that was saved as JSON, by this version or an earlier one."""
+    """Open a result that was saved as JSON, by this version or an earlier one.
+
+    Args:
+        path: The JSON file that `save` or a command wrote.
+
+    Returns:
+        The result, of the kind that was saved. It needs no model.
+    """
     return result_from_dict(read_json(path, _RESULT_CLASSES), str(path))
 
 

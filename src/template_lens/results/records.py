@@ -113,9 +113,6 @@ class CarriedWord(Word):
     misses: tuple[Miss | None, ...] | None = None
 
 
-ClassifiedWord = CarriedWord
-
-
 class Source(Record):
     word: int
     strength: float | None

@@ -21,7 +21,14 @@ if TYPE_CHECKING:
 
 
 def load_run(path: str | os.PathLike[str]) -> "Run":
-    """Open a run folder, finished or not, of this version or an earlier one. Nothing is written."""
+    """Open a run folder, finished or not, of this version or an earlier one. Nothing is written.
+
+    Args:
+        path: The folder that `run` wrote.
+
+    Returns:
+        The run, with its `results` and its `summary`.
+    """
     return Run(open_run(path))
 
 
@@ -37,6 +44,7 @@ class Run:
 
     @property
     def path(self) -> Path:
+        """The run's folder."""
         return self._folder.path
 
     @cached_property
@@ -50,7 +58,11 @@ class Run:
         return RunSummary(**dict(self._summary or summarise(self._folder)[0]))
 
     def to_frame(self) -> "pandas.DataFrame":
-        """The rows of every result's `to_frame`, after the columns of their problem."""
+        """The whole run as a pandas table. It needs the extra `frames`.
+
+        Returns:
+            The rows of every result's `to_frame`, after the columns of their problem.
+        """
         rows = (
             {
                 "problem": entry.name,
@@ -96,8 +108,14 @@ def _cell_number() -> int:
 
 
 class RunSummary(Summary):
+    """A run's summary. Its attributes are the keys of `summary.json`."""
+
     def to_dict(self) -> dict[str, Any]:
-        """What `summary.json` holds."""
+        """The summary as plain data.
+
+        Returns:
+            What `summary.json` holds.
+        """
         return self.model_dump(mode="json")
 
     def _repr_html_(self) -> str:

@@ -67,8 +67,8 @@ def load(setup: Setup, device: str | None) -> Backend:
     with progress.quiet():
         model = replace(setup.request, name=setup.location, device=device).open()
     # Results keep the name that the user typed.
-    vars(model)["info"] = model.info.model_copy(update={"name": setup.request.name})
-    return model
+    info = model.info.model_copy(update={"name": setup.request.name})
+    return replace(model, info=info)  # type: ignore[type-var]
 
 
 def device_for(asked: str | None, worker: int, gpus: int) -> str | None:

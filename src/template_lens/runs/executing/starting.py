@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from template_lens import progress
 from template_lens.errors import TemplateLensError
+from template_lens.models.names import DEFAULT_MODEL
 from template_lens.models.request import ModelRequest
 from template_lens.runs.executing.plan import Plan
 from template_lens.runs.executing.work import Job
@@ -24,7 +25,7 @@ class Starter(NamedTuple):
 def starter_for(model: object, plan: Plan, workers: int | None, scheduler: str | None) -> Starter:
     job = plan.job
     if not plan.needs_model:
-        if model is not None or scheduler is not None:
+        if model not in (None, ModelRequest(DEFAULT_MODEL)) or scheduler is not None:
             progress.note("This run reads the text alone, so it uses no model and no cluster.")
         return Starter(None, lambda: nullcontext(without_model(job, workers or 1)))
     if model is None:

@@ -6,7 +6,6 @@ results/<name>.json   one for each finished problem, never rewritten
 failures/<name>.json  one for each problem that failed
 """
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,8 +19,8 @@ from pydantic import ValidationError
 from template_lens import progress
 from template_lens.errors import TemplateLensError
 from template_lens.results.answers import Answers
-from template_lens.results.files import load_result
-from template_lens.results.kinds import FORMAT, AnswerResult
+from template_lens.results.files import load_result, read_json
+from template_lens.results.kinds import AnswerResult
 from template_lens.results.mending import with_checked_doubts
 from template_lens.results.settings import Settings
 from template_lens.runs.storing.records import Entry, Failure, Fault, Manifest, problem_seed
@@ -186,17 +185,11 @@ def _foreign_part(result: Finished, entry: Entry, made: Manifest) -> str | None:
 
 def _read(record: type[Saved], path: Path) -> Saved:
     try:
-        fields = json.loads(path.read_bytes())
-        if fields["format"] > FORMAT:
-            raise TemplateLensError(
-                f"{path} is in format {fields['format']}, and this version reads up to {FORMAT}. "
-                "Upgrade template-lens."
-            )
-        return record.model_validate(fields)
-    except OSError as error:
-        raise TemplateLensError(f"Cannot read {path}: {error.strerror}.") from None
-    except (ValueError, KeyError, TypeError, RecursionError):
+        return record.model_validate(read_json(path, [record.model_fields["kind"].default]))
+    except ValidationError:
         raise _damaged(path) from None
+    except TemplateLensError as error:
+        raise _damaged(path) if error.reason == "malformed file" else error from None
 
 
 @contextmanager
