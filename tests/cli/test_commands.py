@@ -15,8 +15,8 @@ import pytest
 from template_lens import Problem, TemplateLensError, load_result
 from template_lens.cli import options
 from template_lens.cli.classify import classify
-from template_lens.cli.flag_groups import spread_groups
 from template_lens.cli.main import main
+from template_lens.cli.options import spread_groups
 from template_lens.cli.output import deliver
 from template_lens.cli.problem_file import read_problem
 from template_lens.cli.problem_flags import parse_slots

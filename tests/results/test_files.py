@@ -5,7 +5,7 @@ import pytest
 
 from template_lens import TemplateLensError, load_result
 from template_lens.results import files
-from template_lens.results.answers import Answers
+from template_lens.results.kinds import Answers
 from tests.views.made_up import HOSTILE, classification, trace
 
 

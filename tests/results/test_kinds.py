@@ -1,4 +1,4 @@
-from template_lens.results.accuracy import Accuracy, Tally, accuracy
+from template_lens.results.findings import Accuracy, Tally, accuracy
 from tests.views.made_up import classification, trace
 
 

@@ -6,8 +6,7 @@ from fractions import Fraction
 import pytest
 
 from template_lens.cli.main import main
-from template_lens.results.answers import Answers
-from template_lens.results.kinds import Classification
+from template_lens.results.kinds import Answers, Classification
 from template_lens.results.records import ModelInfo
 from template_lens.results.settings import Settings
 from template_lens.runs.storing.folder import open_run

@@ -6,6 +6,7 @@ import pytest
 from template_lens.runs.reporting.summary import save_summary
 from template_lens.runs.storing.records import ReferenceInfo
 from template_lens.views.common.terminal import open_console
+from template_lens.views.runs import problem
 from template_lens.views.runs.summary import terminal
 from tests.runs.made_up_runs import added, labelled, model, run_folder, written
 
@@ -109,3 +110,15 @@ def test_a_run_with_no_result_still_has_a_report(tmp_path):
     summary = summarise(tmp_path, [("too long", {})])
     assert (summary["measures"], summary["templates"]) == ({}, None)
     assert "too long" in (tmp_path / "report.html").read_text()
+
+
+def test_a_page_that_cannot_be_drawn_costs_no_other(tmp_path, monkeypatch, capsys):
+    draw = problem.html
+    monkeypatch.setattr(
+        problem,
+        "html",
+        lambda result, *rest: 1 / 0 if "14" in result.prompt else draw(result, *rest),
+    )
+    assert summarise(tmp_path, [(added(14), {}), (added(15), {})])["finished"] == 2
+    assert [page.name for page in (tmp_path / "pages").iterdir()] == ["p2.html"]
+    assert "Line 1 has no page" in capsys.readouterr().err

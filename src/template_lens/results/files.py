@@ -13,9 +13,8 @@ from pydantic import ValidationError
 
 from template_lens.errors import TemplateLensError
 from template_lens.printable import one_line
-from template_lens.results.answers import Answers
 from template_lens.results.consistency import inconsistencies
-from template_lens.results.kinds import FORMAT, Classification, Result, Trace, Variation
+from template_lens.results.kinds import FORMAT, Answers, Classification, Result, Trace, Variation
 from template_lens.results.mending import mended
 from template_lens.results.probe import Probe
 from template_lens.results.stress import Stress

@@ -1,11 +1,13 @@
 """What a result's words add up to: how much is vouched for, and what the model did."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from template_lens.results.records import CarriedWord, Miss, Verdict
+from template_lens.text.carrying.decision import Role
 
+CHECKED_ROLES: tuple[Role, ...] = ("copied", "computed")
 ERRORS: tuple[Miss, ...] = ("stale", "wrong")
 
 
@@ -24,6 +26,44 @@ class MissAt(NamedTuple):
     word: int
     variant: int
     kind: Miss
+
+
+class Tally(NamedTuple):
+    right: int = 0
+    total: int = 0
+
+    @property
+    def share(self) -> float | None:
+        return self.right / self.total if self.total else None
+
+    def __str__(self) -> str:
+        if not self.total:
+            return "none checked"
+        return f"{self.right / self.total:.0%} ({self.right:,} of {self.total:,})"
+
+
+class Accuracy(NamedTuple):
+    """Variant 0 stands apart, because the model may have memorised it."""
+
+    original: Tally = Tally()
+    varied: Tally = Tally()
+
+
+def accuracy(words: Iterable[CarriedWord], role: Role | None = None) -> Accuracy:
+    """The tally over the checked fills of these words, or of those with this role.
+
+    A fill is checked if it comes from a slot, or from arithmetic on checked words, and is not in
+    doubt. It is right if greedy decoding gives it after the variant's own earlier words.
+    """
+    checks = [
+        word.right for word in words if word.right and not word.doubt and role in (None, word.role)
+    ]
+    return Accuracy(
+        original=Tally(sum(right[0] for right in checks), len(checks)),
+        varied=Tally(
+            sum(sum(right[1:]) for right in checks), sum(len(right) - 1 for right in checks)
+        ),
+    )
 
 
 def vouching(words: Sequence[CarriedWord]) -> Vouching:

@@ -1,4 +1,4 @@
-"""What `vary`, `classify` and `trace` return."""
+"""What every result has, and the results of `vary`, `classify`, `trace` and a run of answers."""
 
 import os
 from importlib import import_module
@@ -170,3 +170,21 @@ class Trace(Measured):
     false_arithmetic: tuple[int, ...]
     unused_slots: tuple[str, ...]
     checks: tuple[Check, ...] = ()
+
+
+class Answers(Result):
+    """An answer with no analysis. The run's summary grades it against the problem's solution."""
+
+    kind: Literal["answers"] = "answers"
+    slots: tuple[SlotValues, ...] = ()
+    variants: tuple[Variant, ...] = ()
+    words: tuple[Word, ...] = ()
+    usage: Usage = Usage(seconds=0, forward_passes=0, tokens=0)
+    # The exact text before the answer, which may open its thinking.
+    context: str = ""
+    answer_by: Literal["user", "model"]
+    # The model was still writing at `max_new_tokens`.
+    cut_off: bool = False
+
+    def __repr__(self) -> str:
+        return f"<Answers of {one_line(self.answer, 40)!r}>"

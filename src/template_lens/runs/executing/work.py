@@ -17,9 +17,8 @@ from template_lens.analysis.vary import vary_answer
 from template_lens.errors import RunStoppedError, TemplateLensError
 from template_lens.models.backend import Ability, Backend, require
 from template_lens.models.schedule import schedule_for
-from template_lens.results.answers import Answers
 from template_lens.results.files import to_json
-from template_lens.results.kinds import AnswerResult, Result
+from template_lens.results.kinds import AnswerResult, Answers, Result
 from template_lens.results.records import ModelInfo
 from template_lens.results.settings import Settings
 from template_lens.runs.storing.records import Analysis, Entry, Fault, problem_seed

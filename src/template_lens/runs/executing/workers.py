@@ -41,7 +41,7 @@ def with_model(model: Backend, job: Job) -> Workers:
 
     # These threads are daemons, so Ctrl-C does not wait for a slow reply.
     start = partial(thread(work.finish), model, job)
-    at_once = partial(_in_flight, start, getattr(model, "at_once", 1))
+    at_once = partial(_in_flight, start, model.at_once)
     return Workers(work.identify(model), in_turn if model.can("inspect") else at_once)
 
 

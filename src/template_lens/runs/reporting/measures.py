@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from typing import get_args
 
 from template_lens.results import findings
-from template_lens.results.accuracy import CHECKED_ROLES, accuracy
-from template_lens.results.answers import Answers
-from template_lens.results.kinds import AnswerResult
+from template_lens.results.findings import CHECKED_ROLES, accuracy
+from template_lens.results.kinds import AnswerResult, Answers
 from template_lens.results.records import CarriedWord, Miss
 from template_lens.results.stress import Stress, stress_rates
 from template_lens.results.thinking import answer_in, reply_start, thinking_and_reply

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import quote
@@ -35,9 +36,10 @@ def write_site(folder: RunFolder, summary: Summary, rows: Sequence[ProblemRow]) 
         for entry, row in zip(folder.entries(), rows, strict=True):
             listed = RunProblem(row, entry.prompt)
             if row.name in places and (result := folder.outcome(entry).result) is not None:
-                _write_page(folder, row, result, places[row.name])
-                link = f"{views.PAGES}/{page_name(row.name)}"
-                listed = listed._replace(link=link, first_miss=_first_miss(result))
+                with _costing_one_page(row):
+                    _write_page(folder, row, result, places[row.name])
+                    link = f"{views.PAGES}/{page_name(row.name)}"
+                    listed = listed._replace(link=link, first_miss=_first_miss(result))
             problems.append(listed)
             advance(1)
     write_atomically(folder.path / REPORT, views.html(summary, problems))
@@ -81,6 +83,17 @@ def make_folder(path: Path) -> None:
             "and run the same command again.",
             "unwritable output",
         ) from None
+
+
+@contextmanager
+def _costing_one_page(row: ProblemRow) -> Iterator[None]:
+    """A page that cannot be drawn is no reason to lose the report. A full disk still is."""
+    try:
+        yield
+    except (OSError, TemplateLensError):
+        raise
+    except Exception as error:
+        progress.warn(f"Line {row.line} has no page: {error!r}. Please report this.")
 
 
 def _write_page(

@@ -18,9 +18,8 @@ from pydantic import ValidationError
 
 from template_lens import progress
 from template_lens.errors import TemplateLensError
-from template_lens.results.answers import Answers
 from template_lens.results.files import load_result, read_json
-from template_lens.results.kinds import AnswerResult
+from template_lens.results.kinds import AnswerResult, Answers
 from template_lens.results.mending import with_checked_doubts
 from template_lens.results.settings import Settings
 from template_lens.runs.storing.records import Entry, Failure, Fault, Manifest, problem_seed
