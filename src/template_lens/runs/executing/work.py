@@ -25,8 +25,7 @@ from template_lens.runs.storing.records import Analysis, Entry, Fault, problem_s
 from template_lens.text.answer import Answer
 from template_lens.text.grading.grade import is_solved
 from template_lens.text.problem import Problem
-from template_lens.text.slots.slot import resolve_slots
-from template_lens.text.slots.tracing_limit import traceable_slots
+from template_lens.text.slots.slot import resolve_slots, traceable_slots
 
 _SAMPLED_WEIGHTS = 256
 # These are not the data's fault, so a resumed run tries them again.
