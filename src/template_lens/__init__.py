@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from template_lens.analysis.check.check import check
     from template_lens.analysis.classify.classify import classify
+    from template_lens.analysis.locate.locate import locate
     from template_lens.analysis.probe.probe import probe
     from template_lens.analysis.stress.stress import stress
     from template_lens.analysis.trace.trace import trace
@@ -33,6 +34,7 @@ _HOMES = {
     "load_model": "models.front",
     "load_result": "results.files",
     "load_run": "runs.saved",
+    "locate": "analysis.locate.locate",
     "probe": "analysis.probe.probe",
     "run": "runs.running",
     "stress": "analysis.stress.stress",
@@ -50,6 +52,7 @@ __all__ = [
     "load_model",
     "load_result",
     "load_run",
+    "locate",
     "probe",
     "run",
     "stress",

@@ -15,7 +15,8 @@ from template_lens.cli import theory
 from template_lens.cli.classify import classify
 from template_lens.cli.compare import compare
 from template_lens.cli.export import export
-from template_lens.cli.flag_groups import spread_groups
+from template_lens.cli.locate import locate
+from template_lens.cli.options import spread_groups
 from template_lens.cli.probe import probe
 from template_lens.cli.reproduce import reproduce
 from template_lens.cli.run import run
@@ -36,7 +37,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["--help", "-h"]},
 )
 
-for _command in (vary, classify, trace, stress, show, probe, reproduce, run, compare, export):
+_COMMANDS = (vary, classify, trace, stress, locate, show, probe, reproduce, run, compare, export)
+for _command in _COMMANDS:
     app.command()(spread_groups(_command))
 app.add_typer(theory.app, name="theory")
 

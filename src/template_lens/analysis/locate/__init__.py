@@ -1,0 +1,1 @@
+"""Where inside a model a word's content travels."""
