@@ -167,6 +167,7 @@ def test_a_server_that_refuses_to_echo_is_read_token_by_token(local):
     ("analysis", "options", "needs"),
     [
         ("probe", {}, "whole distributions"),
+        ("check", {}, "whole distributions"),
         ("classify", {"method": "paper"}, "whole distributions"),
         ("locate", {}, "the network itself"),
     ],
