@@ -3,8 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from template_lens.results.answers import Answers
-from template_lens.results.kinds import AnswerResult, Result, Trace
+from template_lens.results.kinds import AnswerResult, Answers, Result, Trace
 from template_lens.results.stress import Stress
 
 
@@ -70,7 +69,7 @@ def _in_links(trace: Trace) -> Iterator[str]:
         if not all(0 <= source.word < index for source in word.sources):
             yield f"a source of words[{index}] is not an earlier word"
         strengths = [*word.slot_strengths.values(), *(source.strength for source in word.sources)]
-        if not all(map(math.isfinite, strengths)):
+        if not all(math.isfinite(strength or 0) for strength in strengths):
             yield f"a strength of words[{index}] is not a number"
     if not all(0 <= index < len(trace.words) for index in trace.false_arithmetic):
         yield "false_arithmetic names a word that is not there"
