@@ -21,7 +21,7 @@ from template_lens.results import settings
 from template_lens.text.slots.kinds import KINDS
 
 DEFAULT_MODEL = names.DEFAULT_MODEL
-_USUAL = settings.Settings()
+_USUAL = settings.Settings.of()
 _JSON_SPELLING = {"true": "true", "false": "false", "none": "null"}
 
 

@@ -175,7 +175,8 @@ def _read_problems(plan: Plan, writer: Writer) -> Manifest:
         )
     if plan.answers is None and not answered[True]:
         progress.note("The data has no reasoning, so the model writes the answers.")
-    sources = [plan.reference, writer.folder if writer.resuming else None]
+    reference = plan.reference
+    sources = [reference, writer.folder if writer.resuming else None]
     return Manifest(
         analysis=plan.job.analysis,
         answers=plan.answers or ("given" if answered[True] else "generate"),
@@ -185,7 +186,7 @@ def _read_problems(plan: Plan, writer: Writer) -> Manifest:
         data=DataInfo(
             source=plan.source, columns=plan.columns, problems=answered.total(), limit=limit
         ),
-        reference=plan.reference and ReferenceInfo.of(plan.reference.path, plan.reference.manifest),
+        reference=ReferenceInfo.of(reference.path, reference.manifest) if reference else None,
         checked=all(folder.manifest.checked for folder in sources if folder),
     )
 

@@ -157,7 +157,7 @@ def flag(option: str) -> str:
 
 def _open_limit(saved: Mapping[str, Any]) -> dict[str, Any]:
     """A limit that was left open stays so, since stress raises that for a model that thinks."""
-    usual = ("max_new_tokens", Settings().max_new_tokens)
+    usual = ("max_new_tokens", Settings.of().max_new_tokens)
     return dict(item for item in saved.items() if item != usual)
 
 

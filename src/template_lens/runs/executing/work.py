@@ -91,7 +91,7 @@ def identify(model: Backend) -> Identity:
     if not model.can("inspect"):
         digest.update(f"{model.info.name} {model.can('continue')}".encode())
         return Identity(model.info, digest.hexdigest()[:16])
-    for weight in model.network.parameters():
+    for weight in model.network.parameters():  # type: ignore[attr-defined]
         if not weight.is_meta:  # offloaded to disk
             flat = weight.detach().flatten()
             # An odd stride does not keep to one column of a matrix.

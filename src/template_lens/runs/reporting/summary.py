@@ -95,7 +95,9 @@ class Summariser:
             self._collector.add(ratios)
         series = self._collector.series()
         excluded = Counter(row.reason for row in rows if row.reason is not None)
-        misses = {k: round(sum(series[k].parts)) for k in measures.MISS_KINDS if k in series}
+        misses: dict[str, int] = {
+            k: round(sum(series[k].parts)) for k in measures.MISS_KINDS if k in series
+        }
         scored = [row for row in rows if row.copied_fills is not None]
         unmeasured = {
             "followed": all(row.followed is None for row in scored),
@@ -113,7 +115,7 @@ class Summariser:
             unvaried=self._unvaried,
             not_graded=dict(self._not_graded.most_common()),
             doubts=dict(self._doubts.most_common()) if self._bands else None,
-            misses=dict(misses) or None,
+            misses=misses or None,
             measures={key: own.estimate() for key, own in series.items()},
             not_measured=tuple(key for key, is_so in unmeasured.items() if scored and is_so),
             pairing=self._families.pairing(),

@@ -157,7 +157,7 @@ def read_entries(path: Path) -> Iterator[Entry]:
 
 def _mended(made: Manifest) -> Manifest:
     """An earlier release lacks some settings, and names a model for answers that it only graded."""
-    update: dict[str, object] = {"settings": Settings().model_dump(mode="json") | made.settings}
+    update: dict[str, object] = {"settings": Settings.of().model_dump(mode="json") | made.settings}
     if (made.analysis, made.answers) == ("answers", "given"):
         update |= {"model": None, "weights": None}
     return made.model_copy(update=update)
