@@ -16,6 +16,7 @@ from template_lens.printable import one_line
 from template_lens.results.consistency import inconsistencies
 from template_lens.results.kinds import FORMAT, Answers, Classification, Result, Trace, Variation
 from template_lens.results.mending import mended
+from template_lens.results.location import Location
 from template_lens.results.probe import Probe
 from template_lens.results.stress import Stress
 from template_lens.text.encoding import decode
@@ -32,6 +33,7 @@ _RESULT_CLASSES: dict[str, type[Result]] = {
     "probe": Probe,
     "answers": Answers,
     "stress": Stress,
+    "location": Location,
 }
 
 
