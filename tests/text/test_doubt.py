@@ -4,11 +4,10 @@ import pytest
 
 import template_lens as tl
 from template_lens.text.carrying import reasons
-from template_lens.text.carrying.candidates import Candidate
+from template_lens.text.carrying.check import pass_on
 from template_lens.text.carrying.decision import Decision
-from template_lens.text.carrying.doubt import with_doubts
+from template_lens.text.carrying.filling import refill
 from template_lens.text.carrying.planting import replant
-from template_lens.text.carrying.proposals import Proposals, likeliest
 from template_lens.text.carrying.setup import set_up
 
 
@@ -96,25 +95,15 @@ def _set_up():
     return set_up(problem, "14 + 23 = 37, so 37.", variants=2, seed=0)
 
 
-@pytest.mark.parametrize(
-    ("choice", "reason"),
-    [
-        (Decision(("14", "14")), reasons.TWO_ORIGINS),
-        (Decision(("14", "99"), "model", "recalled"), reasons.BY_MODEL),
-    ],
-)
-def test_a_models_choice_settles_no_doubt(choice, reason):
+def test_what_a_model_wrote_is_in_doubt_with_all_that_follows():
     setup = _set_up()
-    proposals, decisions = Proposals(setup.outline, setup.values), [choice]
-    for candidates in setup.outline.candidates[1:]:
-        decisions.append(proposals.follow(Candidate(*candidates[0]), decisions))
-    found = [
-        (own.fills[0].strip(), own.doubt) for own in with_doubts(setup, decisions) if own.doubt
-    ]
-    assert found == [("14", reason), ("37", reason), ("37", reason)]
+    written = {0: Decision(("14", "99"), "model", "recalled")}
+    decisions = pass_on(refill(setup.outline, setup.decisions, setup.values, written))
+    found = [(own.fills[1].strip(), own.doubt, own.doubt_from) for own in decisions if own.doubt]
+    reason = reasons.BY_MODEL
+    assert found == [("99", reason, None), ("147", reason, 0), ("147", reason, 0)]
 
 
 def test_a_planted_value_is_carried_on():
     setup = _set_up()
-    decisions = likeliest(Proposals(setup.outline, setup.values))
-    assert "".join(replant(setup, decisions, 4, "41")) == "14 + 23 = 41, so 41."
+    assert "".join(replant(setup, setup.decisions, 4, "41")) == "14 + 23 = 41, so 41."

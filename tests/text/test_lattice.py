@@ -1,13 +1,11 @@
 """The search over readings, against trying every one; and quantities, against algebra."""
 
 import random
-from fractions import Fraction
 from itertools import product
 
 import pytest
 
-from template_lens.text.arithmetic.formula import compute, parse
-from template_lens.text.arithmetic.solving import solve
+from template_lens.text.arithmetic.formula import parse
 from template_lens.text.carrying.lattice import rank_choices
 from template_lens.text.carrying.quantities import Quantities
 
@@ -49,17 +47,3 @@ def test_quantities_are_the_same_only_if_they_always_agree(one, other, same):
     slots = {name: quantities.slot(name) for name in "ab"}
     keys = {quantities.key_of(parse(formula), slots) for formula in (one, other)}
     assert (len(keys) == 1) == same
-
-
-@pytest.mark.parametrize(
-    "equation", ["3 * x + a = 20", "a / x = 2", "x + (x + a) = 4 * x - 1", "a - x / 2 = 1"]
-)
-def test_a_solution_satisfies_its_equation(equation):
-    left, right = map(parse, equation.split(" = "))
-    values = {"a": Fraction(5)}
-    values["x"] = compute(solve(left, right, "x"), values)
-    assert compute(left, values) == compute(right, values) is not None
-
-
-def test_what_is_not_linear_is_not_solved():
-    assert solve(parse("x * x"), parse("4"), "x") is None

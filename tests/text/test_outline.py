@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from template_lens import Problem
+from template_lens.text.carrying.filling import fill_words
 from template_lens.text.carrying.outline import false_results, outline_answer
-from template_lens.text.carrying.proposals import Proposals, likeliest
 from template_lens.text.slots.slot import resolve_slots
 from template_lens.text.slots.values import draw_values
 
@@ -19,7 +19,7 @@ def variants(prompt, answer, slots=None, count=8, seed=0):
     found = resolve_slots(Problem(prompt, answer, slots))
     outline = outline_answer(prompt, found, answer)
     values = draw_values(prompt, found, outline, count, seed)
-    fills = [decision.fills for decision in likeliest(Proposals(outline, values))]
+    fills = [decision.fills for decision in fill_words(outline, values)]
     return values, ["".join(words) for words in zip(*fills, strict=True)]
 
 

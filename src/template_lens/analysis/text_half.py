@@ -89,6 +89,9 @@ def word_fields(decisions: Sequence[Decision]) -> list[dict[str, Any]]:
             "formula": None if decision.tree is None else render(decision.tree),
             "ambiguous": decision.ambiguous,
             "doubt": decision.doubt,
+            "doubt_from": decision.doubt_from,
+            "rivals": tuple(map(render, decision.rivals)),
+            "statement": decision.statement,
         }
         for decision, (start, end) in zip(decisions, spans, strict=True)
     ]

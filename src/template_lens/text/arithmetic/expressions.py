@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property, reduce
 from typing import cast
 
-from template_lens.text.arithmetic.formula import HUNDRED, ZERO, Operator, Tree
+from template_lens.text.arithmetic.formula import EULER, HUNDRED, LETTER, ONE, ZERO, Operator, Tree
 from template_lens.text.arithmetic.passage import word_name
 from template_lens.text.arithmetic.symbol import (
     ENDS_OPERAND,
+    FUNCTIONS,
     PREFIXES,
     SIGNS,
     STARTS_OPERAND,
@@ -15,9 +18,8 @@ from template_lens.text.arithmetic.symbol import (
 )
 
 _LONGEST = 250
-_DEEPEST = 30
+_DEEPEST = 40
 _MOST_CUTS = 6
-VARIABLE = "?"  # opens a variable's name in a tree
 
 
 @dataclass
@@ -41,7 +43,28 @@ class Expression:
         is_named = "break" in before and before[-1] != "break"
         return None if is_named or ("break" in after and "word" in after) else signs[0]
 
+    def follows(self, other: "Expression") -> bool:
+        """Whether its sign ties it to this one. In "x is the price, and the total = 5" it does not."""
+        words = sum(symbol.kind == "word" for symbol in self.gap)
+        if words and (other.has_letters or self.has_letters):
+            return bool(self.sign) and words <= 2 and bool(other.numbers and self.numbers)
+        return bool(self.sign)
+
+    @cached_property
+    def tree(self) -> Tree | None:
+        return parse_symbols(self.symbols)
+
+    @cached_property
+    def has_letters(self) -> bool:
+        """Or anything else that plain arithmetic lacks."""
+        is_point = isinstance(self.tree, tuple) and self.has(",") and "'point'" in repr(self.tree)
+        return is_point or self.has("variable", "function", "operation")
+
     @property
+    def numerals(self) -> list[Tree]:
+        return [_numeral(symbol) for symbol in self.symbols if symbol.kind == "number"]
+
+    @cached_property
     def numbers(self) -> list[int]:
         return [symbol.word for symbol in self.symbols if symbol.kind == "number"]
 
@@ -51,6 +74,8 @@ class Expression:
     def endings(self) -> Iterator[list[Symbol]]:
         """The whole, then what may be left if its opening is something else: "Day 2 - 5 + 3"."""
         yield self.symbols
+        if self.has("log", "ln", "root", *FUNCTIONS):
+            return
         if not self.has("unread", "variable"):
             yield from (self.symbols[start:] for start in self.loose[:_MOST_CUTS])
         for start in range(1, min(len(self.symbols), _MOST_CUTS)):
@@ -99,6 +124,29 @@ def _starts_anew(last: Symbol, symbol: Symbol, after_words: bool) -> bool:
     return after_words or (last.kind in ("number", "%", "scale") and symbol.kind == "number")
 
 
+def is_compound(symbols: Sequence[Symbol]) -> bool:
+    return sum(own.kind not in ("(", ")", "negative", "%", "scale") for own in symbols) > 1
+
+
+def without_modulus(chain: list[Expression]) -> tuple[list[Expression], Tree | None]:
+    """The sides of a congruence, and its modulus. In `17 mod 5 = 2` there is none."""
+    if len(chain) < 2 or not chain[-1].has("mod"):
+        return chain, None
+    if chain[0].has("mod") and not any(side.sign == "≡" for side in chain):
+        return chain, None
+    sides, modulus = [], None
+    for side in chain:
+        at = next((at for at, own in enumerate(side.symbols) if own.kind == "mod"), None)
+        sides.append(Expression(side.gap, side.symbols[:at]) if at else side)
+        modulus = parse_symbols(side.symbols[at + 1 :]) if at else modulus
+    return sides, modulus
+
+
+def _numeral(symbol: Symbol) -> Tree:
+    """One of the question has its value, and a name only if it is a slot."""
+    return word_name(symbol.word) if symbol.value is None else symbol.name or symbol.value
+
+
 def parse_symbols(symbols: Sequence[Symbol], *, literal: bool = False) -> Tree | None:
     """With `literal`, "20%" is 20 and "2 million" is 2."""
     if len(symbols) > _LONGEST:
@@ -122,17 +170,27 @@ class _Parser:
 
     def sum(self) -> Tree:
         tree = self._product()
-        while symbol := self._take("+", "-"):
-            tree = (_operator(symbol), tree, self._product())
+        while symbol := self._take("+", "-", "operation"):
+            if symbol.kind == "operation":
+                tree = ("call", LETTER + symbol.name, tree, self._product())
+            else:
+                tree = (_operator(symbol), tree, self._product())
         return tree
 
     def _product(self) -> Tree:
         tree = self._power()
-        while self.rest and self.rest[-1].kind in ("*", "/", "//", "mod", *STARTS_OPERAND):
+        while self.rest and self.rest[-1].kind in (
+            "*",
+            "/",
+            "//",
+            "mod",
+            "choose",
+            *STARTS_OPERAND,
+        ):
             if self._take("//"):
                 tree = ("floor", ("/", tree, self._power()))
                 continue
-            symbol = self._take("*", "/", "mod")
+            symbol = self._take("*", "/", "mod", "choose")
             tree = (_operator(symbol) if symbol else "*", tree, self._power())
         return tree
 
@@ -152,21 +210,53 @@ class _Parser:
 
     def _atom(self) -> Tree:
         if symbol := self._take("number"):
-            whole = word_name(symbol.word)
-            return ("+", whole, self._atom()) if self._take("mixed") else whole
+            whole = _numeral(symbol)
+            return ("+", whole, self._power()) if self._take("mixed") else whole
         if (symbol := self._take("constant")) and symbol.value is not None:
             return symbol.value
         if symbol := self._take("variable"):
-            return VARIABLE + symbol.name
+            return LETTER + symbol.name
         if self._take("negative", "-"):
             return ("-", ZERO, self._power())
-        if symbol := self._take(*PREFIXES):
-            return (_operator(symbol), self._atom())
-        if self._take("("):
-            tree = self.sum()
-            if self._take(")"):
-                return tree
+        if self.rest and self.rest[-1].kind == "(":
+            first, *rest = self._arguments()
+            return ("point", first, *rest) if rest else first
+        if not self.rest or self._depth > _DEEPEST:
+            raise ValueError
+        self._depth += 1
+        tree = self._applied(self.rest.pop())
+        self._depth -= 1
+        return tree
+
+    def _applied(self, symbol: Symbol) -> Tree:
+        match symbol.kind:
+            case kind if kind in PREFIXES:
+                return (_operator(symbol), self._atom())
+            case "root":
+                degree = self._atom()
+                return ("**", self._atom(), ("/", ONE, degree))
+            case "log" | "ln":
+                usual = EULER if symbol.kind == "ln" else Fraction(10)
+                base = self._atom() if self._take("base") else usual
+                is_bracketed = self.rest and self.rest[-1].kind == "("
+                return ("log", self._atom() if is_bracketed else self._power(), base)
+            case "function":
+                return ("call", LETTER + symbol.name, *self._arguments())
+            case "binom":
+                total, taken = self._arguments()
+                return ("choose", total, taken)
+            case kind if kind in FUNCTIONS:
+                first, second, *rest = self._arguments()
+                return reduce(lambda a, b: (_operator(symbol), a, b), (second, *rest), first)
         raise ValueError
+
+    def _arguments(self) -> list[Tree]:
+        trees = [self.sum()] if self._take("(") else []
+        while trees and self._take(","):
+            trees.append(self.sum())
+        if not trees or not self._take(")"):
+            raise ValueError
+        return trees
 
 
 def _operator(symbol: Symbol) -> Operator:

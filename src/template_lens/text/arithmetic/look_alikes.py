@@ -1,5 +1,7 @@
 """Telling operators and brackets from what only looks like them."""
 
+from itertools import pairwise
+
 from template_lens.text.arithmetic import latex
 from template_lens.text.arithmetic.passage import Passage
 from template_lens.text.arithmetic.symbol import (
@@ -9,11 +11,14 @@ from template_lens.text.arithmetic.symbol import (
     STARTS_OPERAND,
     Symbol,
 )
+from template_lens.text.english.word_lists import FUNCTION_WORDS
 
 _LOOK_AHEAD = 6
+_LONGEST = 200
+_USUAL_FUNCTIONS = "fghpqCFPT"
 
 
-def settle_operators(symbols: list[Symbol], passage: Passage) -> list[Symbol]:
+def settle_operators(symbols: list[Symbol], passage: Passage, maths: set[int]) -> list[Symbol]:
     """Tell operators from look-alikes: "8-inch", "miles/hour", "6 + x", "3 times a day"."""
     settled: list[Symbol] = []
     last = "break"  # the last kind that is not a word
@@ -21,7 +26,18 @@ def settle_operators(symbols: list[Symbol], passage: Passage) -> list[Symbol]:
         if symbol.kind in OPERATORS or (symbol.kind == "variable" and symbol.name in ("x", "X")):
             ahead = symbols[at + 1 : at + 1 + _LOOK_AHEAD] or [Symbol("break", symbol.word)]
             previous = settled[-1].kind if settled else "break"
-            symbol = symbol._replace(kind=_settle(symbol, last, previous, ahead, passage))
+            is_maths = symbol.word in maths and (
+                previous != "word" or settled[-1].word not in maths
+            )
+            if is_maths and symbol.kind in ("+", "-") and previous not in (*ENDS_OPERAND, "unread"):
+                if symbol.kind == "+":
+                    continue
+                kind = "negative"
+            elif is_maths and (symbol.kind != "variable" or not passage.is_spaced(symbol.word)):
+                kind = symbol.kind
+            else:
+                kind = _settle(symbol, last, previous, ahead, passage)
+            symbol = symbol._replace(kind=kind)
         settled.append(symbol)
         last = last if symbol.kind == "word" else symbol.kind
     return settled
@@ -45,7 +61,8 @@ def _settle(symbol: Symbol, last: str, previous: str, ahead: list[Symbol], passa
         return "word"
     if symbol.kind == "-" and following.kind in STARTS_OPERAND and previous not in ENDS_OPERAND:
         is_sign = hugs and (previous != "word" or passage.is_spaced(symbol.word))
-        if last not in ENDS_OPERAND and (is_sign or previous in SIGNS):
+        is_said = previous == "word" and passage.text(symbol.word - 1) in FUNCTION_WORDS
+        if (last not in ENDS_OPERAND or is_said) and (is_sign or previous in SIGNS):
             return "negative"
     if text.isalpha() and next_kind not in (*STARTS_OPERAND, "-"):
         return "word"
@@ -55,13 +72,52 @@ def _settle(symbol: Symbol, last: str, previous: str, ahead: list[Symbol], passa
     return "unread" if previous == "word" and symbol.kind != "-" and not text.isalpha() else "word"
 
 
-def without_verbal_brackets(symbols: list[Symbol]) -> list[Symbol]:
-    """In "5 (apples) + 3 (pears)" the brackets hold units, not arithmetic."""
-    opening = None
+def settle_brackets(symbols: list[Symbol]) -> list[Symbol]:
+    """Brackets may hold only words, as in "5 (apples)". A comma parts clauses unless in brackets."""
+    opened: list[list[int]] = []  # each open bracket, and then its commas
     for at, symbol in enumerate(symbols):
-        if symbol.kind == ")" and opening is not None:
-            symbols[opening] = symbols[opening]._replace(kind="word")
-            symbols[at] = symbol._replace(kind="word")
-        if symbol.kind != "word":
-            opening = at if symbol.kind == "(" else None
-    return symbols
+        if symbol.kind == "(":
+            opened.append([at])
+        elif symbol.kind == ",":
+            symbols[at] = symbol._replace(kind="break")
+            opened[-1:] = [[*own, at] for own in opened[-1:]]
+        elif symbol.kind == "break":
+            opened.clear()
+        elif symbol.kind == ")" and opened:
+            start, *commas = opened.pop()
+            kinds = (
+                {own.kind for own in symbols[start + 1 : at]}
+                if at - start < _LONGEST
+                else {"word", ""}
+            )
+            is_modulus = symbols[start + 1].kind == "mod"
+            if kinds <= {"word"} or is_modulus:
+                symbols[start], symbols[at] = (
+                    symbols[own]._replace(kind="" if is_modulus else "word") for own in (start, at)
+                )
+            for own in commas if kinds.isdisjoint(("word", *SIGNS)) else ():
+                symbols[own] = symbols[own]._replace(kind=",")
+    return [symbol for symbol in symbols if symbol.kind]
+
+
+def with_calls(*texts: list[Symbol]) -> list[list[Symbol]]:
+    """Tell the function of `f(x + 1)` from the factor of `n(n + 1)`, by all of a letter's uses."""
+    called, bare = set(), set()
+    for symbols in texts:
+        for at, symbol in enumerate(symbols):
+            if symbol.kind == "variable":
+                kinds = [own.kind for own in symbols[at + 1 : at + 7] if own.kind != "negative"]
+                if kinds[:1] != ["("]:
+                    bare.add(symbol.name)
+                elif kinds[2:3] in ([")"], [","], ["("]) or symbol.name in "fg":
+                    called.add(symbol.name)
+    functions = {name for name in called if name in _USUAL_FUNCTIONS or name not in bare}
+    return [
+        [
+            own._replace(kind="function")
+            if own.kind == "variable" and own.name in functions and after.kind == "("
+            else own
+            for own, after in pairwise([*symbols, Symbol("break", 0)])
+        ]
+        for symbols in texts
+    ]

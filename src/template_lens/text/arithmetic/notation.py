@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from template_lens.text.english.language import is_english
+from template_lens.text.english.maths import ABOUT_POINTS
 from template_lens.text.english.number_words import CURRENCY_WORDS
 from template_lens.text.english.sizes import COUNT_THEN_SIZE, UNIT_AFTER
 from template_lens.text.other_languages import language_of
@@ -23,6 +24,7 @@ class Notation(NamedTuple):
     indian: bool = False  # whether "12,34,567" is one number
     english: bool = True  # whether "ten" is a number
     language: str | None = None  # another whose number words are read
+    points: bool = False  # whether "(14,320)" is two numbers
 
 
 ENGLISH = Notation()
@@ -45,7 +47,7 @@ def digits_pattern(notation: Notation) -> str:
     """Matches one number in digits, from its first digit."""
     # Unless the problem is Indian, "10,20,300" is a list.
     pair = r"\d\d" if notation.indian else r"0\d"
-    forms = [
+    forms = [r"(?:(?<=\()|(?<=\(-))\d+(?=,\d+\))"] * notation.points + [
         _MIXED,
         rf"(?<!\d\.){_LEAD}(?:(?:\.\d{{3}})+{_COMMA}\d+|(?:\.\d{{3}}){{2,}})(?![.,]?\d)",
         rf"{_LEAD}(?:{_THOUSANDS_MARK}\d{{3}})+(?!\d){_ANY_PLACES}",
@@ -99,6 +101,7 @@ def notation_of(prompt: str, answer: str = "") -> Notation:
         indian=bool(_INDIAN.search(prompt)),
         english=is_english(prompt) or (bool(answer) and is_english(answer)),
         language=None if is_english(prompt) else language_of(prompt),
+        points=bool(ABOUT_POINTS.search(prompt)),
     )
 
 

@@ -8,11 +8,9 @@ from template_lens.text.arithmetic.passage import word_index, word_name
 from template_lens.text.carrying.candidates import LIKELY, SPELLINGS, Candidate, fill
 from template_lens.text.carrying.decision import Decision, Origin
 from template_lens.text.carrying.outline import Outline
+from template_lens.text.carrying.variants import Values
 from template_lens.text.carrying.weights import WEIGHTS
 from template_lens.text.words import leading_space
-
-# Each variant's value of each slot. The first variant is the original.
-Values = Sequence[Sequence[str]]
 
 
 def fill_words(outline: Outline, values: Values) -> list[Decision]:
@@ -22,8 +20,7 @@ def fill_words(outline: Outline, values: Values) -> list[Decision]:
         decision = filler.follow(best)
         close = (own for own in others if own.prior > best.prior - WEIGHTS.settled)
         if rivals := [own for own in close if filler.follow(own).fills != decision.fills]:
-            word = decision.fills[0].strip()
-            trees = tuple(own.tree or word for own in (best, *rivals))
+            trees = tuple(own.tree for own in (best, *rivals) if own.tree)
             decision = decision._replace(ambiguous=True, rivals=trees)
         filler.decisions.append(decision)
     return filler.decisions

@@ -6,17 +6,18 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from template_lens.text.arithmetic.equations import read_arithmetic
 from template_lens.text.arithmetic.notation import Notation
 from template_lens.text.arithmetic.numbers import find_numbers, number_in
 from template_lens.text.arithmetic.passage import Passage
 from template_lens.text.arithmetic.units import unit_of
 from template_lens.text.carrying.surroundings import Surroundings
 from template_lens.text.english.constants import worded_numbers
+from template_lens.text.english.tasks import DRAWING
 from template_lens.text.slots.slot import Slot
 from template_lens.text.words import split_words, word_spans
 
-_FORMULA = re.compile(r"[-+*/^=<>×÷·\\] ?[\d({]|\d[a-z]\b")
+# An exponent or an index gives no quantity.
+_SCRIPT = re.compile(r"[A-Za-z)][_^]\{?$")
 
 
 class Given(NamedTuple):
@@ -27,12 +28,13 @@ class Given(NamedTuple):
     seen: Surroundings
     scale: int
     unit: str | None
-    is_operand: bool  # of a formula that the question writes out
+    word: int
 
 
 def read_givens(
     prompt: str, slots: Sequence[Slot], notation: Notation
 ) -> tuple[Passage, list[Given]]:
+    prompt = _without_drawings(prompt, slots)
     numbers = find_numbers(prompt, notation)
     scales = {number.end: number.scale for number in numbers}
     places: dict[tuple[int, int], tuple[str | None, list[Fraction]]] = {
@@ -46,15 +48,22 @@ def read_givens(
         taken[start:end] = b"\1" * (end - start)
     worded = worded_numbers(prompt, english=notation.english)
     for start, end, values in (*worded, *((own.start, own.end, [own.value]) for own in numbers)):
-        if not any(taken[start:end]):
+        if not any(taken[start:end]) and not _SCRIPT.search(prompt, max(start - 3, 0), start):
             taken[start:end] = b"\1" * (end - start)
             places[start, end] = None, values
     passage = Passage(split_words(prompt, keep=places, notation=notation), notation)
-    operands = read_arithmetic(passage).operands if _FORMULA.search(prompt) else {}
     ends = [end for _, end in word_spans(passage.words)]
     givens = []
     for (start, end), (name, values) in sorted(places.items()):
         at = bisect_right(ends, start)
         seen, unit = Surroundings(passage, at), unit_of(passage, at)
-        givens.append(Given(name, values, seen, scales.get(end, 1), unit, at in operands))
+        givens.append(Given(name, values, seen, scales.get(end, 1), unit, at))
     return passage, givens
+
+
+def _without_drawings(prompt: str, slots: Sequence[Slot]) -> str:
+    """The prompt with blanks for its drawings, but for any slot that the user named in one."""
+    letters = list(DRAWING.sub(lambda drawing: " " * len(drawing[0]), prompt))
+    for start, end in (span for slot in slots for span in slot.spans + slot.respelled):
+        letters[start:end] = prompt[start:end]
+    return "".join(letters)

@@ -10,7 +10,6 @@ from fractions import Fraction
 from template_lens.text.arithmetic.equations import Relation
 from template_lens.text.arithmetic.formula import names
 from template_lens.text.arithmetic.passage import word_index
-from template_lens.text.arithmetic.units import is_in_name
 from template_lens.text.carrying.surroundings import Surroundings, is_label
 from template_lens.text.carrying.ways import written
 from template_lens.text.carrying.ways.constant import as_constant
@@ -21,6 +20,7 @@ from template_lens.text.carrying.weights import WEIGHTS
 from template_lens.text.english.answers import CONCLUDING
 
 _MOST_ECHOES = 3
+_MOST_RELATIONS = 3
 _ECHO_SENTENCES = 2
 
 
@@ -65,13 +65,16 @@ def _mention(scene: Scene, index: int) -> Mention:
     is_operand = index in arithmetic.operands
     seen = Surroundings(passage, index)
     mention = Mention(index, value, seen, is_operand)
-    mention.relations = [own for own in scene.relations[index] if max(own.words) == index][-1:]
+    mention.relations = scene.ending[index][-_MOST_RELATIONS:]
     mention.is_final = bool(CONCLUDING.search(passage.before(index, 6)))
-    if equation := scene.equations.get(index):
-        mention.ways = [Way(equation.tree, 0.0, "written")]
-    elif is_label(passage.words, index) or is_in_name(passage, index):
+    equation = scene.equations.get(index)
+    if index in arithmetic.fixed or (not equation and is_label(passage.words, index)):
         mention.is_fixed = True
         return mention
+    if equation:
+        tree = written.by_value(scene, equation.tree, index)
+        is_copy = isinstance(tree, str) and equation.true
+        mention.ways = [Way(tree, 0.0, "copied" if is_copy else "written", takes_any_constant=True)]
     else:
         mention.constant = as_constant(scene, index, seen)
         mention.ways = [*_ways(scene, mention)]
@@ -83,10 +86,8 @@ def _mention(scene: Scene, index: int) -> Mention:
 
 def _ways(scene: Scene, mention: Mention) -> Iterator[Way]:
     index = mention.index
-    restated = [*written.restated(scene, index)]
-    yield from restated
-    if restated and restated[0].basis == "copied":
-        return
+    if repeated := scene.arithmetic.repeats.get(index):
+        yield Way(repeated, WEIGHTS.stated, "written")
     spellings = [*respelled(scene, index, mention.seen)]
     yield from spellings
     yield from written.solved(scene, index)
@@ -94,7 +95,7 @@ def _ways(scene: Scene, mention: Mention) -> Iterator[Way]:
         yield from written.announced(scene, index)
         yield from written.rounded(scene, index)
     is_constant = mention.constant is not None and mention.constant[1] > WEIGHTS.usual_constant
-    is_explained = bool(restated or spellings) or is_constant or mention.value in scene.known
+    is_explained = bool(repeated or spellings) or is_constant or mention.value in scene.known
     if not (is_explained and (mention.is_operand or mention.value <= 1)):
         yield from guessed(scene, index, only_near=is_explained)
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from template_lens.text.arithmetic.equations import Arithmetic
+from template_lens.text.arithmetic.equations import Arithmetic, Relation
 from template_lens.text.arithmetic.formula import Tree, names, substitute
-from template_lens.text.arithmetic.passage import Passage, word_name
+from template_lens.text.arithmetic.passage import Passage, word_index, word_name
 from template_lens.text.carrying.candidates import CERTAIN, LIKELY, Candidate, constant
-from template_lens.text.carrying.givens import read_givens
+from template_lens.text.carrying.givens import Given
 from template_lens.text.carrying.lattice import Ranked
 from template_lens.text.carrying.mentions import Mention, find_mentions
 from template_lens.text.carrying.origins import Choice, Origin, choose_origins
@@ -17,7 +17,6 @@ from template_lens.text.carrying.surroundings import rarity_in
 from template_lens.text.carrying.ways.way import Basis, Scene
 from template_lens.text.carrying.weights import WEIGHTS
 from template_lens.text.english.constants import implied_constants
-from template_lens.text.slots.slot import Slot
 
 # The prior of the best reading's choice. The others fall behind it by their margins.
 _PRIORS: dict[Basis, float] = {
@@ -33,6 +32,7 @@ _PRIORS: dict[Basis, float] = {
 
 class Rival(NamedTuple):
     key: Key
+    tree: Tree | None
     is_local: bool  # False if it only follows from a rival of an earlier word
     is_followed: bool  # whether what follows from it is known
 
@@ -49,23 +49,29 @@ class Reading(NamedTuple):
 
 
 def read_numbers(
-    prompt: str,
-    slots: Sequence[Slot],
+    question: Passage,
+    givens: Sequence[Given],
     passage: Passage,
     arithmetic: Arithmetic,
     quantities: Quantities,
 ) -> dict[int, Reading]:
-    question, givens = read_givens(prompt, slots, passage.notation)
+    prompt = "".join(question.words)
     text = prompt + " " + "".join(passage.words)
     implied = implied_constants(text, english=passage.notation.english)
-    mentions = find_mentions(Scene(passage, arithmetic, givens, implied, prompt))
+    scene = Scene(passage, arithmetic, givens, implied, prompt)
+    mentions = find_mentions(scene)
     ranked = choose_origins(mentions, givens, implied, rarity_in(question), quantities)
     results: dict[Origin, str] = {}  # the word that last gave each result
     readings = {}
     for mention, choices in zip(mentions, ranked, strict=True):
         best = choices[0].choice
         rivals = [
-            Rival(own.choice.key, own.is_local, own.is_followed)
+            Rival(
+                own.choice.key,
+                _tree(own.choice, results) if own.is_local else None,
+                own.is_local,
+                own.is_followed,
+            )
             for own in choices
             if own.margin < WEIGHTS.settled
             and own.choice.key != best.key
@@ -78,10 +84,18 @@ def read_numbers(
         )
         if best.result is not None and not (best.is_unsure and best.result in results):
             results[best.result] = word_name(mention.index)
-    used = quantities.slots_of(*(own.key for own in readings.values() if own.basis == "written"))
-    if any(given.is_operand and given.name and given.name not in used for given in givens):
-        # The answer does something with the question's formula that was not followed.
-        arithmetic.unread.update(at for at, own in readings.items() if own.basis != "constant")
+    for index, tree in arithmetic.asked.items():
+        # Where the steps do not lead to the final value, the question's own maths does.
+        slots = {name: quantities.slot(name) for name in names(tree) if name[0] == "s"}
+        slots |= {name: readings[word_index(name)].key for name in names(tree) if name[0] == "w"}
+        key = quantities.derived(tree, slots, passage.values[word_name(index)])
+        if key != readings[index].key:
+            if steps := readings[index].candidates[0].tree:
+                words = tuple(word_index(name) for name in names(steps) if name[0] == "w")
+                claim = Relation(steps, word_name(index), "=", words)
+                arithmetic.tests += [claim] * claim.holds(scene.values)
+            best = Candidate(tree, CERTAIN, "computed") if slots else constant(CERTAIN)
+            readings[index] = Reading([best, constant()], key, "written", [], False, True)
     return readings
 
 
@@ -113,7 +127,7 @@ def _tree(choice: Choice, results: dict[Origin, str]) -> Tree | None:
     sources = iter(choice.sources)
 
     def replace(name: str) -> Tree:
-        return name if name[0] == "w" else name_of(next(sources)) or Fraction(name[1:])
+        return name if name[0] != "v" else name_of(next(sources)) or Fraction(name[1:])
 
     tree = substitute(choice.way.tree, replace)
     return tree if names(tree) else None

@@ -98,6 +98,7 @@ class _Scorer:
         self._origins: dict[str, list[Origin]] = defaultdict(list)
         self._results: dict[tuple[Key, str], Origin] = {}
         self._likenesses: dict[tuple[int, int], float] = {}
+        self._slots = {own.name: quantities.slot(own.name) for own in givens if own.name}
         self._bits = len(givens)
         for at, given in enumerate(givens):
             if last := max(self._last_step.get(value_name(value), 0) for value in given.values):
@@ -203,6 +204,8 @@ class _Scorer:
             if name[0] == "w":
                 word = words[word_index(name)]
                 parts[f"p{at}"], is_unsure = word.key, is_unsure or word.is_unsure
+            elif name[0] == "s":
+                parts[f"p{at}"] = self._quantities.slot(name)
             elif (origin := next(remaining)) is None:
                 parts[f"p{at}"] = self._quantities.constant(Fraction(name[1:]))
             else:
@@ -280,7 +283,7 @@ class _Scorer:
         if mention.twin is not None and not self._quantities.is_constant(own.key):
             score += WEIGHTS.squared * (words[mention.twin].key == own.key)
         for relation in mention.relations:
-            keys = {f"w{word.at}": word.key for word in (*words.values(), own)}
+            keys = {f"w{word.at}": word.key for word in (*words.values(), own)} | self._slots
             sides = {
                 self._quantities.key_of(side, keys) for side in (relation.left, relation.right)
             }

@@ -4,17 +4,21 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from itertools import islice
 
-from template_lens.text.arithmetic.equations import Equation, Relation, read_arithmetic
+from template_lens.text.arithmetic.equations import Arithmetic, Equation, Relation
+from template_lens.text.arithmetic.formula import names
 from template_lens.text.arithmetic.notation import ENGLISH, Notation, notation_of
 from template_lens.text.arithmetic.numbers import find_numbers, number_in
-from template_lens.text.arithmetic.passage import Passage
+from template_lens.text.arithmetic.passage import Passage, word_index
 from template_lens.text.carrying.candidates import Candidate, constant
+from template_lens.text.carrying.givens import read_givens
 from template_lens.text.carrying.number_candidates import Reading, read_numbers
 from template_lens.text.carrying.quantities import Quantities
 from template_lens.text.carrying.word_candidates import WordCandidates
 from template_lens.text.slots.slot import Slot
+from template_lens.text.statements.reading import read_statements
 from template_lens.text.words import split_words, word_spans
 
 _MOST_TRIALS = 3
@@ -27,18 +31,62 @@ class Outline:
     equations: list[Equation]
     candidates: list[list[Candidate]]  # for each word, likeliest first; one is the constant
     notation: Notation = ENGLISH
-    relations: list[Relation] = field(default_factory=list)
-    unread: set[int] = field(default_factory=set)  # numbers in arithmetic that was not understood
+    prompt: str = ""
+    slots: list[Slot] = field(default_factory=list)
+    arithmetic: Arithmetic = field(default_factory=Arithmetic)
     readings: dict[int, Reading] = field(default_factory=dict)  # of the words that are numbers
     quantities: Quantities = field(default_factory=Quantities)
+
+    @property
+    def relations(self) -> list[Relation]:
+        return self.arithmetic.relations
+
+    @cached_property
+    def final(self) -> list[int]:
+        """The numerals of the value on which the answer ends."""
+        marked = [at for at, reading in self.readings.items() if reading.is_final]
+        return self.arithmetic.final or marked[-1:]
+
+    @cached_property
+    def used(self) -> frozenset[str]:
+        """The slots from which a result is computed, or that a statement is about."""
+        worked = ("written", "implied", "guessed")
+        keys = [
+            own.key
+            for at, own in self.readings.items()
+            if own.basis in worked or at in self.arithmetic.final
+        ]
+        return self.quantities.slots_of(*keys) | self._behind(self.relations)
+
+    @cached_property
+    def unused(self) -> list[str]:
+        """The number slots that neither enter the final value nor are compared with anything."""
+        final = self.quantities.slots_of(*(self.readings[at].key for at in self.final))
+        compared = self._behind([own for own in self.relations if own.sign != "="])
+        # An answer that marks no value as the final one may have several.
+        used = final | compared if self.arithmetic.final else self.used
+        numbers = (
+            at
+            for at, own in enumerate(self.slots)
+            if number_in(own.text, self.notation) is not None
+        )
+        return [f"s{at}" for at in numbers if f"s{at}" not in used]
+
+    def _behind(self, relations: list[Relation]) -> frozenset[str]:
+        used = {name for own in relations for name in names(("-", own.left, own.right))}
+        keys = (self.readings[word_index(name)].key for name in used if name[0] == "w")
+        return self.quantities.slots_of(*keys) | {name for name in used if name[0] == "s"}
 
 
 def outline_answer(prompt: str, slots: Sequence[Slot], answer: str) -> Outline:
     notation = notation_of(prompt, answer)
     words = answer_words(answer, slots, notation=notation)
     passage, quantities = Passage(words, notation), Quantities(_given_values(slots, notation))
-    arithmetic = read_arithmetic(passage)
-    readings = read_numbers(prompt, slots, passage, arithmetic, quantities)
+    question, givens = read_givens(prompt, slots, notation)
+    named = {own.word: own.name for own in givens if own.name}
+    values = {own.name: own.values[0] for own in givens if own.name}
+    arithmetic = read_statements(question, named, passage, values)
+    readings = read_numbers(question, givens, passage, arithmetic, quantities)
     of_words = WordCandidates(prompt, slots, words)
     candidates = []
     for index, word in enumerate(words):
@@ -54,8 +102,9 @@ def outline_answer(prompt: str, slots: Sequence[Slot], answer: str) -> Outline:
         arithmetic.equations,
         candidates,
         notation,
-        arithmetic.relations,
-        arithmetic.unread,
+        prompt,
+        list(slots),
+        arithmetic,
         readings,
         quantities,
     )

@@ -52,6 +52,9 @@ class Quantities:
     def is_constant(self, key: Key) -> bool:
         return key in self._constants
 
+    def is_given(self, key: Key) -> bool:
+        return key in self._constants or key in self._slots
+
     def slot(self, name: str) -> Key:
         key = _arbitrary(name)
         self._slots[key], self._behind[key] = name, frozenset([name])
@@ -85,6 +88,9 @@ class Quantities:
                 return a * _inverse(b) % _PRIME
             case "**", int(a), int(b) if b <= _LARGEST_POWER:
                 return pow(a, b, _PRIME)
+            case "choose", int(a), int(b):
+                above, *below = (_arbitrary("factorial", own % _PRIME) for own in (a, b, a - b))
+                return above * _inverse(below[0] * below[1] % _PRIME) % _PRIME
             case "numerator", int(a):  # so that over its denominator it is the fraction again
                 return a * _arbitrary("denominator", a) % _PRIME
         return _arbitrary(tree[0], *keys)

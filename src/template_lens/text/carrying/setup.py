@@ -1,18 +1,24 @@
-"""One problem, ready to be carried: its slots, their values, and its answer's candidates."""
+"""One problem, carried through its answer: its slots, their values, and each word's fills."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from template_lens.text.arithmetic.notation import notation_of
+from template_lens.text.carrying import reasons
+from template_lens.text.carrying.check import check
 from template_lens.text.carrying.decision import Decision
-from template_lens.text.carrying.doubt import with_doubts
-from template_lens.text.carrying.filling import Values, fill_words
-from template_lens.text.carrying.holding import confusable_slots, shaping_slots
+from template_lens.text.carrying.filling import fill_words
 from template_lens.text.carrying.outline import Outline, answer_words, outline_answer
+from template_lens.text.carrying.redrawing import redraw
+from template_lens.text.carrying.variants import Values
 from template_lens.text.problem import Problem
+from template_lens.text.slots.holding import slots_to_hold
 from template_lens.text.slots.kinds import Kind
+from template_lens.text.slots.posing import pose, stem
 from template_lens.text.slots.slot import Slot, fill_prompt, resolve_slots
 from template_lens.text.slots.values import draw_values
+
+_MOST_HOLDS = 2
 
 
 @dataclass(frozen=True)
@@ -23,9 +29,12 @@ class Setup:
     outline: Outline
     values: list[tuple[str, ...]]  # each variant's value of each slot
     notes: tuple[str, ...]
+    prompts: list[str] = field(default_factory=list)  # each variant's question
     decisions: list[Decision] = field(default_factory=list)  # each word's fills and doubt
 
     def prompt(self, values: Sequence[str]) -> str:
+        if tuple(values) in self.values:
+            return self.prompts[self.values.index(tuple(values))]
         return fill_prompt(self.problem.prompt, self.slots, values)
 
 
@@ -39,52 +48,84 @@ def set_up(
     word_rule: str = "default",
     max_words: int | None = None,
 ) -> Setup:
-    """Found slots are held fixed where that leaves no word in doubt. Named ones never are."""
+    """A found slot is held fixed where varying it would leave doubt. A named one never is."""
     slots = resolve_slots(problem, kinds)
-    words = (
-        answer_words(answer, slots, word_rule, notation_of(problem.prompt, answer))
-        if max_words
-        else [answer]
-    )
-    text = "".join(words[:max_words])
+    if max_words:
+        words = answer_words(answer, slots, word_rule, notation_of(problem.prompt, answer))
+        answer = "".join(words[:max_words])
+    question = stem(problem.prompt)
+    outline = outline_answer(question, slots, answer)
+    if problem.slots is not None:
+        return _drawn(problem, outline, {}, variants, seed)
 
-    def drawn(slots: list[Slot], outline: Outline, notes: Sequence[str]) -> Setup:
-        values = draw_values(problem.prompt, slots, outline, variants, seed)
-        notes = (*notes, *_unvaried_notes(slots, values))
-        return with_values(Setup(problem, text, slots, outline, [], notes), values)
+    def without(held: dict[Slot, str]) -> Outline:
+        return outline_answer(question, [own for own in slots if own not in held], answer)
 
-    outline = outline_answer(problem.prompt, slots, text)
-    held = _slots_to_hold(slots, outline) if problem.slots is None else {}
-    rest = [slot for slot in slots if slot not in held]
-    if held and any(slot.kind == "number" for slot in rest):
-        notes = [
-            f"{slot.id} was held fixed: {why}. Name it as a slot to vary it."
-            for slot, why in held.items()
-        ]
-        setup = drawn(rest, outline_answer(problem.prompt, rest, text), notes)
-        if not any(decision.doubt for decision in setup.decisions):
-            return setup
-    return drawn(slots, outline, ())
+    held = slots_to_hold(problem.prompt, slots, outline, outline.used)
+    outline = without(held) if held else outline
+    best = setup = _drawn(problem, outline, held, variants, seed)
+    for _ in range(_MOST_HOLDS):
+        more = _slots_in_doubt(setup)
+        if not more or not any(own.kind == "number" for own in setup.slots if own not in more):
+            break
+        held |= more
+        setup = _drawn(problem, without(held), held, variants, seed)
+        best = max(best, setup, key=_soundness)
+    return best
 
 
 def with_values(setup: Setup, values: Values) -> Setup:
     """The same problem, filled and checked under other values of its slots."""
-    setup = replace(setup, values=[*map(tuple, values)])
-    return replace(setup, decisions=with_doubts(setup, fill_words(setup.outline, values)))
+    return _carried(setup.problem, setup.outline, values, setup.notes)
 
 
-def _slots_to_hold(slots: Sequence[Slot], outline: Outline) -> dict[Slot, str]:
-    shaping = "the answer computes nothing from it, so it may set the answer's steps"
-    confusable = "the text does not show which numbers of the answer follow from it"
-    return dict.fromkeys(shaping_slots(slots, outline), shaping) | dict.fromkeys(
-        confusable_slots(slots, outline), confusable
-    )
-
-
-def _unvaried_notes(slots: Sequence[Slot], drawn: Sequence[Sequence[str]]) -> list[str]:
-    return [
-        f"{slot.id} was not varied: no other number of its shape was found that keeps the "
-        "answer's arithmetic whole and positive. Give it replacements of your own."
-        for slot, values in zip(slots, zip(*drawn, strict=True), strict=True)
-        if len(set(values)) == 1
+def _drawn(
+    problem: Problem, outline: Outline, held: dict[Slot, str], variants: int, seed: int
+) -> Setup:
+    values = draw_values(problem.prompt, outline.slots, outline, variants, seed)
+    setup = _carried(problem, outline, values)
+    if (redrawn := redraw(outline, values, setup.decisions, seed)) != values:
+        setup = _carried(problem, outline, redrawn)
+    notes = [
+        f"{slot.id} was held fixed: {why}. Name it as a slot to vary it."
+        for slot, why in held.items()
     ]
+    notes += [
+        f"{slot.id} was not varied: no other number of its shape was found that keeps the "
+        "answer's steps true, whole and positive. Give it replacements of your own."
+        for slot, column in zip(outline.slots, zip(*setup.values, strict=True), strict=True)
+        if len(set(column)) == 1
+    ]
+    return replace(setup, notes=tuple(notes))
+
+
+def _carried(
+    problem: Problem, outline: Outline, values: Values, notes: tuple[str, ...] = ()
+) -> Setup:
+    decisions = fill_words(outline, values)
+    fills = [decision.fills for decision in decisions]
+    prompts, fault = pose(problem.prompt, outline.slots, values, outline, fills, outline.used)
+    decisions = check(outline, values, decisions, ill_posed=fault)
+    text, rows = "".join(outline.words), [*map(tuple, values)]
+    return Setup(problem, text, outline.slots, outline, rows, notes, prompts, decisions)
+
+
+def _slots_in_doubt(setup: Setup) -> dict[Slot, str]:
+    """The slots that cause a doubt by varying."""
+    outline, whys = setup.outline, {}
+    for index, reading in outline.readings.items():
+        decision = setup.decisions[index]
+        if decision.doubt == reasons.UNUSED:
+            whys |= dict.fromkeys(outline.unused, "the final value is not computed from it")
+        elif decision.doubt == reasons.TWO_ORIGINS and decision.doubt_from is None:
+            keys = (reading.key, *(rival.key for rival in reading.rivals if rival.is_local))
+            why = "the text does not show which numbers of the answer follow from it"
+            whys |= dict.fromkeys(outline.quantities.slots_of(*keys), why)
+    return {slot: whys[f"s{at}"] for at, slot in enumerate(setup.slots) if f"s{at}" in whys}
+
+
+def _soundness(setup: Setup) -> tuple[bool, bool]:
+    """Whether no word is in doubt, and whether the final value varies and is vouched for."""
+    final = [setup.decisions[at] for at in setup.outline.final]
+    is_final = any(own.origin for own in final) and not any(own.doubt for own in final)
+    return not any(own.doubt for own in setup.decisions), is_final

@@ -24,6 +24,11 @@ _UNIT = re.compile(r"(?:[ -]|\\[, ]|\\text\{)*([^\W\d_]+)(?:[ /-]([^\W\d_]+))?")
 _FRACTION_BEFORE = re.compile(r"(?<![\d.])(\d{1,6})(?:/|\}\{)$")
 _FRACTION_AFTER = re.compile(r"(?:/|\}\{)(\d{1,6})(?!\.?\d)")
 _PERCENT_NEAR = re.compile(r"100|%|[.,]01")
+_HEADING = re.compile(r"\n[ #*-]*\w+ \d\d?:(?!\d)")
+# What stands before the tag of an equation, "(1)".
+_TAGGED = re.compile(
+    r"(?i)(?:quad|equations?(?: \(\d\) and)?|from(?: \(\d\) and)?|into|\.\.\.|---|text\{ ?)\\?$"
+)
 _STEM = 5
 _USUAL_RARITY = 0.7
 # A word this far from a number says half as much about it as its neighbour does.
@@ -152,10 +157,20 @@ def is_label(words: Sequence[str], index: int) -> bool:
     text = words[index].strip()
     if not (text.isdigit() and len(text) <= 2):
         return False
-    earlier, before = (
-        words[at].strip().lower() if at >= 0 else "" for at in (index - 2, index - 1)
+    earlier, before, after = (
+        words[at].strip() if 0 <= at < len(words) else ""
+        for at in (index - 2, index - 1, index + 1)
     )
-    if before in LABELLED and earlier != "#":
+    if before.lower().removesuffix("s") in LABELLED and earlier != "#":
+        return True
+    if _HEADING.search(
+        "".join(("\n", *words[: index + 3]) if index < 6 else words[index - 6 : index + 3])
+    ):
+        if before.istitle() and after == ":":
+            return True
+    if (before, after) == ("(", ")") and _TAGGED.search(
+        "".join(words[max(index - 9, 0) : index - 1])
+    ):
         return True
     start = index
     while not opens_sentence(words, start):

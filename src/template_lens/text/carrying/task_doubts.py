@@ -1,43 +1,33 @@
 """Doubts that come from the kind of task: one that turns on order or meaning, or is code."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import combinations, pairwise
-from typing import TYPE_CHECKING
 
 from template_lens.text.arithmetic.numbers import find_numbers, number_in
 from template_lens.text.arithmetic.passage import opens_sentence
 from template_lens.text.carrying import reasons
-from template_lens.text.carrying.decision import Decision
+from template_lens.text.carrying.variants import Variants
 from template_lens.text.english import tasks as english
 from template_lens.text.english.constants import sets_a_constant, worded_numbers
 from template_lens.text.english.word_lists import ANATOMY, FUNCTION_WORDS
 from template_lens.text.slots.kinds import Kind
-from template_lens.text.slots.slot import Slot
 from template_lens.text.words import split_words, word_spans
-
-if TYPE_CHECKING:
-    from template_lens.text.carrying.setup import Setup
 
 _MOST_COMPARED = 8
 
 
-def varied_slots(setup: "Setup") -> list[Slot]:
-    columns = zip(setup.slots, zip(*setup.values, strict=True), strict=True)
-    return [slot for slot, values in columns if len(set(values)) > 1]
-
-
-def task_doubts(setup: "Setup", decisions: Sequence[Decision]) -> dict[int, str]:
-    prompt, answer = setup.problem.prompt, _Answer(setup, decisions)
-    kinds = {slot.kind for slot in varied_slots(setup)}
+def task_doubts(variants: Variants) -> dict[int, str]:
+    prompt, answer = variants.outline.prompt, _Answer(variants)
+    kinds = {slot.kind for slot in variants.varied_slots}
     if not kinds:
         return {}
-    if english.CODE.search(prompt):
+    if english.CODE.search(english.DRAWING.sub("", prompt)):
         return dict.fromkeys([*answer.content, *answer.numbers, *answer.new_words()], reasons.CODE)
     if english.ABOUT_ORDER.search(prompt):
         return dict.fromkeys([*answer.content, *answer.numbers], reasons.ORDER)
-    doubts = dict.fromkeys(_on_meaning(setup, kinds, answer), reasons.MEANING)
-    doubts |= {at: reasons.UNKNOWN for at in _slots_in_words(setup) if at not in answer.content}
+    doubts = dict.fromkeys(_on_meaning(variants, kinds, answer), reasons.MEANING)
+    doubts |= {at: reasons.UNKNOWN for at in _slots_in_words(variants) if at not in answer.content}
     question = prompt.strip()[:-1].rpartition(". ")[2].strip()
     if answer.is_worked and english.ABOUT_A_CHOICE.search(question) and answer.is_reordered():
         doubts |= dict.fromkeys(answer.conclusion(), reasons.ORDER)
@@ -46,12 +36,12 @@ def task_doubts(setup: "Setup", decisions: Sequence[Decision]) -> dict[int, str]
     return doubts
 
 
-def _on_meaning(setup: "Setup", kinds: set[Kind], answer: "_Answer") -> list[int]:
-    prompt, outline = setup.problem.prompt, setup.outline
+def _on_meaning(variants: Variants, kinds: set[Kind], answer: "_Answer") -> list[int]:
+    prompt, outline = variants.outline.prompt, variants.outline
     if "number" in kinds and english.ABOUT_DIVISORS.search(prompt):
         return [*answer.numbers, *answer.verdicts()]
     found = []
-    texts = (slot.text for slot in varied_slots(setup) if slot.kind in ("noun", "word"))
+    texts = (slot.text for slot in variants.varied_slots if slot.kind in ("noun", "word"))
     if any(map(sets_a_constant, texts)) or (
         "noun" in kinds and not ANATOMY.isdisjoint(answer.asked)
     ):
@@ -77,13 +67,13 @@ def _on_meaning(setup: "Setup", kinds: set[Kind], answer: "_Answer") -> list[int
     return found if answer.is_worked or "number" not in kinds else found + answer.verdicts()
 
 
-def _slots_in_words(setup: "Setup") -> Iterator[int]:
+def _slots_in_words(variants: Variants) -> Iterator[int]:
     """Words such as "half" that the question lacks, and that may stand for its 50% or its 1/2."""
-    prompt, notation = setup.problem.prompt, setup.outline.notation
+    prompt, notation = variants.outline.prompt, variants.outline.notation
     asked = {own[0] for *_, own in worded_numbers(prompt)}
-    values = {number_in(slot.text, notation) for slot in varied_slots(setup)}
-    ends = [end for _, end in word_spans(setup.outline.words)]
-    for _, end, meanings in worded_numbers(setup.text):
+    values = {number_in(slot.text, notation) for slot in variants.varied_slots}
+    ends = [end for _, end in word_spans(variants.outline.words)]
+    for _, end, meanings in worded_numbers("".join(variants.outline.words)):
         share = meanings[-1]
         as_percent = share < 1 and share * 100 in values and "%" in prompt
         index = bisect_left(ends, end)
@@ -92,16 +82,16 @@ def _slots_in_words(setup: "Setup") -> Iterator[int]:
 
 
 class _Answer:
-    def __init__(self, setup: "Setup", decisions: Sequence[Decision]) -> None:
-        self._outline, self._decisions = setup.outline, decisions
-        self.asked = set(map(str.strip, split_words(setup.problem.prompt.lower())))
-        self.content = dict.fromkeys(at for at, own in enumerate(decisions) if own.origin)
-        readings = setup.outline.readings.items()
+    def __init__(self, variants: Variants) -> None:
+        self._outline, self._decisions = variants.outline, variants.decisions
+        self.asked = set(map(str.strip, split_words(variants.outline.prompt.lower())))
+        self.content = dict.fromkeys(at for at, own in enumerate(variants.decisions) if own.origin)
+        readings = variants.outline.readings.items()
         self.numbers = [
             at for at, reading in readings if reading.basis not in ("constant", "usual")
         ]
-        self.is_worked = bool(setup.outline.equations) or any(
-            own.role == "computed" for own in decisions
+        self.is_worked = bool(variants.outline.equations) or any(
+            own.role == "computed" for own in variants.decisions
         )
 
     def new_words(self) -> list[int]:

@@ -41,16 +41,14 @@ SIGN_WORDS = {
     for word in words.split()
 }
 FUNCTIONS = ("abs", "floor", "ceil")
-UNREAD_FUNCTIONS = ("log", "ln", "lg", "exp", "sin", "cos", "tan", "choose", "xor", "root")
-COMPARISONS = {
-    "<": re.compile(r"\bis (?:less|smaller|lower|fewer) than\W*$"),
-    ">": re.compile(r"\bis (?:more|greater|larger|higher|bigger) than\W*$"),
-}
+UNREAD_FUNCTIONS = ("lg", "exp", "sin", "cos", "tan", "xor", "root")
+# These are words even where they are set as maths.
+IN_MATHS = ("and", "or", "of", "if", "is", "to", "for", "the")
 ROOTS = {("square", "root"): "sqrt", ("cube", "root"): "cbrt"}
 MULTIPLIERS = {"half": Fraction(1, 2), "twice": Fraction(2), "double": Fraction(2)}
 # After a share, it multiplies: "20% of 50".
 OF = "of"
-CONCLUDING = re.compile(r"(?:boxed\W*|####\W*|[Aa]nswer(?: is)?\W*)$")
+CONCLUDING = re.compile(r"(?:boxed|####|[Aa]nswer(?: is)?)(?:\W|\\\w+)*$")
 # Between a result and the equation that then gives it.
 REASONS = ("because", "since")
 

@@ -24,6 +24,7 @@ ABOUT_DIVISORS = re.compile(
     r"|perfect (?:square|cube)s?|binary|base \d|leap year)\b",
     re.IGNORECASE,
 )
+DRAWING = re.compile(r"\[asy\].*?(?:\[/asy\]|$)", re.DOTALL)
 CODE = re.compile(
     r"```|^\s*(?:def \w+\(|for \w+ in .*:$|for ?\(.*;|while .*[:{]$"
     r"|(?:var|let|const|int) \w+ ?=.*;)|\b(?:print|println|printf|console\.log|range|len)\(",

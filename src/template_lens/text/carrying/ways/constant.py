@@ -29,11 +29,17 @@ def as_constant(scene: Scene, index: int, seen: Surroundings) -> tuple[Basis, fl
     )
     is_half = seen.fraction is not None and seen.fraction[1] * 2 == 1 and value <= 2
     is_stated = is_conversion or is_ordinal or (is_half and not scene.varies_a_half)
-    if is_stated or value in _NAMED or (value == 100 and _makes_percent(scene, index, seen)):
+    is_exponent = is_operand and before.rstrip("{( ").endswith(("^", "**", "sqrt["))
+    is_stated = is_stated or (is_exponent and (value == 2 or before.endswith("[")))
+    if (
+        is_stated
+        or index in scene.arithmetic.general
+        or value in _NAMED
+        or (value == 100 and _makes_percent(scene, index, seen))
+    ):
         return "constant", WEIGHTS.stated
-    is_exponent = is_operand and before.rstrip("{( ").endswith(("^", "**"))
     is_restated = text.isalpha() and passage.text(index - 1) in RESTATING
-    if value in scene.implied or (is_exponent and value in (2, 3)) or is_restated or is_half:
+    if value in scene.implied or (is_exponent and value == 3) or is_restated or is_half:
         return "constant", WEIGHTS.implied_constant
     has_unit = passage.text(index + 1).isalpha() and "\n" not in passage.after(index, 1)
     if value in (0, 1) and (is_operand or has_unit or text.isalpha()):

@@ -60,10 +60,17 @@ class Scene:
         self.question = question.lower()
         self.numbers = list(map(word_index, passage.values))
         self.equations = {equation.result: equation for equation in arithmetic.equations}
+        self.results = {at for at, own in self.equations.items() if isinstance(own.tree, tuple)}
+        self.values = passage.values | {own.name: own.values[0] for own in givens if own.name}
+        # The relations that leave some numeral open: those that hold each word, and that end on it.
         self.relations: dict[int, list[Relation]] = defaultdict(list)
-        for relation in arithmetic.relations:
-            for index in relation.words if relation.sign in ("=", "≈") else ():
+        self.ending: dict[int, list[Relation]] = defaultdict(list)
+        for relation in arithmetic.open:
+            used = names(("-", relation.left, relation.right))
+            words = sorted({word_index(name) for name in used if name[0] == "w"})
+            for index in set(words).intersection(relation.words):
                 self.relations[index].append(relation)
+            self.ending[words[-1]].append(relation)
         self.given = list(dict.fromkeys(given.values[0] for given in givens))
         self.scaled = {own.values[0] * own.scale: own for own in givens if own.scale > 1}
         self.measures = list(dict.fromkeys((own.values[0], own.unit) for own in givens if own.unit))

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from template_lens.text.arithmetic.formula import Tree, compute, names, substitute, subtrees
+from template_lens.text.algebra.unknowns import solve_numeral
+from template_lens.text.arithmetic.formula import Tree, compute, names, substitute
 from template_lens.text.arithmetic.numbers import decimal_places
 from template_lens.text.arithmetic.passage import word_index, word_name
-from template_lens.text.arithmetic.solving import solve
 from template_lens.text.carrying.ways.respelled import shares
 from template_lens.text.carrying.ways.way import Scene, Way, value_name
 from template_lens.text.carrying.weights import WEIGHTS
@@ -17,33 +17,14 @@ _MOST_ANNOUNCED = 8  # operands
 _DEEPEST_ANNOUNCED = 3
 
 
-def restated(scene: Scene, index: int) -> Iterator[Way]:
-    """In "9 * 60 + 5 = 540 + 5", the right side's numbers are parts of the left side."""
-    name, value, values = word_name(index), scene.value(index), scene.passage.values
-    if tree := scene.arithmetic.repeats.get(index):
-        yield Way(tree, WEIGHTS.stated, "written")
-    for relation in scene.relations[index][:1]:
-        left, right = names(relation.left), names(relation.right)
-        if name not in right or set(map(word_index, left + right)) != set(relation.words):
-            return
-        equal, own = ([at for at in side if values[at] == value] for side in (left, right))
-        if len(equal) == len(own):
-            yield Way(equal[own.index(name)], WEIGHTS.stated, "copied")
-            return
-        for part in subtrees(relation.left):
-            if names(part) and compute(part, values) == value:
-                yield Way(part, WEIGHTS.stated, "copied" if isinstance(part, str) else "written")
-
-
 def solved(scene: Scene, index: int) -> Iterator[Way]:
     """What a number must be for its relation to hold: the 80 of "2x = 80", once x is known."""
     name, value = word_name(index), scene.value(index)
     for relation in scene.relations[index]:
-        if value in scene.known and index != max(relation.words) and relation.left != name:
+        if value in scene.known and relation not in scene.ending[index] and relation.left != name:
             continue
-        tree = solve(relation.left, relation.right, name)
-        if tree is not None and compute(tree, scene.passage.values) == value:
-            tree = _by_value(scene, tree, index)
+        if (tree := solve_numeral(relation.left, relation.right, name, scene.values)) is not None:
+            tree = by_value(scene, tree, index)
             if value_name(value) not in names(tree):
                 yield Way(tree, WEIGHTS.solved, "written")
             return
@@ -57,8 +38,8 @@ def announced(scene: Scene, index: int) -> Iterator[Way]:
             index
         ):
             return
-        if later in scene.equations and scene.value(later) == value:
-            tree = _by_value(scene, scene.equations[later].tree, index)
+        if later in scene.results and scene.value(later) == value:
+            tree = by_value(scene, scene.equations[later].tree, index)
             has_reason = any(passage.text(at) in REASONS for at in range(index, later))
             if len(names(tree)) <= _MOST_ANNOUNCED and (
                 has_reason or value_name(value) not in names(tree)
@@ -93,15 +74,15 @@ def rounded(scene: Scene, index: int) -> Iterator[Way]:
         return
 
 
-def _by_value(scene: Scene, tree: Tree, start: int, depth: int = 0) -> Tree:
+def by_value(scene: Scene, tree: Tree, start: int, depth: int = 0) -> Tree:
     """A tree in which each word from `start` on is known only by its value."""
 
     def replace(name: str) -> Tree:
         index = word_index(name)
-        if index < start:
+        if name[0] == "s" or index < start:
             return name
         if index in scene.equations and depth < _DEEPEST_ANNOUNCED:
-            return _by_value(scene, scene.equations[index].tree, start, depth + 1)
+            return by_value(scene, scene.equations[index].tree, start, depth + 1)
         value = scene.value(index)
         share = None if value in scene.known else next(shares(scene, value), None)
         return value_name(value) if share is None else share.tree

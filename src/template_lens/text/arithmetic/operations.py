@@ -1,0 +1,144 @@
+"""The value of each operation of a formula. Exact wherever the result is a fraction.
+
+Each raises an ArithmeticError or a ValueError where it has no value, or past a limit of size.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any, Literal, TypeAlias
+
+Operator: TypeAlias = Literal[
+    "+", "-", "*", "/", "**", "abs", "sqrt", "cbrt", "log", "floor", "ceil", "round", "min", "max",
+    "factorial", "choose", "mod", "residue", "gcd", "lcm", "least_factor", "squarefree",
+    "numerator", "denominator",
+    # Of algebra, before it is worked out. They have no value as numbers.
+    "call", "point",
+    # On letters and words. Nor have these.
+    "first", "last", "reverse", "length", "join", "after", "before", "pronoun", "object_pronoun",
+]  # fmt: skip
+
+# These bound the time that any text can take.
+MOST_BITS = 4000
+LARGEST_FACTORIAL = 400
+LARGEST_FACTORED = 10**8
+
+
+def is_close(one: Fraction | None, other: Fraction | None) -> bool:
+    """Equal, but for the noise in a number such as 10.666666666666664."""
+    if one is None or other is None:
+        return False
+    return one == other or (
+        max(one.denominator, other.denominator) > 10**6
+        and abs(one - other) * 10**12 < (max(abs(one), abs(other)) if one and other else 1)
+    )
+
+
+def exact(value: Any) -> Fraction:
+    """A value without the noise that roots and logarithms leave: 2 for √2 × √2."""
+    own = Fraction(value)
+    simple = own.limit_denominator(10**4) if own.denominator > 10**9 else own
+    return simple if is_close(own, simple) else own
+
+
+def _whole(value: Any) -> int:
+    above, below = exact(value).as_integer_ratio()
+    if below != 1:
+        raise ValueError
+    return above
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    above, below = exact(exponent).as_integer_ratio()
+    if below > 1:
+        root = _root(base, below) if below < 10 else None
+        if root is None or (root.denominator > 10**9 and base > 0):
+            return Fraction(math.pow(base, exponent))
+        base = root
+    size = max(map(abs, Fraction(base).as_integer_ratio())).bit_length() - 1
+    if size * abs(above) > MOST_BITS:
+        raise OverflowError
+    return base**above
+
+
+def _root(value: Any, degree: int) -> Fraction:
+    if value < 0 and degree % 2:
+        return -_root(-value, degree)
+    near = Fraction(math.pow(value, 1 / degree))
+    simple = near.limit_denominator(10**4)
+    return simple if simple**degree == value else near
+
+
+def _factorial(value: Any) -> Fraction:
+    if value > LARGEST_FACTORIAL:
+        raise OverflowError
+    return Fraction(math.factorial(_whole(value)))
+
+
+def _choose(total: Any, taken: Any) -> Fraction:
+    if min(taken, total - taken) * _whole(total).bit_length() > MOST_BITS:
+        raise OverflowError
+    return Fraction(math.comb(_whole(total), _whole(taken)))
+
+
+def _round(value: Any, places: Any) -> Fraction:
+    # Halves go up, as they do at school.
+    unit = _power(Fraction(10), places)
+    return Fraction(math.floor(value * unit + Fraction(1, 2)), 1) / Fraction(unit)
+
+
+def _residue(value: Any, modulus: Any) -> Fraction:
+    """Of a fraction, what its denominator must be multiplied by to be congruent to its numerator."""
+    above, below = exact(value).as_integer_ratio()
+    return Fraction(above * pow(below, -1, _whole(modulus)) % _whole(modulus))
+
+
+def _least_factor(value: Any) -> Fraction:
+    n = _whole(value)
+    if not 1 < n <= LARGEST_FACTORED:
+        raise OverflowError
+    return Fraction(next((k for k in range(2, math.isqrt(n) + 1) if n % k == 0), n))
+
+
+def _squarefree(value: Any) -> Fraction:
+    """What stays under the sign when a square root is simplified: 3 for 75, and 6 for 2/3."""
+    n = math.prod(exact(value).as_integer_ratio())
+    if n > LARGEST_FACTORED:
+        raise OverflowError
+    return Fraction(n // next(k * k for k in range(math.isqrt(n), -1, -1) if n % (k * k) == 0))
+
+
+def _simplest(value: Any) -> Fraction:
+    # 0.16666666666666666 stands for 1/6.
+    own = Fraction(value)
+    simple = own.limit_denominator(10**5)
+    return simple if abs(own - simple) * 10**9 < abs(own) else own
+
+
+OPERATIONS: dict[Operator, Callable[..., Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "**": _power,
+    "abs": abs,
+    "sqrt": lambda value: _root(value, 2),
+    "cbrt": lambda value: _root(value, 3),
+    "log": lambda value, base: exact(math.log(value) / math.log(base)),
+    "floor": lambda value: Fraction(math.floor(exact(value))),
+    "ceil": lambda value: Fraction(math.ceil(exact(value))),
+    "round": _round,
+    "min": min,
+    "max": max,
+    "factorial": _factorial,
+    "choose": _choose,
+    "mod": operator.mod,
+    "residue": _residue,
+    "gcd": lambda one, other: Fraction(math.gcd(_whole(one), _whole(other))),
+    "lcm": lambda one, other: Fraction(math.lcm(_whole(one), _whole(other))),
+    "least_factor": _least_factor,
+    "squarefree": _squarefree,
+    "numerator": lambda value: Fraction(_simplest(value).numerator),
+    "denominator": lambda value: Fraction(_simplest(value).denominator),
+}

@@ -1,0 +1,259 @@
+"""Other numbers for the variants whose steps came out false or misshapen.
+
+Random coefficients seldom give whole roots. So the simple quantities near the end are drawn, and
+the steps are solved backwards for the slots. Each draw is then tried forwards.
+"""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import combinations, cycle, islice
+
+from template_lens.text.algebra.unknowns import solve_numeral
+from template_lens.text.arithmetic.formula import (
+    Tree,
+    compute,
+    exact,
+    is_close,
+    names,
+    replaced,
+    subtrees,
+)
+from template_lens.text.arithmetic.numbers import decimal_places, number_in
+from template_lens.text.arithmetic.passage import word_index, word_name
+from template_lens.text.arithmetic.solving import Pair
+from template_lens.text.carrying import reasons
+from template_lens.text.carrying.decision import Decision
+from template_lens.text.carrying.outline import Outline
+from template_lens.text.carrying.variants import Values
+from template_lens.text.slots.conditions import Conditions
+from template_lens.text.slots.number_pools import options_for, written_like
+
+Draw = dict[str, Fraction]  # each number slot's value, by its name
+# Each quantity in turn, with its formula over the earlier ones, or None if it is drawn.
+Plan = list[tuple[str, Tree | None]]
+
+# The search is bounded by counts and not by time, so that a busy machine changes no result.
+_MOST_TRIES = 500
+_MOST_OPERATIONS = 60_000
+_MOST_PLANNED = 60
+_INEXACT = ("/", "sqrt", "cbrt", "log")
+_FAR = 20
+
+
+def redraw(outline: Outline, values: Values, decisions: Sequence[Decision], seed: int) -> Values:
+    """The values, in which each unsound variant has other numbers if any are found."""
+    numbers = {
+        f"s{at}": slot
+        for at, slot in enumerate(outline.slots)
+        if number_in(slot.text, outline.notation) is not None
+    }
+    if not numbers or any(slot.choices for slot in numbers.values()):
+        return values
+    draws = [
+        {
+            name: number_in(row[word_index(name)], outline.notation) or Fraction(0)
+            for name in numbers
+        }
+        for row in values
+    ]
+    steps = _Steps(outline, decisions, draws[0])
+    kept = {
+        at: own
+        for at, own in enumerate(draws)
+        if at and own not in draws[:at] and steps.is_sound(own)
+    }
+    if len(kept) == len(draws) - 1:
+        return values
+    found = _Search(outline, steps, seed).find([*kept.values()], len(draws) - 1 - len(kept))
+    others = cycle(found + [*kept.values()])
+    if not found and not kept:
+        return values
+    rows = [list(row) for row in values]
+    for variant in range(1, len(rows)):
+        for name, value in (kept.get(variant) or next(others)).items():
+            rows[variant][word_index(name)] = written_like(
+                value, numbers[name].text, outline.notation
+            )
+    return rows
+
+
+class _Steps:
+    """The formulas and statements that are trusted, in exact numbers."""
+
+    def __init__(self, outline: Outline, decisions: Sequence[Decision], slots: Draw) -> None:
+        self.slots, self.original = slots, outline.values | slots
+        self._outline = outline
+        # A copy stands for what it copies, and a constant for its value.
+        same: dict[str, Tree] = {}
+        self.formulas: dict[str, Tree] = {}
+        for index in outline.readings:
+            name, tree = word_name(index), outline.candidates[index][0].tree
+            if decisions[index].doubt not in (None, reasons.FALSE_IN_VARIANT, reasons.TWO_ORIGINS):
+                continue
+            tree = self.original[name] if tree is None else replaced(tree, same)
+            if not self._is_trusted(tree) or (value := compute(tree, self.original)) is None:
+                continue
+            if not is_close(value, self.original[name]):
+                tree = (
+                    "round",
+                    tree,
+                    Fraction(decimal_places(outline.words[index], outline.notation)),
+                )
+            if isinstance(tree, tuple) and names(tree):
+                self.formulas[name] = tree
+            else:
+                same[name] = tree if isinstance(tree, str) else self.original[name]
+        arithmetic = outline.arithmetic
+        relations = (
+            own._replace(left=replaced(own.left, same), right=replaced(own.right, same))
+            for own in (*arithmetic.relations, *arithmetic.tests)
+        )
+        self.relations = [own for own in relations if self._is_trusted(("-", own.left, own.right))]
+        self._final = [same.get(word_name(at), word_name(at)) for at in outline.final]
+        self._final = [own for own in self._final if self._is_trusted(own)]
+        self.size = (
+            sum(len(names(tree)) for tree in self.formulas.values()) + len(self.relations) + 1
+        )
+
+    def _is_trusted(self, tree: Tree) -> bool:
+        return all(name in self.formulas or name in self.slots for name in names(tree))
+
+    def is_sound(self, draw: Draw) -> bool:
+        """Whether all statements hold, and each result keeps its shape."""
+        values = dict(draw)
+        for name, tree in self.formulas.items():
+            value = compute(tree, values)
+            if value is None or not self._is_like(value := exact(value), name):
+                return False
+            values[name] = value
+        return all(own.holds(values) for own in self.relations) and all(
+            _are_coprime(pair, values) or not _are_coprime(pair, self.original)
+            for pair in combinations(self._final[:2], 2)
+        )
+
+    def _is_like(self, value: Fraction, name: str) -> bool:
+        """Of the same sign, with no term that vanishes, and whole or exact if it was."""
+        original = self.original[name]
+        if value < 0 or (value in (0, 1) and original not in (0, 1)) or value >= 10**24:
+            return False
+        is_money = self._outline.words[word_index(name) - 1].endswith("$")
+        places = 2 * is_money if original.denominator == 1 else 6
+        return 10**places % value.denominator == 0 or 10**6 % original.denominator > 0
+
+
+def _are_coprime(trees: Sequence[Tree], values: Mapping[str, Fraction]) -> bool:
+    return bool(compute(("gcd", *trees), values) == 1)
+
+
+class _Search:
+    def __init__(self, outline: Outline, steps: _Steps, seed: int) -> None:
+        self._outline, self._steps, self._rng = outline, steps, random.Random(seed)
+        self._limits = Conditions(outline.prompt, outline.slots, outline.notation).limits
+        self._pools: dict[str, list[Fraction]] = {}
+
+    def find(self, sound: list[Draw], count: int) -> list[Draw]:
+        """Up to `count` new draws. Those that change most slots come first."""
+        original, found = self._steps.slots, list[Draw]()
+        tried = {tuple(own.values()) for own in (original, *sound)}
+        tries = min(_MOST_TRIES, _MOST_OPERATIONS // self._steps.size)
+        for draw in islice(self._draws(sound, found), tries):
+            if tuple(draw.values()) in tried:
+                continue
+            tried.add(tuple(draw.values()))
+            if self._is_well_posed(draw) and self._steps.is_sound(draw):
+                found.append(draw)
+                if sum(not self._unchanged(own) for own in found) >= count:
+                    break
+        return sorted(found, key=self._unchanged)[:count]
+
+    def _unchanged(self, draw: Draw) -> int:
+        return sum(value == self._steps.slots[name] for name, value in draw.items())
+
+    def _draws(self, sound: list[Draw], found: list[Draw]) -> Iterator[Draw]:
+        """By turns: backwards, a sound draw with one slot changed, and the original scaled."""
+        original, rng = self._steps.slots, self._rng
+        plans = [self._plan(order) for order in (-1, 1)]
+        for turn in cycle(range(16)):
+            if turn == 15:
+                factor = rng.randint(2, 9)
+                yield {name: value * factor for name, value in original.items()}
+            elif turn % 2:
+                name = rng.choice([*original])
+                yield rng.choice([original, *sound, *found[-4:]]) | {name: self._other(name)}
+            else:
+                yield self._backwards(plans[turn % 8 == 6])
+
+    def _other(self, name: str) -> Fraction:
+        if name not in self._pools:
+            outline, at = self._outline, word_index(name)
+            text = outline.slots[at].text if name[0] == "s" else outline.words[at].strip()
+            options = (
+                options_for(text, outline.notation, self._rng) if self._steps.original[name] else []
+            )
+            near = [own.exact for own in options if not own.other_length]
+            self._pools[name] = near * 3 + [own.exact for own in options] or [
+                Fraction(2),
+                Fraction(3),
+            ]
+        return self._rng.choice(self._pools[name])
+
+    def _plan(self, order: int) -> Plan:
+        """Draw a quantity, solve for all that this settles, and so on until the slots are known."""
+        steps = self._steps
+        formulas = [*steps.formulas.items()][:_MOST_PLANNED]
+        pairs: list[Pair] = [(own.left, own.right) for own in steps.relations if own.sign == "="]
+        pairs = [*pairs[:_MOST_PLANNED], *formulas]
+        simple = [
+            name
+            for name, tree in formulas
+            if any(isinstance(part, tuple) and part[0] in _INEXACT for part in subtrees(tree))
+        ]
+        plan: dict[str, Tree | None] = {}
+        for name in (*simple[::order], *sorted(steps.slots, key=steps.slots.__getitem__)):
+            if steps.slots.keys() <= plan.keys():
+                break
+            plan.setdefault(name, None)
+            while solved := self._next_solved(pairs, plan):
+                plan |= solved
+        return [*plan.items()]
+
+    def _next_solved(self, pairs: list[Pair], known: Mapping[str, object]) -> dict[str, Tree]:
+        for pair in list(pairs):
+            unknown = set(names(("-", *pair))).difference(known)
+            if len(unknown) <= 1:
+                pairs.remove(pair)
+                for name in unknown:
+                    if (tree := solve_numeral(*pair, name, self._steps.original)) is not None:
+                        return {name: tree}
+        return {}
+
+    def _backwards(self, plan: Plan) -> Draw:
+        values: Draw = {}
+        for name, tree in plan:
+            value = self._other(name) if tree is None else compute(tree, values)
+            values[name] = self._steps.original[name] if value is None else exact(value)
+        return {name: values[name] for name in self._steps.slots}
+
+    def _written(self, name: str, value: Fraction) -> str:
+        return written_like(
+            value, self._outline.slots[word_index(name)].text, self._outline.notation
+        )
+
+    def _is_well_posed(self, draw: Draw) -> bool:
+        """Each number is of its slot's kind and size, and no two become equal."""
+        original = self._steps.slots
+        return (
+            all(
+                value == original[name]
+                or (
+                    value != 1
+                    and original[name] / _FAR <= value <= max(original[name], 5) * _FAR
+                    and number_in(self._written(name, value), self._outline.notation) == value
+                    and (value.denominator == 1 or original[name].denominator > 1)
+                )
+                for name, value in draw.items()
+            )
+            and len(set(draw.values())) >= len(set(original.values()))
+            and all(limit.holds(draw) for limit in self._limits)
+        )

@@ -1,0 +1,57 @@
+"""The wording of maths: functions and claims in words, and what a question asks for."""
+
+import re
+
+_FUNCTIONS = {
+    "gcd": r"(?:greatest|highest) common (?:divisor|factor)|gc[df]|hcf",
+    "lcm": r"(?:least|lowest) common multiple|lcm",
+    "remainder": r"remainder(?: when| after dividing)?",
+    "last digit": r"(?:units|ones|last) digit",
+}
+ANY_FUNCTION = re.compile("|".join(_FUNCTIONS.values()), re.IGNORECASE)
+REMAINDER = re.compile(r"remainder|\b[rR]\b")
+ABOUT_POINTS = re.compile(
+    r"point|coordinate|verte|vertices|graph|vector|ordered pair", re.IGNORECASE
+)
+DIVIDED = "divided"
+CLAIM = re.compile(
+    r"(?:[a-z]+ )?(?:which )?is (?:also |indeed |clearly )?(?P<negation>not )?(?:an? )?"
+    r"(?:(?P<even>even)|(?P<odd>odd)|(?P<prime>prime)|(?P<square>perfect square)"
+    r"|(?P<multiple>divisible by|multiple of)|(?P<factor>(?:factor|divisor) of)"
+    r"|(?P<less>(?:less|smaller|lower|fewer) than)"
+    r"|(?P<greater>(?:more|greater|larger|higher|bigger) than))\b"
+)
+# Just before the expression whose value is wanted, and just after it.
+ASKS = re.compile(
+    r"\b(?:compute|evaluate|calculate|simplify|expand|factor|find|determine|express|solve for"
+    r"|what is|what s|values? of)(?: (?:the|this|following|exact|numerical|positive|negative|real"
+    r"|integer|smallest|largest|least|greatest|possible|value|of|expression|sum|product|quotient"
+    r"|completely|and simplify|quadratic|polynomial|(?:least|greatest|highest) common \w+"
+    r"|remainder(?: when)?|(?:units|ones|last) digit))*$"
+)
+SOLVES = re.compile(r"\bsolve\b", re.IGNORECASE)
+ROUNDS_TO_WHOLE = re.compile(r"nearest (?:integer|whole)", re.IGNORECASE)
+# What stands between an expression and its value.
+IS = re.compile(r"(?:is|are|must be|will be|equals?|is equal to|gives|simplifies to|becomes)")
+# In a sentence that states a general formula, or just before it.
+GENERAL = re.compile(
+    r"formula|theorem|identit|\blaw\b|\brule\b|propert|recall|given by|general|definition|\bform\b"
+)
+
+
+def plain(text: str) -> str:
+    """The words of a text in lower case, without marks and commands. A full stop is kept."""
+    return " ".join(re.findall(r"[^\W_]+|[.?](?!\d)", re.sub(r"\\[a-z]+", " ", text.lower())))
+
+
+def function_before(text: str) -> str | None:
+    """The function that is named at the end of this text."""
+    wording = plain(text)
+    endings = {name: rf"(?:{own})(?: [gl]c[dfm])?(?: of)?$" for name, own in _FUNCTIONS.items()}
+    return next((name for name, own in endings.items() if re.search(own, wording)), None)
+
+
+def joins(function: str, words: str) -> bool:
+    """Whether these words stand between two arguments of a function."""
+    joints = {"last digit": ("in base", "when written in base"), "remainder": ("by",)}
+    return words in joints.get(function, ("", "and"))

@@ -1,0 +1,1 @@
+"""Finding the statements that a question and its answer make, and what each claims."""

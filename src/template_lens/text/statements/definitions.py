@@ -1,0 +1,91 @@
+"""The functions and operations that a problem defines, and points as their coordinates."""
+
+from functools import reduce
+
+from template_lens.text.algebra.polynomials import TooLarge
+from template_lens.text.algebra.unknowns import MOST_NAMES
+from template_lens.text.arithmetic.formula import (
+    LETTER,
+    Tree,
+    is_letter,
+    names,
+    render,
+    replaced,
+    substitute,
+    subtrees,
+)
+from template_lens.text.arithmetic.matching import Values
+
+# Opens the name of a letter that stands for an unknown function's value at numbers: "f(3)".
+APPLIED = LETTER + "@"
+
+
+class Definitions:
+    def __init__(self, values: Values) -> None:
+        self._values = values
+        self._defined: dict[Tree, tuple[tuple[str, ...], Tree]] = {}
+
+    def define(self, left: Tree, right: Tree) -> bool:
+        """Take `f(x) = 2x + 1` or `a ⋆ b = ab + b` as a definition, if it is the first."""
+        match left:
+            case ("call", name, *arguments) if name not in self._defined and name not in names(
+                right
+            ):
+                parameters = tuple(
+                    own for own in arguments if isinstance(own, str) and is_letter(own)
+                )
+                is_general = len(set(parameters)) == len(arguments)
+                if is_general and set(parameters).intersection(names(right)):
+                    self._defined[name] = parameters, right
+                    return True
+        return False
+
+    def worked_out(self, tree: Tree | None) -> list[Tree]:
+        """A tree with no function left in it, or a point's coordinates. Empty if it is too large."""
+        try:
+            return [] if tree is None else self._coordinates(tree, 0)
+        except (TooLarge, ValueError):
+            return []
+
+    def _coordinates(self, tree: Tree, depth: int) -> list[Tree]:
+        if not isinstance(tree, tuple) or not any(map(_is_special, subtrees(tree))):
+            return [tree]
+        parts = [self._coordinates(part, depth) for part in tree[1:]]
+        flat = [own for part in parts for own in part]
+        if tree[0] == "point":
+            return flat
+        if tree[0] == "call":
+            return self._called(flat[0], flat[1:], depth)
+        match tree[0], *parts:
+            case _ if len(flat) == len(parts):
+                return [(tree[0], *flat)]
+            case "*", [_, _, *_] as one, [_, _, *_] as other:
+                products: list[Tree] = [("*", *pair) for pair in zip(one, other, strict=True)]
+                return [reduce(lambda a, b: ("+", a, b), products)]
+            case ("*" | "-", [factor], point) if tree[0] == "*" or factor == 0:
+                return [(tree[0], factor, own) for own in point]
+            case ("*" | "/", point, [factor]):
+                return [(tree[0], own, factor) for own in point]
+            case ("+" | "-", one, other):
+                return [(tree[0], *pair) for pair in zip(one, other, strict=True)]
+        raise ValueError
+
+    def _called(self, name: Tree, arguments: list[Tree], depth: int) -> list[Tree]:
+        if name in self._defined:
+            parameters, body = self._defined[name]
+            tree = replaced(body, dict(zip(parameters, arguments, strict=True)))
+            if depth > 4 or len(names(tree)) > MOST_NAMES:
+                raise TooLarge
+            return self._coordinates(tree, depth + 1)
+        match name, arguments:
+            case "?C", [total, taken]:
+                return [("choose", total, taken)]
+            case "?P", [total, taken]:
+                return [("*", ("choose", total, taken), ("factorial", taken))]
+        shapes = [substitute(own, lambda n: self._values.get(n, n)) for own in arguments]
+        is_at_numbers = any(not names(own) for own in shapes)
+        return [f"{APPLIED if is_at_numbers else LETTER}{name}({', '.join(map(render, shapes))})"]
+
+
+def _is_special(tree: Tree) -> bool:
+    return isinstance(tree, tuple) and tree[0] in ("call", "point")
