@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
 
-from template_lens.text.english.european import IN_OTHER_LANGUAGES, NUMBER_WORDS
 from template_lens.text.english.spelling import singular
 from template_lens.text.english.word_lists import UNITS
+from template_lens.text.other_languages import IN_OTHER_LANGUAGES, SMALL_NUMBERS
 
 # Words that give a number, with each value that an answer may write for it.
 _WORDED = {
@@ -66,7 +66,7 @@ _FORMS = {
     "year": r"years?|yearly|annual\w*",
     "dozen": "dozens?",
 }
-_OTHER_NUMBERS = {word: Fraction(n) for n, words in NUMBER_WORDS.items() for word in words.split()}
+_OTHER_NUMBERS = {word: Fraction(n) for n, words in SMALL_NUMBERS.items() for word in words.split()}
 _ONE = "(?:an?|one|1|each|every)"
 _CONVERSIONS = (
     (60, "minutes|min", "hour"),
