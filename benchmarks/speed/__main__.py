@@ -11,7 +11,6 @@ import template_lens as tl
 from benchmarks.speed import problems as chosen
 from benchmarks.speed.shapes import SHAPES, random_model
 from template_lens import progress
-from template_lens.models.schedule import CPU, GPU
 
 
 class Part(NamedTuple):
@@ -33,13 +32,15 @@ PARTS = {
     "write": Part("writing answers", 256, "data", chosen.first, "writing"),
     "bfloat16": Part("against float32", 24, "data", chosen.first, "against_bfloat16"),
     "prefix": Part("after eight exemplars", 6, "data", chosen.with_exemplars, "against_floor"),
-    "loop": Part("word by word", 5, "data", chosen.with_long_answers, "against_loop"),
+    "tree": Part("the public cache", 8, "data", chosen.first, "against_public_cache"),
+    "long-tree": Part(
+        "the same on thinking", 1, "thinking", chosen.with_thinking, "against_public_cache"
+    ),
     "trace": Part("trace", 10, "data", chosen.first, "trace"),
     "minicons": Part("Algorithm 1", 2, "data", chosen.with_long_answers, "against_minicons"),
 }
 USUAL_PARTS = ("short", "thinking", "run", "write")
 CLOCKS = {"wall": time.perf_counter, "cpu": time.process_time}
-SCHEDULES = {"cpu": CPU, "gpu": GPU}
 
 
 def part(text: str) -> tuple[str, int]:
@@ -67,7 +68,6 @@ def parser() -> argparse.ArgumentParser:
     network.add_argument("--shape", choices=SHAPES, help="random weights, with no download")
     flags.add_argument("--device")
     flags.add_argument("--dtype")
-    flags.add_argument("--schedule", choices=SCHEDULES, help="default: the device's own")
     flags.add_argument("--variants", type=int, default=8)
     flags.add_argument("--tokens", type=int, default=128, help="of each answer that is written")
     flags.add_argument("--seed", type=int, default=0, help="of the sample of problems")
@@ -95,8 +95,6 @@ def run(options: argparse.Namespace) -> None:
         model = random_model(options.shape, texts, options.device, options.dtype)
     else:
         model = tl.load_model(options.model, device=options.device, dtype=options.dtype)
-    if options.schedule:
-        model = model.on_schedule(SCHEDULES[options.schedule])
     bench = Bench(model, options.variants, CLOCKS[options.clock], options.tokens)
     # Untimed: the first call imports modules, reads word lists and loads kernels.
     bench.floor(bench.classify(tl.Problem("Hana has 14 pens and gets 23.", "14 + 23 = 37.")))

@@ -1,9 +1,12 @@
 """What the default path is measured against."""
 
+from inspect import signature
 from typing import Any
 
 import torch
+from transformers import DynamicCache
 
+from template_lens.models.backend import Node
 from template_lens.models.model import Model
 from template_lens.results.kinds import Classification
 from template_lens.text.words import split_words
@@ -23,6 +26,58 @@ def floor(model: Model, result: Classification) -> None:
         output = model.network(input_ids=ids, use_cache=False, logits_to_keep=len(result.words))
         for logits in output.logits:
             logits.float().log_softmax(-1)
+
+
+class PublicCache:
+    """The token tree's rival: a row for each variant, on transformers' own cache and attention."""
+
+    def __init__(self, model: Model, root: Node, result: Classification) -> None:
+        self._network, self._cache = model.network, DynamicCache()
+        self._rows = [list(variant.token_ids) for variant in result.variants]
+        self._words = len(result.words)
+        # For each row, the column of the cache that holds each node.
+        self._columns = [{n: n.depth - 1 for n in root.walk(row)[1:]} for row in self._rows]
+
+    def read_variants(self) -> None:
+        """The floor, with the variants' shared opening fed once."""
+        columns = enumerate(zip(*self._rows, strict=False))
+        shared = next((at for at, tokens in columns if len(set(tokens)) > 1), 0)
+        width = max(map(len, self._rows))
+        if shared:
+            self._feed([self._rows[0][:shared]], logits_to_keep=1)
+            self._cache.batch_repeat_interleave(len(self._rows))
+        rests = [row[shared:] + [0] * (width - len(row)) for row in self._rows]
+        self._feed(rests, logits_to_keep=self._words)
+
+    def read_branches(self, nodes: list[Node]) -> None:
+        """Each node joins the end of its parent's row, masked so that it sees its ancestors."""
+        branches: list[list[Node]] = [[] for _ in self._rows]
+        for node in nodes:
+            holders = (row for row, own in enumerate(self._columns) if node.parent in own)
+            branches[next(holders)].append(node)
+        held, width = self._cache.get_seq_length(), max(map(len, branches))
+        ids, positions = torch.zeros(2, len(branches), width, dtype=torch.long)
+        mask = torch.zeros(len(branches), 1, width, held + width, dtype=torch.bool)
+        mask[..., 0] = True
+        for row, (own, columns) in enumerate(zip(branches, self._columns, strict=True)):
+            for place, node in enumerate(own):
+                columns[node], seen = held + place, [node]
+                while (above := seen[-1].parent) in columns:
+                    seen.append(above)
+                ids[row, place], positions[row, place] = node.token, node.depth - 1
+                mask[row, 0, place, [columns[each] for each in seen]] = True
+        device = self._network.device
+        self._feed(ids.tolist(), position_ids=positions.to(device), attention_mask=mask.to(device))
+
+    def _feed(self, rows: list[list[int]], **options: Any) -> None:
+        ids = torch.tensor(rows, device=self._network.device)
+        name = (
+            "cache" if "cache" in signature(self._network.forward).parameters else "past_key_values"
+        )
+        with torch.no_grad():
+            output = self._network(input_ids=ids, **{name: self._cache}, **options)
+            for logits in output.logits:
+                logits.float().log_softmax(-1)
 
 
 def generate(model: Model, rows: list[list[int]], tokens: int) -> int:

@@ -1,7 +1,7 @@
 """The comparisons. Each problem is timed every way in turn, so drift in the machine cancels."""
 
 import sys
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass, replace
@@ -15,12 +15,10 @@ from benchmarks.speed.measure import Cost, Meter, peak_memory, table
 from benchmarks.speed.problems import words
 from benchmarks.speed.shapes import RANDOM
 from template_lens.analysis.classify import misses
-from template_lens.analysis.classify.classify import classify_answer
-from template_lens.analysis.reading.answers import answer_of
+from template_lens.models.backend import Node
 from template_lens.models.model import Model
-from template_lens.models.reader import Reader
+from template_lens.models.reader import LocalReader
 from template_lens.results.kinds import Classification
-from template_lens.results.settings import Settings
 
 GENERATE_ROWS = 128
 
@@ -49,10 +47,10 @@ class Bench:
 
     def against_floor(self, problems: list[tl.Problem]) -> str:
         costs: defaultdict[str, Cost] = defaultdict(Cost, floor=Cost())
-        passes, write_checked = [], misses.write_checked
+        passes, write_at = [], misses.write_at
         for problem in _counting(problems):
             whole, missed = Cost(), Cost()
-            with patch.object(misses, "write_checked", self._timing(missed)(write_checked)):
+            with patch.object(misses, "write_at", self._timing(missed)(write_at)):
                 result = self.classify(problem, costs["classify"], whole)
             self.floor(result, costs["floor"])
             costs["classify, missed words aside"].add(whole)
@@ -67,7 +65,6 @@ class Bench:
         )
 
     def run(self, problems: list[tl.Problem]) -> str:
-        """Missed words share others' passes, so only a run without them shows their cost."""
         costs: defaultdict[str, Cost] = defaultdict(Cost, floor=Cost())
         with TemporaryDirectory() as folder:
             with self._timing(costs["run"]):
@@ -75,12 +72,6 @@ class Bench:
             results = len(run.results)
             for result in run.results:
                 self.floor(result, costs["floor"])
-        with (
-            TemporaryDirectory() as folder,
-            patch.object(misses, "write_checked", _as_if_never_missed),
-            self._timing(costs["run, missed words aside"]),
-        ):
-            tl.run(self.model, problems, output=folder, variants=self.variants)
         return f"{self._table(costs, 'floor')}\n\n{results} of {len(problems)} have a result."
 
     def against_bfloat16(self, problems: list[tl.Problem]) -> str:
@@ -131,17 +122,35 @@ class Bench:
             f"{theirs:,.0f} from generate at {len(rows)} rows, which is {ours / theirs:.0%}."
         )
 
-    def against_loop(self, problems: list[tl.Problem]) -> str:
+    def against_public_cache(self, problems: list[tl.Problem]) -> str:
+        """The reads that `classify` makes, made again on each cache."""
         costs: defaultdict[str, Cost] = defaultdict(Cost)
-        settings, same = Settings.of(variants=self.variants), 0
         for problem in _counting(problems):
-            fast = self.classify(problem, costs["classify"])
-            with self._timing(costs["word by word, cached"]):
-                answer = answer_of(self.model, problem, settings)
-                slow = classify_answer(self.model, problem, answer, settings, window=1)
-            same += _decisions(fast) == _decisions(slow)
-        figures = self._table(costs, "classify")
-        return f"{figures}\n\nThe same labels and fills: {same} of {len(problems)}."
+            result, (variants, *missed) = self._reads(problem)
+            tree, root = self.model.open_reader(), variants[0]
+            while root.parent:
+                root = root.parent
+            with self._timing(costs["variants, tree"]):
+                deque(tree.distributions(variants), maxlen=0)
+            with self._timing(costs["missed words, tree"]):
+                for nodes in missed:
+                    deque(tree.distributions(nodes), maxlen=0)
+            public = baselines.PublicCache(self.model, root, result)
+            with self._timing(costs["variants, public cache"]):
+                public.read_variants()
+            with self._timing(costs["missed words, public cache"]):
+                for nodes in missed:
+                    public.read_branches(nodes)
+        return self._table(dict(sorted(costs.items())), "variants, public cache")
+
+    def _reads(self, problem: tl.Problem) -> tuple[Classification, list[list[Node]]]:
+        reader = self.model.open_reader()
+        with patch.object(reader, "logits", wraps=reader.logits) as logits:
+            result = self._on(reader).classify(problem)
+        return result, [call.args[0] for call in logits.call_args_list if call.args[0]]
+
+    def _on(self, reader: LocalReader) -> "Bench":
+        return replace(self, model=replace(self.model, new_reader=lambda: reader))
 
     def against_minicons(self, problems: list[tl.Problem]) -> str:
         costs: defaultdict[str, Cost] = defaultdict(Cost)
@@ -171,30 +180,14 @@ class Bench:
     def memory(self, problems: list[tl.Problem]) -> str:
         (problem,) = problems
         costs: defaultdict[str, Cost] = defaultdict(Cost)
-        readers: list[Reader] = []
-
-        def open_reader() -> Reader:
-            readers.append(self.model.open_reader())
-            return readers[-1]
-
-        watched = replace(self, model=replace(self.model, open_reader=open_reader))
+        reader = self.model.open_reader()
         with peak_memory(self.model.network.device) as peak:
-            result = watched.classify(problem, costs["classify"])
-        stores = [store for reader in readers for store in getattr(reader, "stores", {}).values()]
-        cache = sum(store.bytes_used for store in stores)
-        del stores, readers[:]
+            result = self._on(reader).classify(problem, costs["classify"])
+        cache = sum(own.bytes_used for own in getattr(reader, "caches", {}).values())
         return (
             f"{self._table(costs, 'classify')}\n\n{len(result.words):,} words. Peak memory beyond "
             f"the weights: {peak.bytes / 1e9:.2f} GB, of which the cache is {cache / 1e9:.2f} GB."
         )
-
-
-def _as_if_never_missed(_: object, checked: list[misses.Checked], *__: object) -> list[tuple]:
-    return [tuple(word.fills) for word in checked]
-
-
-def _decisions(result: Classification) -> list[tuple[str, tuple[str, ...]]]:
-    return [(word.label, word.fills) for word in result.words]
 
 
 def _counting(problems: list[tl.Problem]) -> Iterator[tl.Problem]:

@@ -34,10 +34,12 @@ def test_a_shared_prefix_is_fed_once(flags, capsys):
 
 
 def test_the_other_parts_report(flags, capsys):
-    main([*flags, "short=1", "loop=1", "trace=1"])
+    main([*flags, "short=1", "tree=1", "trace=1"])
     report = capsys.readouterr().out
-    assert counts(report, "word by word, cached")[0][0] > 70
-    assert "The same labels and fills: 1 of 1." in report
+    (tree,), (public,) = (
+        counts(report, f"missed words, {own}") for own in ("tree", "public cache")
+    )
+    assert tree[0] == public[0] > 0 and tree[1] <= public[1]
     assert len(counts(report, "trace")) == 1
 
 
@@ -55,11 +57,11 @@ def test_bad_data_is_one_message(tmp_path, content, capsys):
     assert "data.jsonl" in capsys.readouterr().err
 
 
-def test_the_gpu_schedule_is_counted_on_random_weights(flags, tmp_path, capsys):
+def test_the_long_parts_run_on_random_weights(flags, tmp_path, capsys):
     thought = {"question": "Add 11 and 23.", "response": "<think>" + " So 11 + 23 = 34." * 75}
     (tmp_path / "thinking.jsonl").write_text(json.dumps(thought))
     options = [*flags[:2], "--thinking", str(tmp_path / "thinking.jsonl"), "--variants", "3"]
-    options += ["--shape", "tiny", "--schedule", "gpu", "--tokens", "4", "--parts"]
+    options += ["--shape", "tiny", "--tokens", "4", "--parts"]
     main([*options, "thinking=1", "run=4", "write=3", "memory=60"])
     report = capsys.readouterr().out
     (whole, _), (aside, _) = (
@@ -67,7 +69,6 @@ def test_the_gpu_schedule_is_counted_on_random_weights(flags, tmp_path, capsys):
         *counts(report, "classify, missed words aside"),
     )
     assert 0 < aside < whole
-    assert counts(report, "run, missed words aside")[0][0] < counts(report, "run")[0][0]
     assert (counts(report, "run")[1][0], counts(report, "generate")[0][0]) == (5, 4)
     assert "4 of 4 have a result." in report and "Peak memory" in report
 
