@@ -60,10 +60,14 @@ def _variants(result: AnswerResult) -> object:
 
 def _behave_differently(words: Sequence[CarriedWord]) -> bool:
     """What one of the runs did not measure is no difference, nor is a word in doubt."""
-    keys = [key for key in ("verdict", "right", "written") if all(w.has(key) for w in words)]
+    keys = [key for key in ("verdict", "right", "written") if _all_have(words, key)]
     if all(word.doubt for word in words):
         return False
     return _differ([[getattr(word, key) for key in keys] for word in words])
+
+
+def _all_have(words: Sequence[CarriedWord], key: str) -> bool:
+    return all(getattr(word, key) is not None for word in words)
 
 
 def _differ(values: Sequence[object]) -> bool:
