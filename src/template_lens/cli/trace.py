@@ -49,7 +49,7 @@ def trace(
 def _checked_levels(
     flags: list[str], problem: Problem, settings: Settings
 ) -> list[PlainGroup] | None:
-    from template_lens.text.slots.tracing_limit import traceable_slots
+    from template_lens.text.slots.slot import traceable_slots
 
     levels = [parse_level(flag) for flag in flags] or None
     check_levels(levels, problem.prompt, problem.answer, traceable_slots(problem, settings.kinds))

@@ -14,7 +14,7 @@ from template_lens.results.records import Level, Matrix
 from template_lens.text.english.spelling import respell
 from template_lens.text.levels.grouping import Group, Levels, Wording, check_levels
 from template_lens.text.levels.labelled import Labelled
-from template_lens.text.slots.matching import Span
+from template_lens.text.question import Span
 from template_lens.text.words import leading_space, split_words, word_spans
 
 

@@ -32,7 +32,7 @@ from template_lens.text.carrying.outline import false_results
 from template_lens.text.carrying.setup import Setup
 from template_lens.text.levels.grouping import Levels, check_levels, plain_levels
 from template_lens.text.problem import Problem
-from template_lens.text.slots.tracing_limit import MAX_SLOTS, traceable_slots
+from template_lens.text.slots.slot import MAX_SLOTS, traceable_slots
 from template_lens.text.words import word_spans
 
 # Work that is expected to take longer is announced.

@@ -6,7 +6,7 @@ from itertools import combinations, cycle, islice
 from typing import NamedTuple, Protocol
 
 from template_lens.errors import TemplateLensError
-from template_lens.text.slots.matching import Span, occurrences
+from template_lens.text.question import Span, occurrences
 
 # One group for each level from 2 up: slot ids, or a mapping in which a slot id has None and
 # template words have their other wordings.
