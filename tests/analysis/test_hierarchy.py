@@ -3,7 +3,7 @@ import re
 import pytest
 
 import template_lens as tl
-from template_lens.analysis.trace.hierarchy import groups_of, label_variants
+from template_lens.analysis.check.sequences import groups_of, label_variants
 from tests.support import scripted_model, tiny_model
 
 

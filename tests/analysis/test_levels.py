@@ -1,9 +1,9 @@
 import pytest
 
-from template_lens.analysis.trace.word_levels import assign_levels
+from template_lens.analysis.trace.hierarchy import assign_levels
 from template_lens.errors import TemplateLensError
 from template_lens.results.records import SlotValues, Word
-from template_lens.text.levels.grouping import check_levels
+from template_lens.text.levels.grouping import resolve_levels
 from template_lens.text.words import split_words, word_spans
 
 PROMPT = "Al 2 3 4 9"
@@ -24,7 +24,7 @@ def assign(levels=None, known=KNOWN):
         for label in ["content" if text.strip() in known else "template"]
     ]
     word_slots = [known.get(text.strip(), []) for text in texts]
-    return assign_levels(words, word_slots, SLOTS, check_levels(levels, PROMPT, ANSWER, SLOTS))
+    return assign_levels(words, word_slots, SLOTS, resolve_levels(levels, PROMPT, ANSWER, SLOTS))
 
 
 def test_each_set_of_slots_has_a_level_after_its_subsets():

@@ -2,7 +2,7 @@ from itertools import combinations
 
 import pytest
 
-from template_lens.analysis.trace.matrix import measure_matrix
+from template_lens.analysis.check.matrix import measure_matrix
 from template_lens.errors import TemplateLensError
 from tests.analysis.rules import Rules, labelled
 

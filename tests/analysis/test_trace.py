@@ -2,7 +2,7 @@ import pytest
 
 import template_lens as tl
 from tests.analysis.solvers import ANSWER, PROMPT, SLOTS, adder, writer
-from tests.support import blind_model, scripted_model
+from tests.support import blind_model, scripted_model, tiny_model
 
 PROBLEM = tl.Problem(PROMPT, ANSWER, SLOTS)
 
@@ -112,3 +112,13 @@ def test_figure_3_on_a_real_model(smollm):
     slots = dict.fromkeys(["28", "bales", "Tim", "54"])
     result = tl.trace(smollm, tl.Problem(prompt, answer, slots), variants=3)
     assert links(result)[6] == ("computed", ["28", "54"], [2, 4])
+
+
+def test_a_result_depends_on_no_name_or_noun_that_stands_before_it():
+    prompt = "Mira buys 6 boxes of 14 pens and gives away 19. How many pens are left?"
+    answer = "Mira has boxes of pens: 6 * 14 = 84 pens. Then 84 - 19 = 65."
+    result = tl.trace(tiny_model(), tl.Problem(prompt, answer))
+    found = {word.text.strip(): word for word in reversed(result.words)}
+    assert (found["84"].slots, found["65"].slots) == (("6", "14"), ("6", "14", "19"))
+    for word in result.words:
+        assert all(set(result.words[own.word].slots) <= set(word.slots) for own in word.sources)

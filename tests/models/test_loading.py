@@ -221,7 +221,7 @@ def test_a_token_that_the_network_lacks_is_refused():
 
 def test_a_text_longer_than_the_context_is_refused_with_both_lengths():
     model = tiny_model("gpt2", max_position_embeddings=16)
-    model.check_length(16)
+    model.require_room(16)
     with pytest.raises(TemplateLensError, match=r"17 tokens.*only 16") as caught:
-        model.check_length(17)
+        model.require_room(17)
     assert caught.value.reason == "too long"

@@ -1,7 +1,7 @@
 import pytest
 
 from template_lens.errors import TemplateLensError
-from template_lens.text.levels.grouping import check_levels, parse_level, plain_levels
+from template_lens.text.levels.grouping import parse_level, plain_levels, resolve_levels
 from template_lens.text.problem import Problem
 from template_lens.text.slots.slot import resolve_slots
 
@@ -37,7 +37,7 @@ def test_lists_and_dicts_have_one_plain_form():
 
 def test_wordings_are_found_in_the_prompt_and_the_answer():
     levels = [{"years#2": ["years ago"], "years#3": ["all"], "+": ["-", "*"]}, ["18", "10"]]
-    worded, numbers = check_levels(levels, PROMPT, ANSWER, SLOTS)
+    worded, numbers = resolve_levels(levels, PROMPT, ANSWER, SLOTS)
     assert numbers == (("18", "10"), ())
     assert [(w.prompt_spans, w.answer_spans) for w in worded.wordings] == [
         (((31, 36),), ()),
@@ -48,7 +48,7 @@ def test_wordings_are_found_in_the_prompt_and_the_answer():
 
 
 def test_a_wording_may_be_in_an_answer_that_is_not_written_yet():
-    (group,) = check_levels([{"+": ["-"]}], PROMPT, None, SLOTS)
+    (group,) = resolve_levels([{"+": ["-"]}], PROMPT, None, SLOTS)
     assert group.wordings[0].answer_spans == ()
 
 
@@ -75,4 +75,4 @@ def test_a_wording_may_be_in_an_answer_that_is_not_written_yet():
 )
 def test_bad_levels_get_an_error_that_names_the_word(levels, message):
     with pytest.raises(TemplateLensError, match=message):
-        check_levels(levels, PROMPT, ANSWER, SLOTS)
+        resolve_levels(levels, PROMPT, ANSWER, SLOTS)

@@ -8,7 +8,7 @@ from template_lens import progress
 from template_lens.cli import options, problem_flags
 from template_lens.cli.output import deliver
 from template_lens.results.settings import Settings
-from template_lens.text.levels.grouping import PlainGroup, check_levels, parse_level
+from template_lens.text.levels.grouping import PlainGroup, parse_level, resolve_levels
 from template_lens.text.problem import Problem
 
 Level = Annotated[
@@ -38,7 +38,7 @@ def trace(
     with progress.quiet(quiet):
         asked = options.given(drawing, words, scoring, writing, chat)
         problem = problem_flags.checked_problem(question, asked, output)
-        levels = _checked_levels(level or [], problem, Settings.among(asked))
+        levels = _levels_of(level or [], problem, Settings.among(asked))
         loaded = options.open_model(model.request())
         from template_lens.analysis.trace.trace import trace as analyse
 
@@ -46,11 +46,9 @@ def trace(
         deliver(result.show, result.save, output)
 
 
-def _checked_levels(
-    flags: list[str], problem: Problem, settings: Settings
-) -> list[PlainGroup] | None:
+def _levels_of(flags: list[str], problem: Problem, settings: Settings) -> list[PlainGroup] | None:
     from template_lens.text.slots.slot import traceable_slots
 
     levels = [parse_level(flag) for flag in flags] or None
-    check_levels(levels, problem.prompt, problem.answer, traceable_slots(problem, settings.kinds))
+    resolve_levels(levels, problem.prompt, problem.answer, traceable_slots(problem, settings.kinds))
     return levels

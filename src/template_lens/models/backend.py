@@ -174,7 +174,7 @@ class Backend(ABC):
     def fits(self, tokens: int) -> bool:
         return self.context_length is None or tokens <= self.context_length
 
-    def check_length(self, tokens: int) -> None:
+    def require_room(self, tokens: int) -> None:
         """Refuse a text of this many tokens if the model cannot take it whole."""
         if not self.fits(tokens):
             raise TemplateLensError(
@@ -183,6 +183,8 @@ class Backend(ABC):
                 "max_words, or use a model with a longer context.",
                 reason="too long",
             )
+
+    check_length = require_room
 
 
 _NEEDED: dict[Ability, str] = {

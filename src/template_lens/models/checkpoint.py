@@ -62,7 +62,7 @@ def read_config(name: str, **options: Any) -> Any:
         )
     with _reading("the model", name, options):
         config = transformers.AutoConfig.from_pretrained(name, **options)
-    check_decoder(config, name)
+    require_decoder(config, name)
     _network_class(config, name)
     return config
 
@@ -77,7 +77,7 @@ def _network_class(config: Any, name: str) -> Any:
     raise not_causal(name, f"its architecture, {config.model_type}, predicts no next token")
 
 
-def check_decoder(config: Any, name: str) -> None:
+def require_decoder(config: Any, name: str) -> None:
     """Refuse encoders and encoder-decoders, many of which AutoModelForCausalLM would take."""
     from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 

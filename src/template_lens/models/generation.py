@@ -54,7 +54,7 @@ def generate(
     drafts = []
     for context, opening, limit, seed in starts:
         ids = model.tokenizer.encode(context, opening).ids
-        model.check_length(len(ids) + 1)
+        model.require_room(len(ids) + 1)
         room = (model.context_length or len(ids) + limit) - len(ids)
         drafts.append(_Draft(ids, min(limit, room), Random(seed)))
     with progress.bar("Writing", sum(draft.room for draft in drafts)) as advance:

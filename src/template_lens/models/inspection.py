@@ -31,7 +31,7 @@ def hidden_states(
     """
     network, budget = Network(_transformers_network(model, "layers")), Budget()
     longest = max(map(len, rows), default=1)
-    model.check_length(longest)
+    model.require_room(longest)
     start = 0
     while start < len(rows):
         batch = rows[start : start + max(1, budget.tokens // longest)]

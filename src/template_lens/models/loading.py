@@ -38,8 +38,8 @@ def load_model(
     if isinstance(model, torch.nn.Module):
         network = Network(model)
         name = str(getattr(model, "name_or_path", "") or type(model).__name__)
-        _check_loaded(network, tokenizer, device, dtype)
-        checkpoint.check_decoder(getattr(model, "config", None), name)
+        _require_as_loaded(network, tokenizer, device, dtype)
+        checkpoint.require_decoder(getattr(model, "config", None), name)
         return assemble(network, _wrap(tokenizer, model, name), name, revision)
     if not isinstance(model, str | os.PathLike):
         raise TemplateLensError(
@@ -52,7 +52,7 @@ def load_model(
     config = checkpoint.read_config(name, **options)
     if tokenizer is None:
         tokenizer = checkpoint.read_tokenizer(name, **options)
-    _check_tokenizer(tokenizer, name)
+    _require_tokenizer(tokenizer, name)
     spread = device == "auto" and place.type != "cpu"
     module, notes = checkpoint.read_network(
         name, config, "auto" if spread else place, precision, **options
@@ -70,11 +70,11 @@ def load_tokenizer(
         name = checkpoint.locate(os.fspath(tokenizer))
         options = {"revision": revision, "trust_remote_code": trust_remote_code}
         tokenizer = checkpoint.read_tokenizer(name, **options)
-    _check_tokenizer(tokenizer, name)
+    _require_tokenizer(tokenizer, name)
     return Tokenizer(tokenizer)
 
 
-def _check_loaded(network: Network, tokenizer: Any, device: Any, dtype: Any) -> None:
+def _require_as_loaded(network: Network, tokenizer: Any, device: Any, dtype: Any) -> None:
     if tokenizer is None:
         raise TemplateLensError(
             "A loaded network needs its tokenizer: load_model(network, tokenizer=tokenizer)."
@@ -90,7 +90,7 @@ def _check_loaded(network: Network, tokenizer: Any, device: Any, dtype: Any) -> 
         )
 
 
-def _check_tokenizer(tokenizer: Any, name: str) -> None:
+def _require_tokenizer(tokenizer: Any, name: str) -> None:
     if not hasattr(getattr(tokenizer, "backend_tokenizer", None), "to_str"):
         raise TemplateLensError(
             f"The tokenizer of {name}, a {type(tokenizer).__name__}, is not a fast transformers "
@@ -105,7 +105,7 @@ def _check_tokenizer(tokenizer: Any, name: str) -> None:
 
 
 def _wrap(tokenizer: Any, module: torch.nn.Module, name: str) -> Tokenizer:
-    _check_tokenizer(tokenizer, name)
+    _require_tokenizer(tokenizer, name)
     stops = getattr(getattr(module, "generation_config", None), "eos_token_id", None)
     stops = [stops] if isinstance(stops, int) else stops or []
     # A configuration made by hand often keeps a default that is an ordinary token here.

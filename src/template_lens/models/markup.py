@@ -97,7 +97,7 @@ class Markup:
 
     def _in_template(self, message: str, system: str | None, options: Mapping[str, Any]) -> Context:
         for name in options:
-            self._check_option(name)
+            self._require_variable(name)
         # A template may trim or move the user's text. Spellings of control tokens pass through
         # it under numbered stand-ins, so that they can be told from the template's own.
         hidden: list[str] = []
@@ -128,7 +128,7 @@ class Markup:
             text += part
         return Context(text, "template", tuple(literal))
 
-    def _check_option(self, name: str) -> None:
+    def _require_variable(self, name: str) -> None:
         arguments = inspect.signature(self._source.apply_chat_template).parameters
         if name in {*arguments, "messages"} - {"tools", "documents"}:
             raise TemplateLensError(f"The chat option {name} cannot be set. Leave it out.")

@@ -2,18 +2,13 @@
 
 import gc
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from template_lens.errors import TemplateLensError
 from template_lens.models import front, names
+from template_lens.models.backend import Backend
 from template_lens.models.served.address import Address, is_address
-from template_lens.models.served.model import ServedModel
-
-if TYPE_CHECKING:
-    from template_lens.models.model import Model
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,7 +30,7 @@ class ModelRequest:
     def shown(self) -> str:
         return Address.parse(self.name).shown if self.is_served else self.name
 
-    def open(self) -> "Model | ServedModel":
+    def open(self) -> Backend:
         """Load the model. That may import torch, so check the input first."""
         if self.dtype is not None and self.dtype not in names.DTYPES:
             raise TemplateLensError(
@@ -50,31 +45,13 @@ class ModelRequest:
         return f"<ModelRequest for {self.shown}>"
 
 
-def refuse_served(model: object, analysis: str) -> None:
-    """Raise if the model, or the request for one, is served. `analysis` opens the message."""
-    if isinstance(model, ServedModel) or (isinstance(model, ModelRequest) and model.is_served):
-        raise TemplateLensError(
-            f"{analysis} needs the model's probabilities, and a served model only writes. Load "
-            "the model by its name or its folder, or use what works with a server: stress, or "
-            "run with --analysis stress or answers. vary needs no model at all.",
-            reason="served model",
-        )
-
-
 def _import_loader() -> None:
-    with _collector_paused():
-        import template_lens.models.loading  # noqa: F401
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
     """Importing torch makes many objects that live on, and searching them for cycles is slow."""
     if "torch" in sys.modules:
-        yield
         return
     gc.disable()
     try:
-        yield
+        import template_lens.models.loading  # noqa: F401
     finally:
         gc.freeze()
         gc.enable()

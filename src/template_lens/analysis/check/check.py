@@ -10,12 +10,12 @@ from template_lens.analysis.check.definitions import (
     check_consistency,
     check_independence,
 )
+from template_lens.analysis.check.matrix import measure_matrix
 from template_lens.analysis.check.model_predictor import ModelPredictor
 from template_lens.analysis.check.predictor import Predictor
+from template_lens.analysis.check.sequences import groups_of, label_variants
 from template_lens.analysis.reading.contexts import context_of
 from template_lens.analysis.reading.measurements import Measurements
-from template_lens.analysis.trace.hierarchy import groups_of, label_variants
-from template_lens.analysis.trace.matrix import measure_matrix
 from template_lens.errors import TemplateLensError
 from template_lens.models.backend import Backend, require
 from template_lens.results.checks import Check, CheckReport
@@ -54,7 +54,7 @@ def check(
     Returns:
         A `CheckReport`, with each definition's outcome, a counter-example, and the matrix.
     """
-    model = require(model, "read", "check")
+    model = require(model, "score", "check")
     if isinstance(subject, Trace):
         if prefix or system is not None or chat is not None or chat_options:
             raise TemplateLensError(
@@ -104,7 +104,7 @@ def _predictor(
     measurements = Measurements(model)
     context = cache(partial(context_of, model, prefix=prefix, settings=settings, answer=answer))
     lengths = [len(model.tokenizer.encode(context(s.prompt), s.answer()).ids) for s in sequences]
-    model.check_length(max(lengths))
+    model.require_room(max(lengths))
     measurements.reader.finished_length = lengths[0]
     return ModelPredictor(measurements, context)
 

@@ -6,8 +6,8 @@ Definition 6 and the combined sequence need no model: they are in `text.labelled
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from template_lens.analysis.check.matrix import measure_rows
 from template_lens.analysis.check.predictor import Prediction, Predictor, Prefix
-from template_lens.analysis.trace.matrix import measure_rows
 from template_lens.results.checks import Check, Continuation, CounterExample, Statement
 from template_lens.text.levels.labelled import (
     Labelled,

@@ -10,8 +10,7 @@ from template_lens.analysis.classify.recall import Recall, recallable_words
 from template_lens.analysis.classify.supplying import PaperMethod, among_templates, supply_words
 from template_lens.analysis.classify.variants import Reading, Variants
 from template_lens.analysis.classify.verdicts import judge_words, needs_of_word
-from template_lens.analysis.reading.answers import answer_of
-from template_lens.analysis.reading.contexts import resolved
+from template_lens.analysis.reading.contexts import answer_of, resolved
 from template_lens.models.backend import Backend, require
 from template_lens.results import settings as options
 from template_lens.results.kinds import AnswerResult, Classification
@@ -161,18 +160,18 @@ def rescore(
         # A variation's notes are all about the text, so they hold for any model.
         "notes": result.notes if result.model is None else (),
     }
-    return _classification(text, variants, started, _writer_of(result))
+    return _classification(text, variants, started, **_writer_of(result))
 
 
 def _classification(
-    text: dict[str, Any], variants: Variants, started: float, writer: Mapping[str, object] = {}
+    text: dict[str, Any], variants: Variants, started: float, **settings: object
 ) -> Classification:
     reading = variants.reading
     words = zip(text["words"], judge_words(variants), strict=True)
     rows = zip(text["variants"], variants.contexts, variants.token_ids, strict=True)
     measured = {
         "model": reading.model.info,
-        "settings": {**resolved(reading.settings, variants.contexts[0]), **writer},
+        "settings": {**resolved(reading.settings, variants.contexts[0]), **settings},
         "variants": [own | {"context": before.text, "token_ids": ids} for own, before, ids in rows],
         "words": [word | judged for word, judged in words],
         "usage": reading.reader.usage_since(started),

@@ -16,7 +16,7 @@ from template_lens.analysis.reading.writing import write_words
 from template_lens.models.backend import Needs, Step
 from template_lens.text.carrying.decision import Decision
 from template_lens.text.carrying.setup import Setup
-from template_lens.text.english.written_words import Shape, is_grammar, is_place_or_date, shape
+from template_lens.text.english.written_words import is_grammar, is_place_or_date, shape
 from template_lens.text.words import leading_space
 
 # In nats: how far a word's log-probability must fall, on average, for it to be recalled.
@@ -38,17 +38,16 @@ def recallable_words(setup: Setup) -> list[int]:
     """
     columns = zip(setup.slots, zip(*setup.values, strict=True), strict=True)
     varied = [slot for slot, values in columns if len(set(values)) > 1]
-    shapes: set[Shape] = {"capitalised", "lower case", "number"}
-    if any(slot.kind == "number" for slot in varied):
-        shapes.remove("number")
-        if "=" in setup.text or any(own.origin == "arithmetic" for own in setup.decisions):
-            has_facts = any(is_place_or_date(slot.text) for slot in varied)
-            shapes = {"capitalised"} if has_facts else set()
-    return [
-        index
-        for index, own in enumerate(setup.decisions)
-        if shape(own.fills[0]) in shapes and not is_grammar(own.fills[0])
-    ]
+    numbers = [own for own in setup.decisions if shape(own.fills[0]) == "number"]
+    has_equation = bool(numbers) and "=" in setup.text
+    has_results = any(slot.kind == "number" for slot in varied) and any(
+        own.origin != "slot" for own in numbers
+    )
+    shapes = {"capitalised", "lower case", "number"}
+    if has_equation or has_results or any(own.origin == "arithmetic" for own in setup.decisions):
+        shapes = {"capitalised"} if any(is_place_or_date(slot.text) for slot in varied) else set()
+    words = enumerate(own.fills[0] for own in setup.decisions)
+    return [index for index, word in words if shape(word) in shapes and not is_grammar(word)]
 
 
 class Recall:

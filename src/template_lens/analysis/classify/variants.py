@@ -66,7 +66,7 @@ class Variants:
         return Variants(self.reading, self.prompts, decisions)
 
     def require_room(self) -> None:
-        self.reading.model.check_length(max(map(len, self.token_ids)))
+        self.reading.model.require_room(max(map(len, self.token_ids)))
 
     def forget_others(self) -> None:
         """Let the reader forget every text but these."""

@@ -160,5 +160,5 @@ def _texts(model: Model, plan: ProbePlan) -> list[Text]:
         words = tuple(word.fills[variant] for word in drawn.answer_words)
         ids = model.tokenizer.encode(context, "".join(words)).ids
         texts.append(Text(context, words, tuple(ids)))
-    model.check_length(max(len(text.token_ids) for text in texts))
+    model.require_room(max(len(text.token_ids) for text in texts))
     return texts

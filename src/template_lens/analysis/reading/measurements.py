@@ -71,7 +71,7 @@ class Measurements:
             return
         stepped = (node for node, _ in needs.steps)
         nodes = chain(stepped, needs.greedy, needs.finishing, needs.tops, *needs.scores)
-        self.model.check_length(max(node.depth for node in nodes))
+        self.model.require_room(max(node.depth for node in nodes))
         found = self.reader.read(needs, self._scoring)
         self._known.steps.update(found.steps)
         self._known.greedy.update(found.greedy)

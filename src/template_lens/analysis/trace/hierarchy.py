@@ -1,21 +1,22 @@
-"""The levels of a classified answer, its dependency matrix, and Definition 5 as a check."""
+"""The levels of a classified answer (5.1), its dependency matrix, and Definition 5 as a check.
 
-from collections.abc import Iterator, Sequence
+The template is level 1, and the user's groups follow in their order. Every other set of slots
+then has a level, smaller sets first, so that no level depends on a later one.
+"""
+
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from template_lens.analysis.check.definitions import check_independence
+from template_lens.analysis.check.matrix import measure_matrix
 from template_lens.analysis.check.model_predictor import ModelPredictor
+from template_lens.analysis.check.sequences import groups_of, label_variants
 from template_lens.analysis.classify.variants import Reading
-from template_lens.analysis.trace.matrix import measure_matrix
-from template_lens.analysis.trace.word_levels import assign_levels
+from template_lens.errors import TemplateLensError
 from template_lens.results.checks import Check
 from template_lens.results.kinds import AnswerResult
-from template_lens.results.records import Level, Matrix
-from template_lens.text.english.spelling import respell
-from template_lens.text.levels.grouping import Group, Levels, Wording, check_levels
-from template_lens.text.levels.labelled import Labelled
-from template_lens.text.question import Span
-from template_lens.text.words import leading_space, split_words, word_spans
+from template_lens.results.records import Level, Matrix, SlotValues, Word
+from template_lens.text.levels.grouping import Group, Levels, overlap
 
 
 class Hierarchy(NamedTuple):
@@ -53,74 +54,58 @@ def require_template_wordings(classification: AnswerResult, levels: Levels | Non
     assign_levels(classification.words, no_slots, classification.slots, groups)
 
 
-def groups_of(result: AnswerResult, levels: Levels | None) -> tuple[Group, ...]:
-    return check_levels(levels, result.prompt, result.answer, result.slots)
+def assign_levels(
+    words: Sequence[Word],
+    word_slots: Sequence[Sequence[str]],
+    slots: Sequence[SlotValues],
+    groups: Sequence[Group] = (),
+) -> tuple[tuple[int, ...], tuple[Level, ...]]:
+    """The level of each word of the answer, and the levels."""
+    ids = [slot.id for slot in sorted(slots, key=lambda slot: min(slot.spans))]
+    sets = [tuple(name for name in ids if name in own) for own in word_slots]
+    levels = [Level(number=1, slots=())]
+    for number, group in enumerate(groups, start=2):
+        names = tuple(wording.name for wording in group.wordings)
+        levels.append(Level(number=number, slots=group.slots, wordings=names))
+    grouped = {name: level.number for level in levels for name in level.slots}
+
+    # A slot's text in the prompt is a word of its own set, whether or not the answer uses it.
+    ungrouped = [own for own in [*zip(ids), *sets] if not set(own) <= grouped.keys()]
+    ordered = sorted(dict.fromkeys(ungrouped), key=len)
+    # Content that no single slot explains may depend on anything, so it comes last.
+    if any(word.label == "content" and not own for word, own in zip(words, sets, strict=True)):
+        ordered.append(())
+    automatic = {own: number for number, own in enumerate(ordered, start=len(levels) + 1)}
+    levels += [Level(number=number, slots=own) for own, number in automatic.items()]
+
+    word_levels = []
+    for word, own in zip(words, sets, strict=True):
+        is_content = bool(own) or word.label == "content"
+        worded = _wording_level(word, is_content, groups)
+        if is_content:
+            word_levels.append(automatic.get(own) or max(grouped[name] for name in own))
+        else:
+            word_levels.append(worded)
+    return tuple(word_levels), tuple(levels)
 
 
-class _Column(NamedTuple):
-    """One word of the labelled sequences: its level, and its text in each variant."""
-
-    level: int
-    fills: tuple[str, ...]
-
-
-def label_variants(
-    result: AnswerResult,
-    word_levels: Sequence[int],
-    levels: Sequence[Level],
-    groups: Sequence[Group],
-) -> list[Labelled]:
-    """Each variant as one labelled sequence, with the user's other wordings in place."""
-    wordings = [
-        (level, wording) for level, group in enumerate(groups, 2) for wording in group.wordings
-    ]
-    prompt = list(_prompt_columns(result, levels, wordings))
-    columns = [*prompt, *_answer_columns(result, word_levels, wordings)]
-    numbers = tuple(column.level for column in columns)
-    variants = zip(*(column.fills for column in columns), strict=True)
-    return [Labelled(words, numbers, len(prompt)) for words in variants]
-
-
-def _prompt_columns(
-    result: AnswerResult, levels: Sequence[Level], wordings: Sequence[tuple[int, Wording]]
-) -> Iterator[_Column]:
-    prompt, count = result.prompt, len(result.variants)
-    varied: dict[Span, _Column] = {}
-    for slot in result.slots:
-        level = next(level.number for level in levels if slot.id in level.slots)
-        for start, end in slot.spans:
-            text = prompt[start:end]
-            fills = (
-                value if text == slot.text else respell(slot.text, text, value) or value
-                for value in slot.values[1:]
-            )
-            varied[start, end] = _Column(level, (text, *fills))
-    for level, wording in wordings:
-        for start, end in wording.prompt_spans:
-            varied[start, end] = _Column(level, wording.fills(prompt[start:end], count))
-    words = split_words(prompt, keep=varied)
-    for word, (start, end) in zip(words, word_spans(words), strict=True):
-        space = leading_space(word)
-        column = varied.get((start + len(space), end))
-        yield _spaced(space, column) if column else _Column(1, (word,) * count)
-
-
-def _answer_columns(
-    result: AnswerResult, word_levels: Sequence[int], wordings: Sequence[tuple[int, Wording]]
-) -> Iterator[_Column]:
-    """The words of a wording become one, since its other wordings may be longer or shorter."""
-    count, done = len(result.variants), 0
-    opening = {start: (end, w) for _, w in wordings for start, end in w.answer_spans}
-    for word, level in zip(result.words, word_levels, strict=True):
-        space = leading_space(word.text)
-        start = word.start + len(space)
-        if word.text.strip() and start in opening:
-            done, wording = opening[start]
-            yield _spaced(space, _Column(level, wording.fills(result.answer[start:done], count)))
-        elif word.end > done:
-            # A word that no slot moves is the same in every sequence, as Definition 6 demands.
-            yield _Column(level, word.fills if level > 1 else (word.text,) * count)
-
-
-def _spaced(space: str, column: _Column) -> _Column:
-    return _Column(column.level, tuple(space + fill for fill in column.fills))
+def _wording_level(word: Word, is_content: bool, groups: Sequence[Group]) -> int:
+    span = (word.end - len(word.text.lstrip()), word.end)
+    for number, group in enumerate(groups, start=2):
+        for wording in group.wordings:
+            if not overlap([span], wording.answer_spans):
+                continue
+            if is_content:
+                raise TemplateLensError(
+                    f"The wording {wording.name!r} covers {word.text.strip()!r}, which is content "
+                    "and takes its level from its slots. Name only template words.",
+                    "bad levels",
+                )
+            if not any(start <= span[0] and span[1] <= end for start, end in wording.answer_spans):
+                raise TemplateLensError(
+                    f"The wording {wording.name!r} covers only part of the word "
+                    f"{word.text.strip()!r}. Name the whole word.",
+                    "bad levels",
+                )
+            return number
+    return 1

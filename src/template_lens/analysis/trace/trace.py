@@ -18,7 +18,7 @@ from template_lens.analysis.classify.classify import (
     require_reading,
     saved_word_of,
 )
-from template_lens.analysis.reading.answers import answer_of
+from template_lens.analysis.reading.contexts import answer_of
 from template_lens.analysis.trace.hierarchy import measure_hierarchy, require_template_wordings
 from template_lens.analysis.trace.slot_links import Links, SlotTracer
 from template_lens.analysis.trace.sources import link_sources
@@ -30,7 +30,7 @@ from template_lens.results.settings import Settings
 from template_lens.text.answer import Answer
 from template_lens.text.carrying.outline import false_results
 from template_lens.text.carrying.setup import Setup
-from template_lens.text.levels.grouping import Levels, check_levels, plain_levels
+from template_lens.text.levels.grouping import Levels, plain_levels, resolve_levels
 from template_lens.text.problem import Problem
 from template_lens.text.slots.slot import MAX_SLOTS, traceable_slots
 from template_lens.text.words import word_spans
@@ -90,7 +90,7 @@ def trace(
     settings = Settings.among(locals())
     model = require_reading(model, settings, "trace")
     text_half.check_problem(problem, settings)
-    check_levels(levels, problem.prompt, problem.answer, traceable_slots(problem, settings.kinds))
+    resolve_levels(levels, problem.prompt, problem.answer, traceable_slots(problem, settings.kinds))
     return trace_answer(model, problem, answer_of(model, problem, settings), settings, levels)
 
 
@@ -104,7 +104,7 @@ def trace_answer(
     started = time.perf_counter()
     traceable_slots(problem, settings.kinds)
     setup = text_half.setup_of(problem, answer, settings)
-    check_levels(levels, problem.prompt, setup.text, setup.slots)
+    resolve_levels(levels, problem.prompt, setup.text, setup.slots)
     variants = read_variants(model, setup, answer, settings)
     classification = judge(setup, variants, started)
     require_template_wordings(classification, levels)

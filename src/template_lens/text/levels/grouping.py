@@ -119,7 +119,7 @@ def _is_text(value: object) -> bool:
     return isinstance(value, str) and bool(value.strip())
 
 
-def check_levels(
+def resolve_levels(
     levels: Levels | None, prompt: str, answer: str | None, slots: Sequence[NamedSpans]
 ) -> tuple[Group, ...]:
     """Find each group's slots and wordings. With no answer yet, a wording may still be absent."""
@@ -127,14 +127,14 @@ def check_levels(
     groups = []
     for number, group in enumerate(plain_levels(levels) or (), start=2):
         for name, others in group.items():
-            _check_name(name, others, number, ids)
+            _require_name(name, others, number, ids)
         wordings = [_find(name, others, prompt, answer) for name, others in group.items() if others]
         groups.append(Group(tuple(name for name in group if name in ids), tuple(wordings)))
-    _check_overlaps([wording for group in groups for wording in group.wordings], slots)
+    _refuse_overlaps([wording for group in groups for wording in group.wordings], slots)
     return tuple(groups)
 
 
-def _check_name(name: str, others: list[str] | None, number: int, ids: Sequence[str]) -> None:
+def _require_name(name: str, others: list[str] | None, number: int, ids: Sequence[str]) -> None:
     if others is None and name not in ids:
         raise _error(
             f"Level {number} names {name!r}, which is not a slot. The slots are "
@@ -171,7 +171,7 @@ def _occurrences(text: str, prompt: str, answer: str) -> list[tuple[bool, Span]]
     return [(in_answer, span) for in_answer, part in parts for span in occurrences(text, part)]
 
 
-def _check_overlaps(wordings: Sequence[Wording], slots: Sequence[NamedSpans]) -> None:
+def _refuse_overlaps(wordings: Sequence[Wording], slots: Sequence[NamedSpans]) -> None:
     for first, second in combinations(wordings, 2):
         if overlap(first.prompt_spans, second.prompt_spans) or overlap(
             first.answer_spans, second.answer_spans

@@ -55,7 +55,7 @@ def _runs(pieces: Pieces, part: str) -> list[tuple[str, int]]:
     runs: list[tuple[str, int]] = []
     space = ""
     for piece in pieces if isinstance(pieces, list | tuple) else [pieces]:
-        text, level = _checked(piece, part)
+        text, level = _piece(piece, part)
         text = space + text
         text, space = text.rstrip(), text[len(text.rstrip()) :]
         if text and runs and runs[-1][1] == level:
@@ -68,7 +68,7 @@ def _runs(pieces: Pieces, part: str) -> list[tuple[str, int]]:
     return runs
 
 
-def _checked(piece: object, part: str) -> tuple[str, int]:
+def _piece(piece: object, part: str) -> tuple[str, int]:
     match piece:
         case str():
             return piece, 1

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from template_lens.analysis.classify.classify import rescore as rescore
