@@ -21,7 +21,8 @@ from benchmarks.cases.scoring import (
 )
 from template_lens.results.kinds import AnswerResult
 from template_lens.results.records import CarriedWord
-from template_lens.runs.reporting.measures import Collector, Series, measure_verdicts
+from template_lens.runs.reporting.estimates import Collector, Series
+from template_lens.runs.reporting.measures import measure_verdicts
 from template_lens.text.words import split_words
 
 if TYPE_CHECKING:
