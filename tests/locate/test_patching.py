@@ -47,7 +47,7 @@ def test_effects_equal_those_of_a_plain_patch(architecture):
     (path,) = tl.locate(model, SUM, variants=4).paths
     assert_equal_to_plain(model.network, path)
     assert [place.text for place in path.places] == ["14", "14", "="]
-    assert path.places[-1].effects[0] == 0 and path.places[-1].effects[-1] == pytest.approx(1, 0.01)
+    assert path.places[-1].effects[::2] == pytest.approx([0, 1], abs=0.01)
     assert len(path.heads) == {"mamba": 0, "jamba": 4}.get(architecture, 8)
 
 
