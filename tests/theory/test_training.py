@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from template_lens import Stencil, TemplateLensError, theory
+from template_lens.analysis.check.matrix import measure_matrix
 from template_lens.analysis.check.predictor import Prefix
-from template_lens.analysis.trace.matrix import measure_matrix
 from template_lens.text.levels.labelled import Labelled, aligned
 from template_lens.text.stencils.stencil import built_in_names, draw
 from template_lens.theory.experiments.composition import split

@@ -15,8 +15,7 @@ import regex
 from template_lens import progress
 from template_lens.analysis import text_half
 from template_lens.analysis.locate.pairs import Aligned, Aligner
-from template_lens.analysis.reading.answers import answer_of
-from template_lens.analysis.reading.contexts import context_of, resolved
+from template_lens.analysis.reading.contexts import answer_of, context_of, resolved
 from template_lens.analysis.vary import variation_of
 from template_lens.errors import TemplateLensError
 from template_lens.models.anatomy import Anatomy
@@ -92,7 +91,7 @@ def locate(
     }
     if not any(own.pairs for own in aligned.values()):
         raise TemplateLensError(_unaligned(" or ".join(aligned)), reason="no aligned variant")
-    model.check_length(max(pair.read + 1 for own in aligned.values() for pair in own.pairs))
+    model.require_room(max(pair.read + 1 for own in aligned.values() for pair in own.pairs))
     with progress.bar("Patching", sum(_patches(anatomy, own) for own in aligned.values())) as bar:
         paths = [_path(anatomy, slot, own, bar) for slot, own in aligned.items()]
 
