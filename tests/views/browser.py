@@ -9,7 +9,10 @@ WIDE = {"width": 1280, "height": 760}
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _READABILITY = Path(__file__).with_name("readability.js")
-_NO_BACKGROUND_TRAFFIC = ["--disable-background-networking", "--disable-component-update"]
+_NO_BACKGROUND_TRAFFIC = [
+    "--disable-background-networking", "--disable-component-update", "--disable-quic",
+    "--disable-sync", "--no-first-run", "--disable-gpu",
+]  # fmt: skip
 
 
 def find_browser():

@@ -40,7 +40,7 @@ SUM, IN_DOUBT = 6, 12
 
 
 def classification(extra="", **changes):
-    """As the first release saved it. `extra` ends the prompt and the answer, and is a note."""
+    """With no verdicts. `extra` ends the prompt and the answer, and is a note."""
     return Classification.model_validate(_fields(extra) | changes)
 
 
@@ -115,6 +115,26 @@ def flawed(**fields):
     return measured(changes=changes, **{"solution": "37", "solved": True} | fields)
 
 
+def with_rivals():
+    """A doubt that starts at the 23 of `SOLVED`, and reaches both of its 37s."""
+    doubt = {"doubt": "more than one origin fits", "verdict": "untested"}
+    later = doubt | {"doubt_from": 4}
+    return measured(changes={4: doubt | {"rivals": ["s2", "23"]}, SUM: later, IN_DOUBT: later})
+
+
+def served(result):
+    """As a server gives it, which has no whole distributions."""
+    fields = result.to_dict()
+    fields["model"]["top_logprobs"] = 20
+    for word in fields["words"]:
+        word["score"] = None
+        word["verdict"] = "untested" if word["label"] == "template" else "followed"
+        if "sources" in word:
+            word["slot_strengths"] = dict.fromkeys(word["slots"])
+            word["sources"] = [source | {"strength": None} for source in word["sources"]]
+    return type(result).model_validate(fields)
+
+
 def long_answer(sums, thinking=True, name="made-up"):
     """Each sum is 15 words and two sentences. The model misses the 30th, 60th, ... in variant 2."""
     step = "So Hana has 14 + 23 = 37. Let me check that again. "
@@ -176,7 +196,7 @@ def _prompt(variant):
 def _words(texts):
     words, start = [], 0
     for index, text in enumerate(texts):
-        place = {"text": text, "start": start, "end": start + len(text)}
+        place = {"text": text, "start": start, "end": start + len(text), "doubt": None}
         words.append(place | (_content(index) if index in _CONTENT else _template(text)))
         start += len(text)
     return words
@@ -199,6 +219,8 @@ def _content(index):
         "formula": "w3 - w5" if is_computed else None,
         "fills": [f" {value}" for value in values],
         "right": [True, False, True] if is_computed else [True] * 3,
+        "written": [" 26", " 70", " 36"] if is_computed else values,
+        "misses": [None, "wrong", None] if is_computed else [None] * 3,
         "level": _LEVELS.index(slots) + 1,
         "slots": slots,
         "slot_strengths": dict.fromkeys(slots, 0.9),

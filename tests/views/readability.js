@@ -22,7 +22,9 @@
     const [dark, light] = [luminance(paper), luminance([...paper, ink])].sort((a, b) => a - b);
     if ((light + 0.05) / (dark + 0.05) < 4.5) faults.add(`faint: ${text}`);
     if (styles.some((each) => each.opacity < 1)) faults.add(`translucent: ${text}`);
-    if (parseFloat(style.fontSize) * (element.getScreenCTM?.().a ?? 1) < 10.5) faults.add(`tiny: ${text}`);
+    // An exponent is as small as mathematics has it.
+    const size = parseFloat(style.fontSize) * (element.getScreenCTM?.().a ?? 1);
+    if (size < (element instanceof MathMLElement ? 8 : 10.5)) faults.add(`tiny: ${text}`);
   }
 
   // What can be scrolled to is not cut off.

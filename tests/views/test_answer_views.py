@@ -6,17 +6,21 @@ import re
 import sys
 
 import pytest
+from rich.console import Group
 
 from template_lens import TemplateLensError
 from template_lens.results.records import Matrix
 from template_lens.views.common import figures
 from template_lens.views.common.prompt import prompt_pieces
 from template_lens.views.common.spreadsheet import safe_cell
+from template_lens.views.common.terminal import open_console, print_view
 from template_lens.views.common.typeset import Chip, _wrap
 from template_lens.views.trace import level_graph as levels
+from template_lens.views.trace.views import paper_sections
 from tests.views.made_up import DIFFERENCE, HOSTILE, classification, trace
 
 each_kind = pytest.mark.parametrize("make", [classification, trace])
+OWN_LEVELS = {"levels": [["28"]]}
 BRACKETED = "The difference is [54] - [28] = [26].\nSo [Tim] stored [26] [bales]."
 
 
@@ -38,13 +42,13 @@ def test_a_stream_that_cannot_encode_the_text_gets_it_spelled_out(monkeypatch):
 
 
 def test_a_narrow_terminal_keeps_every_column_of_the_matrix(shown):
-    output = shown(trace(), FORCE_COLOR="1", NO_COLOR="1", COLUMNS="20")
+    output = shown(trace(settings=OWN_LEVELS), FORCE_COLOR="1", NO_COLOR="1", COLUMNS="20")
     assert "T7 -  1  0  0  0  1  1   28 & 54" in re.sub("\x1b.*?m", "", output)
 
 
-def test_a_terminal_gets_yellow_and_blue_unless_colour_is_off(shown):
+def test_a_terminal_gets_content_on_blue_unless_colour_is_off(shown):
     output = shown(classification(), FORCE_COLOR="1", TERM="xterm-256color")
-    assert "48;5;229mThe" in output and "48;5;117m54" in output and "[54]" not in output
+    assert "\nThe difference" in output and "48;5;117m54" in output and "[54]" not in output
     assert BRACKETED in shown(classification(), NO_COLOR="1")
 
 
@@ -66,17 +70,27 @@ def test_every_view_says_that_an_answer_stops_short(make, shown, tmp_path):
     assert "A note." in shown(result) and "A note." in result.to_html()
 
 
-def test_a_trace_shows_links_levels_accuracy_and_faults(shown):
+def test_a_trace_shows_links_accuracy_and_faults_and_folds_the_levels_away(shown):
     output = re.sub(" +", " ", shown(trace(false_arithmetic=[DIFFERENCE])))
     for line in (
-        "7 26 computed T7 28 (0.90), 54 (0.90) 54 (word 3, 0.80), 28 (word 5, 0.80)",
-        "not measured 1/2",
-        "T7 - 1 0 0 0 1 1 28 & 54",
-        "Sparsity 62%, against 0% for the full triangle: 13 of 21 measured",
+        "7 26 computed 28 (0.90), 54 (0.90) 54 at #3 (0.80), 28 at #5 (0.80) untested 1 of 2",
         "teacher-forced",
         "computed 50% (1 of 2) 100% (1 of 1)",
         'False arithmetic at word 7: "The difference is 54 - 28 = 26"',
-        "Slots that the answer never uses: 9",
+        "No word of the answer changes with: 9",
+        "--matrix adds",
+    ):
+        assert line in output
+    assert not re.search("T7|Sparsity|refuted|never uses", output)
+
+
+def test_the_levels_are_shown_when_asked_for_and_the_matrix_says_what_it_is(capsys):
+    print_view(open_console(), Group(*paper_sections(trace())))
+    output = re.sub(" +", " ", capsys.readouterr().out)
+    for line in (
+        "direct dependence only",
+        "T7 - 1 0 0 0 1 1 28 & 54",
+        "Sparsity 62%, against 0% for the full triangle: 13 of 21 measured",
         "refuted in 1 of 18 comparisons",
     ):
         assert line in output
@@ -92,10 +106,14 @@ def test_the_nested_template_opens_one_level_at_a_time():
     assert lines[-2:] == [("<5>", 3, "<5.1> bales"), ("<5.1>", 7, "26")]
 
 
-def test_an_entry_that_was_not_measured_is_neither_a_link_nor_a_zero():
-    assert levels.links(trace().matrix) == [(2, 7), (6, 7)]
+def test_the_graph_has_the_words_own_links_whatever_the_matrix_measured():
+    everything = [[None, *[1] * k] for k in range(7)]
+    result = trace(matrix={"depends": everything, "strengths": everything})
+    assert levels.links(result) == [(2, 7), (6, 7)]
+
+
+def test_an_entry_that_was_not_measured_is_no_zero():
     unmeasured = Matrix(depends=[[None], [None, None]], strengths=[[None], [None, None]])
-    assert levels.links(unmeasured) == []
     assert levels.sparsity(unmeasured) == "No entry of the matrix was measured."
 
 

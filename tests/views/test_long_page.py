@@ -21,14 +21,14 @@ def result():
 
 def test_thinking_is_set_apart_and_folds(result, visit):
     page = visit(result.to_html())
-    assert page.inner_text(".tl-answer > p").strip() == SOLVED
+    assert page.inner_text(".tl-answer > .tl-passage").strip() == SOLVED
     assert page.inner_text(".tl-thinking summary").endswith("280 content, 1 in doubt, 2 missed")
     assert page.locator(word(1)).is_hidden()
     page.click(".tl-thinking summary")
     assert page.locator(word(1)).is_visible()
     assert texts(page, ".tl-word.tl-markup") == ["<think>", "</think>"]
     page.keyboard.press("]")
-    assert "".join(texts(page, ".tl-answer p")) == result.variants[1].answer
+    assert " ".join(texts(page, ".tl-answer p")).split() == result.variants[1].answer.split()
 
 
 @each_screen
@@ -62,8 +62,27 @@ def test_the_details_never_cover_the_word(screen, visit):
         assert page.locator(".tl-kept").evaluate(IS_IN_VIEW)
 
 
+def test_the_place_outlasts_letting_go_and_a_reload(result, visit):
+    page = visit(result.to_html())
+    page.keyboard.press("p")
+    at = int(page.get_attribute(".tl-kept", "data-word"))
+    page.keyboard.press("Escape")
+    page.keyboard.press("ArrowRight")
+    for _ in range(2):
+        assert page.get_attribute(".tl-kept", "data-word") == str(at + 1)
+        assert page.inner_text("output") == "Variant 2 of 7"
+        page.wait_for_function(f"() => ({IS_IN_VIEW})(document.querySelector('.tl-kept'))")
+        page.reload()
+
+
+def test_a_phone_gets_no_key_hints_and_no_empty_strip(result, visit):
+    page = visit(result.to_html(), viewport=NARROW)
+    assert page.locator("kbd:visible, .tl-inspector:visible").count() == 0
+
+
 def test_the_overview_shows_each_sentence_and_jumps_there(result, visit):
     page = visit(result.to_html())
+    page.get_by_text("Overview").click()
     signs = texts(page, ".tl-sentences button")
     assert len(signs) == 2 * 70 + 2 and signs[:2] == ["•", ""]
     assert [(at // 2 + 1, sign) for at, sign in enumerate(signs) if sign in ("?", "✗")] == [

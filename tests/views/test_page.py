@@ -6,6 +6,7 @@ from itertools import groupby
 import pytest
 
 from template_lens import load_result
+from template_lens.views.common.finding import sentences
 from tests.views.browser import NARROW, WIDE, texts, unreadable, word
 from tests.views.made_up import (
     DIFFERENCE,
@@ -17,13 +18,17 @@ from tests.views.made_up import (
     flawed,
     many_levels,
     measured,
+    served,
     trace,
     variation,
+    with_rivals,
 )
 
 
 def test_pointing_lights_up_sources_slots_and_levels(visit):
     page = visit(trace().to_html())
+    assert page.locator(".tl-matrix").is_hidden()
+    page.get_by_text("The paper's levels").click()
     page.hover(word(DIFFERENCE))
     assert texts(page, ".tl-word.tl-lit") == ["54", "28"]
     assert texts(page, ".tl-slot.tl-lit") == ["28", "54"]
@@ -114,37 +119,64 @@ def test_the_page_fits_a_narrow_screen_and_follows_the_colour_scheme(visit):
 def test_the_text_is_there_without_scripts(visit):
     page = visit(trace().to_html(), java_script_enabled=False)
     assert page.text_content(".tl-answer") == trace().answer
-    assert page.get_attribute(word(DIFFERENCE), "title") == "content, score 0.750"
+    assert "tl-content" in page.get_attribute(word(DIFFERENCE), "class")
     assert page.locator(".tl-switch").is_hidden()
 
 
-def test_the_finding_comes_first_and_then_a_legend_of_every_mark(visit):
-    page = visit(flawed().to_html())
-    tops = [
-        page.locator(f".tl-{part}").bounding_box()["y"] for part in ("finding", "legend", "stage")
-    ]
-    assert tops == sorted(tops) and "follows 3 of 5" in page.inner_text(".tl-finding")
-    for term in ("slot", "variant", "template", "content", "source", "✗ miss", "≈ rewording"):
-        assert term in texts(page, ".tl-legend dt")
+def test_the_finding_comes_first_and_then_the_text(visit):
+    page = visit(flawed().to_html(), viewport=NARROW)
+    parts = ("finding", "stage", "legend", "rest")
+    tops = [page.locator(f".tl-{part}").bounding_box()["y"] for part in parts]
+    assert tops == sorted(tops)
+    assert page.inner_text(".tl-finding") == sentences(flawed())[0]
+
+
+@pytest.mark.parametrize("make", [flawed, measured, variation, lambda: trace(false_arithmetic=[7])])
+def test_the_legend_has_just_the_marks_that_are_on_the_page(make, visit):
+    page = visit(make().to_html())
+
+    def styles(selector):
+        return set(page.locator(selector).evaluate_all("all => all.flatMap(e => [...e.classList])"))
+
+    drawn = styles(".tl-stage :is(.tl-word, .tl-slot)") - {"tl-word", "tl-slot", "tl-copied"}
+    assert drawn == styles(".tl-legend *") - {"tl-key", "tl-error", "tl-rewording"}
+    has_misses = page.get_by_role("button", name="Next miss").is_visible()
+    assert ("tl-error" in styles(".tl-legend *")) == has_misses
     assert all(len(meaning.split()) >= 3 for meaning in texts(page, ".tl-legend dd"))
 
 
-@pytest.mark.parametrize("result", [flawed(), variation(), trace(false_arithmetic=[DIFFERENCE])])
-def test_every_style_of_a_word_is_in_the_legend(result, visit):
-    page = visit(result.to_html())
-
-    def styles(selector):
-        names = page.locator(selector).evaluate_all("all => all.flatMap(e => [...e.classList])")
-        return {re.sub(r"-\d$", "s", name).removesuffix("-sample") for name in names}
-
-    assert styles(".tl-stage span[tabindex]") - styles(".tl-legend *") == {"tl-word", "tl-slot"}
-
-
-def test_marks_differ_without_colour(visit):
+def test_marks_differ_without_colour_and_put_no_sign_in_the_line(visit):
     page = visit(flawed().to_html())
     look = "e => [getComputedStyle(e, '::before').content, getComputedStyle(e).borderStyle]"
     looks = [page.locator(word(index)).evaluate(look) for index in (2, 4, 1, IN_DOUBT)]
-    assert looks == [["none", "none"], ['"!"', "solid"], ['"~"', "dotted"], ['"?"', "dashed"]]
+    assert looks == [["none", style] for style in ("none", "solid", "dotted", "dashed")]
+
+
+def test_no_colour_means_two_things(visit):
+    page = visit(many_levels(18).to_html())
+    colours = "all => [...new Set(all.map(e => getComputedStyle(e).backgroundColor))]"
+    assert len(page.locator(".tl-stage .tl-content:not(.tl-unused)").evaluate_all(colours)) == 1
+    assert len(page.locator(".tl-node .tl-key").evaluate_all(colours)) == 1
+
+
+def test_a_doubt_names_its_rivals_where_it_starts_and_later_words_point_there(visit):
+    page = visit(with_rivals().to_html())
+    page.click(word(IN_DOUBT))
+    assert "the question's" not in page.inner_text(".tl-details")
+    page.locator(".tl-details .tl-go").click()
+    assert page.get_attribute(".tl-kept", "data-word") == "4"
+    for part in (".tl-details", ".tl-below"):
+        assert "the question's 23 in" in page.inner_text(part)
+        assert "or the constant 23" in page.inner_text(part)
+
+
+def test_what_a_server_cannot_give_is_not_measured(visit):
+    page = visit(served(trace()).to_html())
+    page.click(word(DIFFERENCE))
+    details = page.inner_text(".tl-details")
+    assert "score not measured" in details and "model is not measured" in details
+    assert "holds steady was not measured" in page.inner_text(".tl-rest")
+    assert not re.search("None|null|undefined|NaN", page.inner_text("body"))
 
 
 def test_details_belong_to_the_variant_on_show(visit):
@@ -155,9 +187,7 @@ def test_details_belong_to_the_variant_on_show(visit):
     details = page.inner_text(".tl-details")
     assert "filled by 25 + 32" in details and "14 + 23" not in details
     assert "wanted 57, wrote 67" in details
-    assert (
-        page.locator(word(SUM)).evaluate("e => getComputedStyle(e, '::after').content") == '"✗ 67"'
-    )
+    assert "67" in page.locator(word(SUM)).evaluate("e => getComputedStyle(e, '::after').content")
     for number in ("score 0.750\n.*from 0 to 1", "lead 5.7 nats\n", "p-value 0.0004\n.*under 0.01"):
         assert re.search(number, details)
 
@@ -168,7 +198,7 @@ def test_a_trace_names_sources_and_slots_by_their_values_in_the_variant(visit):
     page.click(word(DIFFERENCE))
     page.keyboard.press("]")
     details = page.inner_text(".tl-details")
-    for fact in ("slots 13 (0.90), 90 (0.90)", "sources 90 (0.80), 13 (0.80)", "followed 13\n"):
+    for fact in ("on 13 (0.90), 90 (0.90)", "through 90 (0.80), 13 (0.80)", "follows 13\n"):
         assert fact in details
 
 
@@ -193,14 +223,16 @@ def test_a_variation_says_nothing_of_a_model(visit):
     assert not re.search("verdict|score|miss|follow|wrote", page.inner_text("body"))
 
 
-def test_keys_work_at_once_and_go_from_miss_to_miss(visit):
+def test_keys_work_at_once_and_reach_every_miss(visit):
     page = visit(flawed().to_html())
     page.keyboard.press("]")
     assert page.inner_text("output") == "Variant 1 of 7"
     for key, index, variant in [
         ("n", 4, 3),
         ("n", SUM, 1),
+        ("n", SUM, 5),
         ("n", 4, 3),
+        ("p", SUM, 5),
         ("p", SUM, 1),
         ("d", IN_DOUBT, 1),
     ]:
@@ -270,4 +302,4 @@ def test_a_file_of_the_first_release_has_a_readable_page(kind, visit):
     page = visit(result.to_html(), viewport=NARROW)
     page.keyboard.press("ArrowRight")
     assert unreadable(page) == []
-    assert result.answer.strip() in page.text_content("main")
+    assert "".join(result.answer.split()) in "".join(page.text_content("main").split())

@@ -4,13 +4,20 @@ import os
 import re
 
 import pytest
+from playwright.sync_api import expect
 
 import template_lens as tl
+from template_lens.results.contrast import contrast
+from template_lens.results.summary import ProblemRow
 from template_lens.runs.reporting.summary import save_summary
+from template_lens.views.common.terminal import open_console, print_view
+from template_lens.views.runs.columns import badness
+from template_lens.views.runs.problem import PlaceInRun, Run, html_together
+from template_lens.views.runs.summary import terminal
 from tests.analysis.solvers import writer
 from tests.runs.made_up_runs import added, command, labelled, run_folder, written
 from tests.views.browser import NARROW, WIDE, texts, unreadable, word
-from tests.views.made_up import HOSTILE
+from tests.views.made_up import HOSTILE, measured
 
 STORY = "It was a long and quiet day at the market, and nothing else happened there at all. " * 3
 FIRSTS = (14, 15, 16, 17)
@@ -60,6 +67,7 @@ def compared(runs, tmp_path, *names):
 def test_the_report_leads_with_the_finding_and_with_what_went_worst(runs, visit):
     page = visit(runs / "own" / "report.html")
     assert "right on 75% of 4 final answers" in page.inner_text(".tl-finding")
+    assert "it writes the right word" in page.inner_text(".tl-finding b")
     assert listed(page) == [16, 14, 15, 17]
     assert "wrong: 40, not 39" in page.inner_text("#problems tbody tr")
     page = visit(runs / "b" / "report.html")
@@ -97,6 +105,88 @@ def test_the_order_and_the_filter_last_through_back_and_through_the_link(runs, v
     assert listed(page) == [14, 15, 17]
 
 
+def test_the_next_problem_is_the_next_of_the_list(runs, visit):
+    page = visit(runs / "own" / "report.html")
+    assert "Worst first: wrong final answers" in page.inner_text(".tl-problems")
+    page.get_by_label("Filter").select_option("Right final answer")
+    page.get_by_role("button", name="Line").dblclick()
+    page.locator(LINKS).first.click()
+    for first in (15, 14):
+        page.get_by_role("link", name="Next problem").click()
+        expect(page.locator(".tl-prompt")).to_contain_text(f"Add {first}")
+    expect(page.locator(".tl-position")).to_have_text("3 of 3 in the list")
+    assert page.locator("[rel=next]").is_hidden()
+
+
+def test_the_search_forgives_apostrophes_accents_and_words_between(visit, tmp_path):
+    questions = ["1. Haley’s café?", "2. Melanie had 7 dimes.", r"3. What is $\frac{1}{2}$ of it?"]
+    save_summary(
+        run_folder(tmp_path, [(written(q, "No."), {}) for q in questions], analysis="answers")
+    )
+    page = visit(tmp_path / "report.html")
+    for search, found in [("Haley's cafe", [1]), ("melanie dimes", [2]), (r"\frac", [3])]:
+        page.fill('input[type="search"]', search)
+        assert listed(page) == found
+    assert page.locator(".tl-question mfrac").is_visible()
+
+
+def test_a_problem_with_nothing_right_ranks_worst():
+    row = ProblemRow("p", None, 1, "", copied_fills=21, stale=0)
+    reworded = row._replace(copied_right=0, wrong=0, reworded=21)
+    assert badness(reworded) > badness(row._replace(copied_right=19, wrong=2, reworded=0))
+
+
+def test_where_models_differ_is_shown_in_a_variant_in_which_one_is_right(visit):
+    both_wrong = [{1: (" 1", "wrong")}, {1: (" 2", "wrong"), 4: (" 3", "wrong")}]
+    results = [measured(changes={6: {"wrote": wrote}}) for wrote in both_wrong]
+    runs = [
+        Run(name, ProblemRow("p", None, 1, "?"), r, "")
+        for name, r in zip("ab", results, strict=True)
+    ]
+    page = visit(html_together(runs, contrast(results), PlaceInRun("Comparison", "", "", "")))
+    cells = ["4", "58 + 59", "117", "117 (right, followed)", "3 (wrong, followed)"]
+    assert texts(page, ".tl-below td") == cells
+
+
+@pytest.mark.parametrize("screen", [NARROW, WIDE], ids=["narrow", "wide"])
+def test_a_run_of_many_variants_leads_with_the_gap_and_draws_its_spread(
+    screen, visit, tmp_path, capsys
+):
+    rows = [
+        {
+            "id": f"{parent}-{at}",
+            "parent": f"{parent}-0" if at else None,
+            "question": f"What is {parent} + {at}?",
+            "solution": str(parent + at),
+            "response": f"The answer is {parent + at * (parent >= 4 * at)}.",
+        }
+        for parent in range(20)
+        for at in range(4)
+    ]
+    run = tl.run(None, rows, output=tmp_path, analysis="answers", answers="given", quiet=True)
+    headline = "100.0% of 20 originals and 60.0% of their 60 variants: a gap of +40.0 pts"
+    print_view(open_console(), terminal(run.summary))
+    output = capsys.readouterr().out
+    assert headline in output.splitlines()[3]
+    assert re.search(r"\.+o\.+o\.+o\.+  3 sets of variants: 40.0% to 80.0%", output)
+
+    page = visit(tmp_path / "report.html", viewport=screen)
+    assert headline in page.inner_text(".tl-finding b") and unreadable(page) == []
+    centres = "all => all.map(e => e.getBoundingClientRect()).map(box => box.x + box.width / 2)"
+    marks = dict(
+        zip(
+            texts(page, ".tl-axis span"),
+            page.locator(".tl-axis span").evaluate_all(centres),
+            strict=True,
+        )
+    )
+    dots = sorted(page.locator(".tl-gap i").evaluate_all(centres))
+    assert dots == pytest.approx([marks[f"{each}%"] for each in (40, 60, 80, 100)], abs=9)
+    assert len(listed(page)) == 50
+    page.locator(".tl-more").dispatch_event("click")
+    assert len(listed(page)) == 80
+
+
 def test_each_page_has_its_id_its_grade_and_plain_links(visit, tmp_path):
     fields = [{"id": "first <b>", "solution": "37"}, {}, {"id": "third", "solution": "1"}]
     save_summary(
@@ -104,10 +194,10 @@ def test_each_page_has_its_id_its_grade_and_plain_links(visit, tmp_path):
     )
     page = visit(tmp_path / "pages" / "p1.html", java_script_enabled=False)
     assert re.search(r"first <b>.*right: 37", page.inner_text(".tl-site"), re.DOTALL)
-    assert page.locator("[rel=prev]").count() == 0
-    page.get_by_role("link", name="Next problem").click()
+    assert page.locator(".tl-site a[rel=prev]:visible, .tl-site a[rel=next]:visible").count() == 1
+    page.get_by_role("link", name="problem").click()
     assert re.search(r"third.*wrong: 38, not 1", page.inner_text(".tl-site"), re.DOTALL)
-    assert page.get_attribute("[rel=prev]", "href") == "p1.html"
+    assert page.get_by_role("link", name="problem").get_attribute("href") == "p1.html"
     page.get_by_role("link", name="Report").click()
     assert listed(page) == [15, 14] and "Excluded: no slot" in page.inner_text("#problems")
 
@@ -147,7 +237,7 @@ def test_a_comparison_reaches_every_shared_problem_and_starts_where_they_differ(
     assert listed(page) == [16, 14, 15, 17]
     page.locator(LINKS).nth(1).click()
     assert "Nothing differs" in page.inner_text(".tl-finding")
-    for first in FIRSTS[1:]:
+    for first in (15, 17):
         page.get_by_role("link", name="Next problem").click()
         assert page.inner_text(".tl-prompt").startswith(f"Add {first}")
     page.get_by_role("link", name="careless").click()
@@ -165,7 +255,7 @@ def test_both_models_stand_under_one_variant_control(runs, visit, tmp_path):
     assert "The models differ at 1 word" in page.inner_text(".tl-finding")
     assert page.get_by_role("slider").count() == 1
     page.keyboard.press("]")
-    assert texts(page, ".tl-answer") == [" So 26 + 31 = 57."] * 2
+    assert texts(page, ".tl-answer") == ["So 26 + 31 = 57."] * 2
     page.locator(word(SUM)).first.click()
     assert texts(page, ".tl-word.tl-pointed") == ["57", "57"]
     assert texts(page, ".tl-of-original") == ["written by careful", "as given"]
@@ -177,7 +267,7 @@ def test_models_that_wrote_different_answers_share_the_control_too(runs, visit, 
     page = visit(compared(runs, tmp_path, "a", "own"))
     page.locator(LINKS).first.click()
     assert "The answers differ" in page.inner_text(".tl-finding")
-    assert texts(page, ".tl-answer") == [" So 16 + 23 = 39.", " So 16 + 23 = 40."]
+    assert texts(page, ".tl-answer") == ["So 16 + 23 = 39.", "So 16 + 23 = 40."]
     page.get_by_label("Next variant").click()
     assert all(text.startswith("Add 26 and 31") for text in texts(page, ".tl-prompt"))
 

@@ -5,7 +5,7 @@ from typing import NoReturn
 from rich.console import Group
 
 from template_lens.errors import TemplateLensError
-from template_lens.results.answers import Answers
+from template_lens.results.kinds import Answers
 from template_lens.results.thinking import reply_start
 from template_lens.views.common import captions, finding, page
 from template_lens.views.common.terminal import Prose, heading, text

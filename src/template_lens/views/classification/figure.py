@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from template_lens.results.kinds import AnswerResult, Measured
-from template_lens.results.records import CarriedWord, leading_space
+from template_lens.results.kinds import AnswerResult
+from template_lens.results.records import CarriedWord
 from template_lens.views.common import captions, finding
 from template_lens.views.common.figures import COLUMN, LABEL_TINTS, new_figure
 from template_lens.views.common.marks import DOUBT, IGNORED, MARKS, MOVES, Mark, mark_of
@@ -16,7 +16,7 @@ from template_lens.views.common.typeset import Chip, Sheet
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_OUTLINES = {IGNORED: "solid", MOVES: "dashed", DOUBT: "dotted"}
+_OUTLINES = {IGNORED: "solid", MOVES: "dotted", DOUBT: "dashed"}
 _TINT_IN_DOUBT = "#E4E7EC"
 
 
@@ -39,7 +39,7 @@ def figure(result: AnswerResult) -> Figure:
     sheet.title("Legend")
     sheet.flow(Chip(f" {label}", tint, label == "content") for label, tint in LABEL_TINTS.items())
     add_marks_legend(sheet, result.words)
-    if isinstance(result, Measured):
+    if any(word.score is not None for word in result.words):
         sheet.caption(f"Bars: how far the model's prediction varies, from 0 to {highest:.2g}.")
     sheet.caption(f"Template: {captions.share(result)}.")
     for caption in (captions.setup(result), *captions.endings(result)):
@@ -62,6 +62,5 @@ def add_marks_legend(sheet: Sheet, words: Sequence[CarriedWord]) -> None:
 
 
 def _with_mark(chip: Chip, mark: Mark) -> Chip:
-    text = leading_space(chip.text) + mark.sign + chip.text.lstrip()
     tint = _TINT_IN_DOUBT if mark == DOUBT else chip.tint
-    return chip._replace(text=text, tint=tint, outline=_OUTLINES[mark])
+    return chip._replace(tint=tint, outline=_OUTLINES[mark])

@@ -1,14 +1,13 @@
-"""A labelled answer as a table with a row for each word. What was not measured has no column."""
+"""A labelled answer as a table with a row for each word."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
 from template_lens.results.kinds import AnswerResult
 from template_lens.results.records import CarriedWord
 from template_lens.views.common import captions, finding
 
-_FIRST = {"text", "start", "end", "label", "score", "origin", "role", "formula"}
-# After the fills, so that the columns before them stand where they always have.
-_LAST = {"doubt", "verdict", "p", "lead"}
+_NEED_A_MODEL = ("score", "right_", "verdict", "p", "lead", "written_", "miss_")
 
 
 def rows(result: AnswerResult) -> list[dict[str, object]]:
@@ -18,28 +17,25 @@ def rows(result: AnswerResult) -> list[dict[str, object]]:
 def word_row(
     result: AnswerResult, index: int, word: CarriedWord, **more: object
 ) -> dict[str, object]:
-    is_last = index == len(result.words) - 1
-    variants = len(result.variants)
-    return {
+    def fields(*names: str) -> dict[str, object]:
+        return {name: getattr(word, name) for name in names}
+
+    def by_variant(name: str, values: Sequence[object] | None) -> dict[str, object]:
+        return {f"{name}_{at}": each for at, each in enumerate(values or [None] * len(word.fills))}
+
+    row = {
         "index": index,
-        **word.model_dump(include=_FIRST),
+        **fields("text", "start", "end", "label", "score", "origin", "role", "formula"),
         **more,
-        **(_right(word) if word.has("right") else {}),
-        "note": " ".join(captions.endings(result)) if is_last else None,
-        **_by_variant("fill", word.fills, variants),
-        "finding": None if index else " ".join(finding.sentences(result)),
-        **word.model_dump(include=_LAST),
-        **(_by_variant("written", word.written, variants) if word.has("written") else {}),
-        **(_by_variant("miss", word.misses, variants) if word.has("misses") else {}),
-    }
-
-
-def _right(word: CarriedWord) -> dict[str, object]:
-    return {
         "right_original": int(word.right[0]) if word.right else None,
-        "right_varied": sum(word.right[1:]) / len(word.right[1:]) if word.right else None,
+        "right_varied": fmean(word.right[1:]) if word.right else None,
+        "note": " ".join(captions.endings(result)) if index == len(result.words) - 1 else None,
+        **by_variant("fill", word.fills),
+        "finding": None if index else " ".join(finding.sentences(result)),
+        **fields("doubt", "verdict", "p", "lead"),
+        **by_variant("written", word.written),
+        **by_variant("miss", word.misses),
     }
-
-
-def _by_variant(name: str, values: Sequence[object] | None, variants: int) -> dict[str, object]:
-    return {f"{name}_{at}": value for at, value in enumerate(values or [None] * variants)}
+    return {
+        key: cell for key, cell in row.items() if result.model or not key.startswith(_NEED_A_MODEL)
+    }

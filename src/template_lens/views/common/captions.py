@@ -4,23 +4,18 @@ import re
 from collections.abc import Iterator
 
 from template_lens.printable import counted, one_line
-from template_lens.results.accuracy import CHECKED_ROLES, accuracy
-from template_lens.results.answers import Answers
-from template_lens.results.kinds import AnswerResult, Result, Trace
-from template_lens.results.records import CarriedWord, SlotValues, TracedWord
+from template_lens.results.kinds import AnswerResult, Answers, Result
+from template_lens.results.records import CarriedWord, SlotValues
 from template_lens.text.thinking import is_mark
 
 NOT_MEASURED = "not measured"
-ACCURACY_RULE = (
-    "A word is right if greedy decoding gives it after the variant's own earlier words "
-    "(teacher-forced). Only fills that come from a slot, or from arithmetic on such words, count, "
-    "and none that is in doubt. A rewording counts as not right here. "
-    "The original stands apart, because the model may have memorised it."
-)
 
-_OPERAND = re.compile(r"\b([sw])(\d{1,9})\b")
+OPERAND = re.compile(r"\b([sw])(\d{1,9})\b")
+
 _SENTENCE_END = re.compile(r"[.:!?]\s|\n")
-_WORDS_BEFORE_A_FLAG = 8
+# Of Markdown and of LaTeX. In a few words that are quoted, they would lack their partners.
+_DELIMITERS = re.compile(r"\*\*(?!\d)|(?<!\d)\*\*|\\[()\[\]]|\$\$|#{2,} (?=\D)")
+_CONTEXT = 24
 _WORDS_BEFORE_A_MISS = 5
 _LONGEST_WORD = 40
 
@@ -33,9 +28,14 @@ def author(result: AnswerResult | Answers) -> str:
 
 def setup(result: Result) -> str:
     settings = result.settings
-    named = [f"{key} {settings[key]}" for key in ("method", "score", "seed") if key in settings]
+    named = {
+        key: f"{key} {settings[key]}" for key in ("method", "score", "seed") if key in settings
+    }
+    if "score" in named and result.model and (top := result.model.top_logprobs):
+        named["score"] = f"score {NOT_MEASURED}, leads from the {top} likeliest tokens"
     model = result.model.name if result.model else "no model"
-    return ", ".join([model, counted(len(result.variants), "variant"), *named])
+    variants = f"the original and {counted(len(result.variants) - 1, 'variant')}"
+    return ", ".join([model, variants, *named.values()])
 
 
 def share(result: Result) -> str:
@@ -68,20 +68,22 @@ def remarks(result: AnswerResult | Answers) -> list[str]:
     return [*endings(result), *result.notes]
 
 
+def slot_name(result: Result, slot_id: str) -> str:
+    """Its text. Slots that share theirs are told apart by their order in the question."""
+    slot = next(slot for slot in result.slots if slot.id == slot_id)
+    alike = sorted(other.spans for other in result.slots if other.text == slot.text)
+    order = f" ({alike.index(slot.spans) + 1} of {len(alike)})" if len(alike) > 1 else ""
+    return one_line(slot.text) + order
+
+
 def places(slot: SlotValues) -> str:
-    count = len(slot.spans)
-    return f"{count} places, which vary together" if count > 1 else ""
+    if len(slot.spans) > 1:
+        return f"{len(slot.spans)} places, which vary together"
+    return ""
 
 
-def replacements(slot: SlotValues, limit: int = 8) -> str:
-    values = [one_line(value, 30) for value in dict.fromkeys(slot.values[1:])]
-    separator = "; " if any("," in value for value in values) else ", "
-    more = f" and {len(values) - limit} more" if len(values) > limit else ""
-    return separator.join(values[:limit]) + more
-
-
-def formula(result: Result, word: CarriedWord, variant: int = 0) -> str:
-    """The word's formula, with each operand as this variant spells it."""
+def spelled(result: Result, formula: str, variant: int = 0) -> str:
+    """The formula, with each operand as this variant spells it."""
 
     def spell(match: re.Match[str]) -> str:
         index = int(match[2])
@@ -91,7 +93,7 @@ def formula(result: Result, word: CarriedWord, variant: int = 0) -> str:
             return result.words[index].fills[variant].strip()
         return match[0]
 
-    return _OPERAND.sub(spell, word.formula or "")
+    return one_line(OPERAND.sub(spell, formula), 80)
 
 
 def is_arithmetic(word: CarriedWord) -> bool:
@@ -102,11 +104,34 @@ def step(result: AnswerResult, index: int, variant: int) -> str:
     """What the model is asked for at this word: its arithmetic, or the words that lead up to it."""
     word = result.words[index]
     if is_arithmetic(word):
-        return one_line(formula(result, word, variant), 80)
-    before = result.words[max(0, index - _WORDS_BEFORE_A_MISS) : index]
-    text = "".join(earlier.fills[variant] for earlier in before)
-    lead_up = one_line(_SENTENCE_END.split(text.rstrip())[-1], 80)
+        return spelled(result, word.formula or "", variant)
+    lead_up = _lead_up(result, index, variant)
     return f'after "{lead_up}"' if lead_up else "at the start"
+
+
+def in_context(result: Result, index: int) -> str:
+    """The word of the original, after those that lead up to it."""
+    return _lead_up(result, index + 1, 0, _WORDS_BEFORE_A_MISS + 3)
+
+
+def doubt(result: AnswerResult, index: int) -> str:
+    """Why the word is in doubt. Where the doubt starts, with its rivals or its statement."""
+    word = result.words[index]
+    reason = word.doubt or ""
+    if word.rivals:
+        return f"{reason}: {', or '.join(_origin(result, rival) for rival in word.rivals)}"
+    if not word.statement:
+        return reason
+    statement = one_line(word.statement, 200)
+    is_bare_latex = "\\" in statement and not re.search(r"\$|\\[(\[]", statement)
+    return rf"{reason}: \({statement}\)" if is_bare_latex else f"{reason}: {statement}"
+
+
+def times_right(word: CarriedWord) -> str:
+    """In the changed variants. Empty if the word is not checked."""
+    return (
+        f"{sum(word.right[1:])} of {len(word.right) - 1}" if word.right and not word.doubt else ""
+    )
 
 
 def wanted_and_written(word: CarriedWord, variant: int) -> tuple[str, str]:
@@ -122,44 +147,22 @@ def variant_name(variant: int) -> str:
     return f"Variant {variant}" if variant else "Original"
 
 
-def slots_followed(word: TracedWord) -> str:
-    """The slots that the model was measured to use, where `slots` are those of the formula."""
-    if not word.has("slots_followed"):
-        return NOT_MEASURED
-    return "untested" if word.slots_followed is None else ", ".join(word.slots_followed) or "none"
+def _lead_up(result: Result, end: int, variant: int, words: int = _WORDS_BEFORE_A_MISS) -> str:
+    """The last few words of the sentence, up to the word at `end`."""
+    text = "".join(word.fills[variant] for word in result.words[max(0, end - _CONTEXT) : end])
+    sentence = _SENTENCE_END.split(_DELIMITERS.sub("", text).rstrip())[-1]
+    return one_line(" ".join(sentence.split()[-words:])[-2 * _LONGEST_WORD :])
 
 
-def word_slots(word: TracedWord) -> str:
-    strengths = word.slot_strengths
-    return ", ".join(
-        f"{slot} ({strengths[slot]:.2f})" if slot in strengths else slot for slot in word.slots
-    )
-
-
-def word_sources(trace: Trace, word: TracedWord) -> str:
-    return ", ".join(
-        f"{one_line(trace.words[source.word].text)} (word {source.word}, {source.strength:.2f})"
-        for source in word.sources
-    )
-
-
-def accuracy_rows(result: AnswerResult) -> list[tuple[str, str, str]]:
-    """For each checked role: the tally in the other variants, and in the original."""
-    tallies = {role: accuracy(result.words, role) for role in CHECKED_ROLES}
-    return [(role, str(tally.varied), str(tally.original)) for role, tally in tallies.items()]
-
-
-def flags(trace: Trace) -> list[str]:
-    """What is wrong with the answer itself."""
-    found = [
-        f'False arithmetic at word {index}: "{_lead_up(trace, index)}"'
-        for index in trace.false_arithmetic
-    ]
-    if trace.unused_slots:
-        found.append(f"Slots that the answer never uses: {', '.join(trace.unused_slots)}")
-    return found
-
-
-def _lead_up(result: Result, index: int) -> str:
-    words = result.words[max(0, index - _WORDS_BEFORE_A_FLAG) : index + 1]
-    return one_line(_SENTENCE_END.split("".join(word.text for word in words))[-1])
+def _origin(result: Result, formula: str) -> str:
+    """Rivals all have one value, so a lone slot or word is told by where it stands."""
+    value, lone = spelled(result, formula), OPERAND.fullmatch(formula)
+    if lone is None:
+        return value if OPERAND.search(formula) else f"the constant {value}"
+    if lone[1] == "w":
+        return f'the earlier {value} in "{in_context(result, int(lone[2]))}"'
+    start, end = result.slots[int(lone[2])].spans[0]
+    before = result.prompt[max(0, start - _CONTEXT) : start]
+    after = result.prompt[end : end + _CONTEXT]
+    around = re.sub(r"^\S*\s", "", before) + value + re.sub(r"\s\S*$", "", after)
+    return f'the question\'s {value} in "{one_line(around)}"'

@@ -1,12 +1,12 @@
-"""The finding: the few sentences with which every view of a labelled answer opens."""
+"""The finding: the sentence that opens every view of a labelled answer, and a few more."""
 
 from collections import Counter
 from collections.abc import Iterator
 
 from template_lens.printable import counted, one_line
 from template_lens.results import findings
-from template_lens.results.answers import Answers
-from template_lens.results.kinds import AnswerResult, Measured
+from template_lens.results.findings import accuracy
+from template_lens.results.kinds import AnswerResult, Answers, Measured
 from template_lens.results.records import Label, Verdict
 from template_lens.text.thinking import is_mark
 from template_lens.views.common import captions
@@ -45,29 +45,41 @@ def miss(result: AnswerResult, at: findings.MissAt) -> str:
 def _about_the_text(result: AnswerResult) -> Iterator[str]:
     content = sum(word.label == "content" for word in result.words)
     words = counted(captions.word_count(result), "word")
+    doubts = sum(bool(word.doubt) for word in result.words)
+    but = f", and {doubts:,} {_is(doubts)} in doubt" if doubts else ""
     yield (
         f"By the text alone, {content:,} of the answer's {words} "
-        f"{'changes' if content == 1 else 'change'} with the slots."
+        f"{'changes' if content == 1 else 'change'} with the slots{but}."
     )
     yield "No model was run."
 
 
 def _about_the_model(result: Measured) -> Iterator[str]:
-    if not any(word.has("verdict") for word in result.words):
-        yield "Whether the model follows the slots was not measured in this file."
-        return
-    yield f"{_following(result, _verdicts(result, 'content'))}{_steadiness(result)}."
+    yield f"{_following(result, _verdicts(result, 'content'))}{_rightness(result)}."
     yield from _misses(result)
+    yield from _steadiness(result)
 
 
-def _steadiness(result: Measured) -> str:
-    template = _verdicts(result, "template")
-    if not template["steady"] and not template["moves"]:
+def _rightness(result: Measured) -> str:
+    """A model may follow a word and yet never get it right, so the two stand side by side."""
+    every, computed = accuracy(result.words).varied, accuracy(result.words, "computed").varied
+    if not every.total:
         return ""
-    return (
-        f", and {template['steady']:,} of {counted(template.total(), 'template word')} "
-        f"{'holds' if template['steady'] == 1 else 'hold'} steady{_untested(template)}"
-    )
+    said = f"; it writes the right word {every.right:,} of {counted(every.total, 'time')}"
+    if 0 < computed.total < every.total:
+        return f"{said}, and {computed.right:,} of {computed.total:,} where it must compute"
+    return said
+
+
+def _steadiness(result: Measured) -> Iterator[str]:
+    template = _verdicts(result, "template")
+    if template["steady"] or template["moves"]:
+        yield (
+            f"{template['steady']:,} of {counted(template.total(), 'template word')} "
+            f"{'holds' if template['steady'] == 1 else 'hold'} steady{_untested(template)}."
+        )
+    elif all(word.score is None for word in result.words):
+        yield f"Whether the template holds steady was {captions.NOT_MEASURED}."
 
 
 def _verdicts(result: Measured, label: Label) -> Counter[Verdict]:
@@ -78,12 +90,14 @@ def _verdicts(result: Measured, label: Label) -> Counter[Verdict]:
 def _following(result: Measured, content: Counter[Verdict]) -> str:
     words = counted(content.total(), "content word")
     tested = content["followed"] + content["ignored"]
+    if all(word.verdict is None for word in result.words):
+        return f"Whether the model follows the slots was {captions.NOT_MEASURED}"
     if not content.total():
         return "The answer has no content word for the model to follow"
     if not tested and len(result.variants) < _FEWEST_VARIANTS:
         return (
-            f"{len(result.variants)} variants are too few to test whether the model follows the "
-            f"{words} (use {_FEWEST_VARIANTS} or more)"
+            f"The variants are too few to test whether the model follows the {words} "
+            f"(--variants {_FEWEST_VARIANTS} is the least)"
         )
     if not tested:
         is_in_doubt = all(word.doubt for word in result.words if word.label == "content")
@@ -113,8 +127,6 @@ def _misses(result: Measured) -> Iterator[str]:
 
 def _vouching(result: AnswerResult) -> str:
     vouching = findings.vouching(result.words)
-    if vouching is None:
-        return "Doubts were not measured, so no variant is vouched for."
     if not vouching.total:
         return "No word is in doubt."
     if not vouching.doubts:

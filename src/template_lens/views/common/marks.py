@@ -1,15 +1,15 @@
 """The marks that a word may have, and what they mean. Every view draws the same ones."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from template_lens.results.findings import is_compared
+from template_lens.results.findings import ERRORS, is_compared
 from template_lens.results.records import CarriedWord, Label, Miss, Verdict, Word
 
 
 class Mark(NamedTuple):
     key: str
     name: str
-    # What stands before the word, so that the mark needs no colour.
+    # What stands before the word in a terminal, which cannot frame it.
     sign: str
     meaning: str
 
@@ -32,7 +32,6 @@ VERDICT_MEANINGS: dict[Verdict, str] = {
     "untested": "it is in doubt, the model supplied it, or too few variants differ",
 }
 
-ERROR_SIGN, REWORDING_SIGN = "✗", "≈"
 MISS_MEANINGS: dict[Miss, str] = {
     "stale": "the original's value",
     "wrong": "another value of the same kind",
@@ -48,13 +47,11 @@ def mark_of(word: Word) -> Mark | None:
     return next((mark for mark in (IGNORED, MOVES) if mark.key == word.verdict), None)
 
 
-def miss_kinds(word: CarriedWord) -> tuple[Miss | Literal["unknown"] | None, ...]:
-    """By variant, or empty if it is not checked. The first release did not save a miss's kind."""
-    if is_compared(word):
-        return word.misses or ()
-    return () if word.doubt else tuple(None if right else "unknown" for right in word.right or ())
+def miss_kinds(word: CarriedWord) -> tuple[Miss | None, ...]:
+    """By variant, or empty if it is not checked."""
+    return word.misses or () if is_compared(word) else ()
 
 
 def has_errors(word: CarriedWord) -> bool:
     """Whether it is missed, and not just reworded, in a changed variant."""
-    return any(kind not in (None, "reworded") for kind in miss_kinds(word)[1:])
+    return any(kind in ERRORS for kind in miss_kinds(word)[1:])

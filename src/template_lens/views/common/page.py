@@ -50,7 +50,6 @@ def _environment() -> jinja2.Environment:
         typeset=typeset,
         inline=inline,
         as_typed=as_typed,
-        ordered=as_typed,
         percent="{:.0%}".format,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}

@@ -1,56 +1,102 @@
-"""The lists under an answer: its errors, its rewordings and its doubts."""
+"""Tables that the terminal and the page both draw, and those under an answer."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from template_lens.printable import counted, one_line
 from template_lens.results import findings
-from template_lens.results.kinds import AnswerResult
+from template_lens.results.kinds import AnswerResult, Result
 from template_lens.views.common import captions
+from template_lens.views.common.marks import MISS_MEANINGS
 
 # On a page, where the keys and the overview reach the rest.
 MOST_ROWS = 30
 
 
-class MissRow(NamedTuple):
-    at: findings.MissAt
-    step: str
-    wanted: str
-    wrote: str
+class Go(NamedTuple):
+    """A cell that, on a page, leads to a word of the answer."""
+
+    text: str
+    word: int
+    variant: int = 0
+
+    def __str__(self) -> str:
+        return self.text
 
 
-class MissList(NamedTuple):
-    rows: list[MissRow]
-    total: int
+Row = Sequence[str | Go]
 
 
-def errors(result: AnswerResult, limit: int = MOST_ROWS) -> MissList:
-    return _listed(
-        result, [at for at in findings.misses(result.words) if at.kind != "reworded"], limit
-    )
+class Table(NamedTuple):
+    title: str
+    remark: str
+    headers: Sequence[str]
+    rows: Sequence[Row]
+    # Marks the columns that align right, as in " rr".
+    right: str = ""
+    # How many rows were left out.
+    more: int = 0
+
+    def first(self, count: int) -> "Table":
+        left_out = max(0, len(self.rows) - count)
+        return self._replace(rows=self.rows[:count], more=self.more + left_out)
 
 
-def rewordings(result: AnswerResult, limit: int = MOST_ROWS) -> MissList:
-    return _listed(
-        result, [at for at in findings.misses(result.words) if at.kind == "reworded"], limit
-    )
+def misses(result: AnswerResult) -> Table:
+    found = [at for at in findings.misses(result.words) if at.kind in findings.ERRORS]
+    return _missed("Misses", result, found)
 
 
-def doubts(result: AnswerResult) -> dict[str, list[int]]:
-    """The words in doubt, by reason."""
-    words: defaultdict[str, list[int]] = defaultdict(list)
+def rewordings(result: AnswerResult) -> Table:
+    found = [at for at in findings.misses(result.words) if at.kind not in findings.ERRORS]
+    return _missed("Rewordings", result, found)
+
+
+def doubts(result: AnswerResult) -> Table:
+    """A row for each word at which a doubt starts, the most far-reaching first."""
+    reached: defaultdict[int, int] = defaultdict(int)
     for index, word in enumerate(result.words):
         if word.doubt:
-            words[word.doubt].append(index)
-    return words
-
-
-def _listed(result: AnswerResult, misses: list[findings.MissAt], limit: int) -> MissList:
+            reached[index if word.doubt_from is None else word.doubt_from] += 1
+    starts = sorted(reached, key=lambda start: -reached[start])
     rows = [
-        MissRow(
-            at,
-            captions.step(result, at.word, at.variant),
-            *captions.wanted_and_written(result.words[at.word], at.variant),
+        (
+            Go(captions.in_context(result, start), start),
+            captions.doubt(result, start),
+            f"{reached[start]:,}",
         )
-        for at in misses[:limit]
+        for start in starts[:MOST_ROWS]
     ]
-    return MissList(rows, len(misses))
+    remark = f"{counted(sum(reached.values()), 'word')}, counted as neither right nor wrong"
+    headers = ("starts at", "why", "words")
+    return Table("In doubt", remark, headers, rows, "  r", len(starts) - len(rows))
+
+
+def varied(result: Result) -> Table:
+    rows = [
+        (captions.slot_name(result, slot.id), slot.kind, _replacements(slot.values[1:]), places)
+        for slot in result.slots
+        for places in [captions.places(slot)]
+    ]
+    return Table("Varied", captions.setup(result), ("slot", "kind", "replaced by", ""), rows)
+
+
+def _replacements(values: Sequence[str], limit: int = 8) -> str:
+    distinct = [one_line(value, 30) for value in dict.fromkeys(values)]
+    separator = "; " if any("," in value for value in distinct) else ", "
+    more = f" and {len(distinct) - limit} more" if len(distinct) > limit else ""
+    return separator.join(distinct[:limit]) + more
+
+
+def _missed(title: str, result: AnswerResult, found: Sequence[findings.MissAt]) -> Table:
+    def rows() -> Iterator[Row]:
+        for word, variant, kind in found[:MOST_ROWS]:
+            where = Go(captions.step(result, word, variant), word, variant)
+            wanted, wrote = captions.wanted_and_written(result.words[word], variant)
+            yield str(variant), where, wanted, wrote, kind
+
+    kinds = sorted({at.kind for at in found})
+    remark = "; ".join(f"{kind}: {MISS_MEANINGS[kind]}" for kind in kinds)
+    headers = ("variant", "where", "wanted", "wrote", "")
+    return Table(title, remark, headers, list(rows()), "r", max(0, len(found) - MOST_ROWS))

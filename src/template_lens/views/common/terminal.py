@@ -2,7 +2,7 @@
 
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.segment import Segments
@@ -12,6 +12,7 @@ from rich.text import Text
 from template_lens.printable import one_line, printable
 from template_lens.results.records import Label, Word, leading_space
 from template_lens.text.thinking import is_mark
+from template_lens.views.common import tables
 from template_lens.views.common.marks import (
     DOUBT,
     IGNORED,
@@ -22,11 +23,8 @@ from template_lens.views.common.marks import (
     mark_of,
 )
 
-# Entries of the 256-colour palette. Black text on both reads on a light or a dark terminal.
-LABEL_STYLES: dict[Label, str] = {
-    "template": "color(16) on color(229)",
-    "content": "bold color(16) on color(117)",
-}
+# Entries of the 256-colour palette. Black text on each reads on a light or a dark terminal.
+LABEL_STYLES: dict[Label, str] = {"template": "", "content": "bold color(16) on color(117)"}
 _MARK_STYLES = {
     DOUBT: "color(16) on color(252)",
     IGNORED: "bold color(16) on color(217)",
@@ -92,10 +90,20 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]], right: s
     return grid
 
 
+def sections(*each: tables.Table) -> Iterator[RenderableType]:
+    """Each table that has rows, under its title."""
+    for title, remark, headers, rows, right, more in each:
+        if rows:
+            yield heading(title, remark)
+            yield table(headers, ([*map(str, row)] for row in rows), right)
+        if more:
+            yield Prose(text(f"and {more:,} more, which the page and the files have", "dim"))
+
+
 def labelled(
     words: Iterable[Word], colour: bool, variant: int = 0, *, only_doubts: bool = False
 ) -> Text:
-    """The answer: template yellow and content blue or, with no colour, content in brackets.
+    """The answer: content on blue or, with no colour, in brackets.
 
     A marked word has its brackets and its sign in either case. With `only_doubts`, no other word
     has any.
@@ -108,7 +116,7 @@ def labelled(
             mark = None
         if mark or (word.label == "content" and not colour and not only_doubts):
             body = _bracketed(body, word.label, mark)
-        answer.append(printable(space), "" if "\n" in space else LABEL_STYLES["template"])
+        answer.append(printable(space))
         style = _MARK_STYLES[mark] if mark else LABEL_STYLES[word.label]
         answer.append(printable(body), "dim" if is_mark(word.text) else style)
     return answer if colour else Text(answer.plain)

@@ -9,7 +9,7 @@ from template_lens.results.kinds import AnswerResult
 from template_lens.results.records import CarriedWord, leading_space
 from template_lens.results.thinking import reply_start
 from template_lens.text.thinking import is_mark
-from template_lens.views.common.marks import DOUBT, ERROR_SIGN, has_errors
+from template_lens.views.common.marks import DOUBT, has_errors
 
 # A shorter answer is its own overview.
 _FEWEST_SENTENCES = 4
@@ -27,7 +27,7 @@ class Sentence(NamedTuple):
 
 def overview(result: AnswerResult) -> list[Sentence]:
     reply_at = reply_start(result)
-    spans = pairwise([*sentence_starts(result.words), len(result.words)])
+    spans = pairwise([*_sentence_starts(result.words), len(result.words)])
     sentences = [
         _sentence(result.words[start:end], start, reply_at)
         for start, end in spans
@@ -36,7 +36,7 @@ def overview(result: AnswerResult) -> list[Sentence]:
     return sentences if len(sentences) >= _FEWEST_SENTENCES else []
 
 
-def sentence_starts(words: Sequence[CarriedWord]) -> Iterator[int]:
+def _sentence_starts(words: Sequence[CarriedWord]) -> Iterator[int]:
     yield 0
     for index, (before, word) in enumerate(pairwise(words), 1):
         space = leading_space(word.text)
@@ -59,7 +59,7 @@ def _sentence(words: Sequence[CarriedWord], start: int, reply_at: int) -> Senten
     missed = [at for at, word in enumerate(words) if has_errors(word)]
     doubted = [at for at, word in enumerate(words) if word.doubt]
     content = [at for at, word in enumerate(words) if word.label == "content"]
-    signs = ERROR_SIGN * bool(missed) + DOUBT.sign * bool(doubted)
+    signs = "✗" * bool(missed) + DOUBT.sign * bool(doubted)
     opening = one_line("".join(word.text for word in words[:20]), 60)
     return Sentence(
         target=start + [*missed, *doubted, *content, 0][0],

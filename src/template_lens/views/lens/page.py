@@ -7,10 +7,11 @@ from markupsafe import Markup
 
 from template_lens.results.contrast import have_identical_words
 from template_lens.results.kinds import AnswerResult
+from template_lens.results.thinking import reply_start
 from template_lens.views.common import captions, finding, page, tables
 from template_lens.views.lens import legend
-from template_lens.views.lens.overview import Sentence, overview
-from template_lens.views.lens.passage import Passage, passage, question, slot_style
+from template_lens.views.lens.overview import Sentence, overview, tally
+from template_lens.views.lens.passage import Passage, passage, question
 from template_lens.views.lens.script_data import script_data
 
 
@@ -23,7 +24,10 @@ class Pane(NamedTuple):
     finding: list[str]
     # By variant.
     questions: list[Markup]
-    answer: Passage
+    thinking: Passage
+    # What the thinking holds, for when it is folded. Empty if there is none.
+    thinking_tally: str
+    reply: Passage
     overview: list[Sentence]
     data: dict[str, Any]
 
@@ -36,7 +40,6 @@ def render(template: str, result: AnswerResult, standalone: bool, **context: obj
         standalone,
         result=result,
         tables=tables,
-        slot_styles=[slot_style(result, slot.id) for slot in result.slots],
         **context,
     )
 
@@ -64,12 +67,16 @@ def render_together(
 
 
 def _pane(result: AnswerResult, label: str, variants: int) -> Pane:
+    reply_at = reply_start(result)
+    thought = sum(word.start < reply_at for word in result.words)
     return Pane(
         label=label,
         result=result,
         finding=finding.sentences(result),
         questions=[question(result, variant) for variant in range(variants)],
-        answer=passage(result),
+        thinking=passage(result, range(thought)),
+        thinking_tally=tally(result.words[:thought]) if thought else "",
+        reply=passage(result, range(thought, len(result.words))),
         overview=overview(result),
         data=script_data(result, label),
     )

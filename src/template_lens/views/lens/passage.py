@@ -1,114 +1,80 @@
 """The question and the answer as markup, with an element for each slot and for each word."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
-from template_lens.printable import printable
 from template_lens.results.kinds import AnswerResult, Trace
-from template_lens.results.records import CarriedWord, TracedWord, leading_space
-from template_lens.results.thinking import reply_start
+from template_lens.results.records import CarriedWord, leading_space
 from template_lens.text.thinking import is_mark
-from template_lens.views.common import direction
-from template_lens.views.common.direction import Piece
 from template_lens.views.common.marks import has_errors, mark_of
 from template_lens.views.common.prompt import prompt_pieces
-from template_lens.views.lens.overview import sentence_starts, tally
-from template_lens.views.trace import level_graph as levels
-
-# A browser lays a paragraph out whole, so a longer one is broken at the end of a sentence.
-_WORDS_IN_A_PARAGRAPH = 250
+from template_lens.views.typesetting.prose import as_typed, typeset
+from template_lens.views.typesetting.spans import Span
 
 
 class Passage(NamedTuple):
-    # The paragraphs of each part.
-    thinking: list[Markup]
-    reply: list[Markup]
-    # What the thinking holds, for when it is folded.
-    thinking_tally: str
+    """The thinking, or the reply."""
+
+    typeset: Markup
+    # Only where typesetting leaves some words unseen, as it does the braces of a fraction.
+    as_typed: Markup | None
 
 
 def question(result: AnswerResult, variant: int) -> Markup:
-    pieces: list[Piece] = []
-    for text, slot in prompt_pieces(result, variant):
+    def span(text: str, slot: int | None) -> Span:
         if slot is None:
-            pieces += direction.plain(text)
-        else:
-            style = slot_style(result, result.slots[slot].id)
-            element = Markup('<span class="tl-slot {}" data-slot="{}" tabindex="0">{}</span>')
-            pieces.append((printable(text), element.format(style, slot, printable(text))))
-    return direction.joined(pieces)
+            return Span(text)
+        style = " ".join(["tl-slot", *slot_styles(result, result.slots[slot].id)])
+        return Span(text, {"class": style, "data-slot": slot, "tabindex": 0}, (text,))
+
+    return typeset(span(*piece) for piece in prompt_pieces(result, variant))
 
 
-def passage(result: AnswerResult) -> Passage:
-    reply_at = reply_start(result)
-    thought = sum(word.start < reply_at for word in result.words)
-    return Passage(
-        thinking=list(_paragraphs(result, range(thought))),
-        reply=list(_paragraphs(result, range(thought, len(result.words)))),
-        thinking_tally=tally(result.words[:thought]),
-    )
+def passage(result: AnswerResult, indices: range) -> Passage:
+    spans = [span for index in indices for span in _word(result, index)]
+    markup = typeset(spans)
+    seen = set(re.findall(r' data-word="(\d+)"', markup))
+    is_whole = all(str(at) in seen or result.words[at].text.isspace() for at in indices)
+    return Passage(markup, None if is_whole else as_typed(spans))
 
 
-def gap_before(word: CarriedWord) -> str:
-    """The white space that stands outside the word's element: none, unless every fill has it."""
+def bodies(word: CarriedWord) -> tuple[str, ...]:
+    """Its fills without the white space that they all open with, or only one if all are alike."""
     space = leading_space(word.text)
-    return space if all(fill.startswith(space) for fill in word.fills) else ""
+    gap = space if all(fill.startswith(space) for fill in word.fills) else ""
+    fills = tuple(fill.removeprefix(gap) for fill in word.fills)
+    return fills if len(set(fills)) > 1 else fills[:1]
 
 
-def slot_style(result: AnswerResult, slot_id: str) -> str:
-    if not isinstance(result, Trace):
-        return "tl-content"
-    level = levels.slot_level(result, slot_id)
-    tint = "tl-content" if level is None else f"tl-hue-{levels.hue(level)}"
-    return f"{tint} tl-unused" if slot_id in result.unused_slots else tint
-
-
-def _paragraphs(result: AnswerResult, indices: Sequence[int]) -> Iterator[Markup]:
-    """Their texts, joined, are the words verbatim."""
-    opens_sentence = set(sentence_starts(result.words))
-    pieces: list[Piece] = []
-    for index in indices:
-        gap = gap_before(result.words[index])
-        if index == indices[0] and "\n" in gap:
-            # The line breaks between the thinking and the reply would only open a hole.
-            pieces, gap = [(gap, Markup("<span hidden>{}</span>").format(printable(gap)))], ""
-        is_long = len(pieces) > 2 * _WORDS_IN_A_PARAGRAPH
-        if is_long and index in opens_sentence:
-            line_end = gap.rfind("\n") + 1 or len(gap)
-            yield direction.joined([*pieces, *direction.plain(gap[:line_end])])
-            pieces, gap = [], gap[line_end:]
-        pieces += [*direction.plain(gap), _word(result, index)]
-    if pieces:
-        yield direction.joined(pieces)
-
-
-def _word(result: AnswerResult, index: int) -> Piece:
-    word = result.words[index]
-    text = printable(word.text.removeprefix(gap_before(word)))
-    stop = 0 if word.label == "content" or not index else -1
-    # The script takes the title away, and shows more in its place.
-    score = "" if word.score is None else f", score {word.score:.3f}"
-    title = f' title="content{score}"' if word.label == "content" else ""
-    style = " ".join(_styles(result, index))
-    opening = f'<span class="tl-word {style}" data-word="{index}" tabindex="{stop}"{title}>'
-    return text, Markup(f"{opening}{escape(text)}</span>")
-
-
-def _styles(result: AnswerResult, index: int) -> Iterator[str]:
+def word_styles(result: AnswerResult, index: int) -> Iterator[str]:
     word = result.words[index]
     if is_mark(word.text):
         yield "tl-markup"
         return
-    yield f"tl-{word.label}"
-    if isinstance(word, TracedWord) and word.level > 1:
-        yield f"tl-hue-{levels.hue(word.level)}"
     if word.label == "content":
-        yield f"tl-role-{word.role}"
+        yield from ("tl-content", f"tl-{word.role}")
     if mark := mark_of(word):
         yield f"tl-{mark.key}"
     if has_errors(word):
         yield "tl-slips"
     if isinstance(result, Trace) and index in result.false_arithmetic:
         yield "tl-false"
+
+
+def slot_styles(result: AnswerResult, slot_id: str) -> list[str]:
+    is_unused = isinstance(result, Trace) and slot_id in result.unused_slots
+    return ["tl-content", "tl-unused"] if is_unused else ["tl-content"]
+
+
+def _word(result: AnswerResult, index: int) -> tuple[Span, Span]:
+    word = result.words[index]
+    fills, styles = bodies(word), list(word_styles(result, index))
+    attributes = {"class": " ".join(["tl-word", *styles]), "data-word": index}
+    if word.label == "content" or not index:
+        attributes["tabindex"] = 0
+    gap = word.text.removesuffix(fills[0])
+    is_kept_whole = len(fills) > 1 or word.label == "content"
+    return Span(gap), Span(fills[0], attributes, fills if is_kept_whole else ())

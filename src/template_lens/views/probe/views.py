@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 from rich.console import Group, RenderableType
 
-from template_lens.printable import counted, one_line, printable
+from template_lens.printable import counted, one_line
 from template_lens.results.probe import Probe, Separation
 from template_lens.results.records import leading_space
-from template_lens.views.common import direction
 from template_lens.views.common.figures import PAGE, can_draw, inline_figure
 from template_lens.views.common.page import render
-from template_lens.views.common.terminal import Prose, heading, labelled, legend, table, text
+from template_lens.views.common.tables import Table
+from template_lens.views.common.terminal import (
+    Prose,
+    heading,
+    labelled,
+    legend,
+    sections,
+    table,
+    text,
+)
 from template_lens.views.probe import figures as probe_figures
+from template_lens.views.typesetting.spans import Span
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -35,22 +45,11 @@ def terminal(result: Probe, colour: bool) -> RenderableType:
         heading("Separation"),
         *map(Prose, _findings(result)),
     ]
-    if result.auc is not None:
-        curves = probe_figures.with_controls(result)
-        rows = [(name, *_auc_cells(curve)) for name, curve in curves.items()]
-        hint = "" if "random_weights" in result.controls else "--random-weights adds one more"
-        parts += [heading("Controls", hint), table(["", "AUC", "95% interval"], rows, " r")]
-    if result.auc is not None and result.layers:
-        layers = [(str(index), *_auc_cells(layer)) for index, layer in enumerate(result.layers)]
-        parts += [
-            heading("Layers", "the spread of the hidden state; 0 is the embedding"),
-            table(["layer", "AUC", "95% interval"], layers, "rr"),
-        ]
+    parts += sections(_controls(result), _layers(result))
     return Group(*parts, *(Prose(f"\nNote: {note}") for note in result.notes))
 
 
 def html(result: Probe, standalone: bool) -> str:
-    curves = probe_figures.with_controls(result) if result.auc is not None else {}
     return render(
         "probe.html",
         title=_title(result),
@@ -58,7 +57,8 @@ def html(result: Probe, standalone: bool) -> str:
         result=result,
         summary=_summary(result),
         findings=_findings(result),
-        controls=[(name, *_auc_cells(curve)) for name, curve in curves.items()],
+        controls=_controls(result),
+        words=_every_word(result),
         answer=_answer(result),
         figures=_inline_figures(result) if can_draw() else {},
     )
@@ -84,14 +84,34 @@ def figure(result: Probe) -> Figure:
     return probe_figures.whole_probe(result)
 
 
-def _answer(result: Probe) -> Markup:
-    element = Markup('<span class="tl-{0}" title="{0}, score {1:.3f}">{2}</span>')
-    pieces: list[direction.Piece] = []
+def _answer(result: Probe) -> Iterator[Span]:
     for word in result.words:
-        body = printable(word.text.lstrip())
-        pieces += direction.plain(leading_space(word.text))
-        pieces.append((body, element.format(word.label, word.score, body)))
-    return direction.joined(pieces)
+        title = f"{word.label}, score {word.score:.3f}"
+        yield Span(leading_space(word.text))
+        yield Span(word.text.lstrip(), {"class": f"tl-{word.label}", "title": title})
+
+
+def _controls(result: Probe) -> Table:
+    curves = probe_figures.with_controls(result) if result.auc is not None else {}
+    rows = [(name, *_auc_cells(curve)) for name, curve in curves.items()]
+    hint = "" if "random_weights" in result.controls else "--random-weights adds one more"
+    return Table("Controls", hint, ("ranked by", "AUC", "95% interval"), rows, " r")
+
+
+def _layers(result: Probe) -> Table:
+    layers = result.layers if result.auc is not None else ()
+    rows = [(str(index), *_auc_cells(layer)) for index, layer in enumerate(layers)]
+    remark = "the spread of the hidden state; 0 is the embedding"
+    return Table("Layers", remark, ("layer", "AUC", "95% interval"), rows, "rr")
+
+
+def _every_word(result: Probe) -> Table:
+    rows = []
+    for word in result.words:
+        fills = word.fills[1:6] if word.label == "content" else ()
+        others = ", ".join(one_line(fill, 30) for fill in fills)
+        rows.append((one_line(word.text), word.label, f"{word.score:.3f}", others))
+    return Table("Every word", "", ("word", "label", "score", "in other variants"), rows, "  r")
 
 
 def _title(result: Probe) -> str:

@@ -38,17 +38,21 @@ def errors(row: ProblemRow) -> int | None:
     return None if row.wrong is None else row.wrong + (row.stale or 0)
 
 
+WORST_FIRST = (
+    "wrong final answers, then the most inconsistent trials, the smallest share of words right, "
+    "and the most ignored words"
+)
+
+
 def badness(row: ProblemRow) -> tuple[float, ...]:
     """What the model got wrong comes first, then the faults of the text. The excluded come last."""
     fills = (row.copied_fills or 0) + (row.computed_fills or 0)
-    missed = errors(row)
-    if missed is None:
-        missed = fills - (row.copied_right or 0) - (row.computed_right or 0)
+    right = (row.copied_right or 0) + (row.computed_right or 0)
     return (
         row.reason is None,
         row.right is False,
         1 - (row.consistent or 0) / row.variant_trials if row.variant_trials else 0,
-        missed / (fills or 1),
+        1 - right / fills if fills else 0,
         (row.ignored or 0) / (row.content_words or 1),
         row.solved is False,
         row.in_doubt or 0,
@@ -132,7 +136,7 @@ FILTERS: dict[str, Callable[[ProblemRow], object]] = {
     "With ignored words": lambda row: row.ignored,
     "With template that moves": lambda row: row.moves,
     "With words in doubt": lambda row: row.in_doubt,
-    "Wholly vouched for": lambda row: row.in_doubt == 0,
+    "Wholly vouched for": lambda row: row.in_doubt == 0 and row.content_words,
     "Cut off": lambda row: row.cut_off,
     "Excluded": lambda row: row.reason,
 }

@@ -8,7 +8,8 @@ from template_lens.printable import counted, one_line
 from template_lens.results.summary import MEASURES, Comparison
 from template_lens.views.common import figures
 from template_lens.views.common.page import render
-from template_lens.views.common.terminal import Prose, heading, table, text
+from template_lens.views.common.tables import Table
+from template_lens.views.common.terminal import Prose, heading, sections, table, text
 from template_lens.views.runs.comparison_figure import figure, shares
 from template_lens.views.runs.estimates import TEACHER_FORCED, amount, basis, bounds, cells
 from template_lens.views.runs.finding import of_a_comparison
@@ -29,9 +30,7 @@ def terminal(comparison: Comparison) -> RenderableType:
     )
     parts.append(table(headers, lines, right=" " + "r" * (2 * len(labels) - 1)))
     parts += map(Prose, _notes(comparison))
-    if comparison.differences:
-        parts.append(heading("Other differences between the runs"))
-        parts.append(table(("", *labels), _differences(comparison)))
+    parts += sections(_differences(comparison))
     for key, problems in comparison.differ_most.items():
         parts.append(heading("Differ most", MEASURES[key].title))
         lines = (
@@ -68,7 +67,7 @@ def html(comparison: Comparison, problems: Sequence[SharedProblem], folders: Seq
         difference_headers=_difference_headers(comparison),
         measures=list(_measures(comparison)),
         notes=_notes(comparison),
-        differences=list(_differences(comparison)),
+        differences=_differences(comparison),
         differ_most=[(key, MEASURES[key].title, p) for key, p in comparison.differ_most.items()],
         folders=folders,
         finding=of_a_comparison(comparison, sum(bool(each.contrast) for each in problems)),
@@ -113,6 +112,9 @@ def _notes(comparison: Comparison) -> list[str]:
     return [f"{paired} {TEACHER_FORCED}" if checked else paired, *comparison.notes]
 
 
-def _differences(comparison: Comparison) -> Iterator[tuple[str, ...]]:
-    for name, values in comparison.differences.items():
-        yield name, *("none" if value is None else str(value) for value in values)
+def _differences(comparison: Comparison) -> Table:
+    rows = [
+        (name, *("none" if value is None else str(value) for value in values))
+        for name, values in comparison.differences.items()
+    ]
+    return Table("Other differences between the runs", "", ("", *run_labels(comparison)), rows)

@@ -4,8 +4,8 @@ from template_lens.printable import counted
 from template_lens.results.summary import MEASURES, Estimate
 
 TEACHER_FORCED = (
-    "Word accuracy is teacher-forced, and counts only fills that come from a slot or from "
-    "arithmetic, and are not in doubt."
+    "A fill is one word in one variant. Word accuracy is teacher-forced, and counts only fills "
+    "that come from a slot or from arithmetic, and are not in doubt."
 )
 
 

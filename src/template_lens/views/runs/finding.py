@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from template_lens.printable import counted, one_line
 from template_lens.results.contrast import Contrast
 from template_lens.results.summary import MEASURES, Comparison, Estimate, Summary
+from template_lens.views.common.captions import NOT_MEASURED
 from template_lens.views.common.finding import NEXT_TO_NOTHING
-from template_lens.views.runs.estimates import amount
+from template_lens.views.runs.estimates import amount, bounds
 
 # By measure: the sentence, and the noun for what it counts.
 _CLAUSES = {
@@ -18,8 +19,8 @@ _CLAUSES = {
 }
 # The measures that a comparison's finding may name, the most telling first.
 _HEADLINES = (
-    "final_answer", "consistent", "carried", "computed_errors", "followed", "copied_errors",
-    "computed_lead", "template_moves", "computed", "copied",
+    "final_answer", "gap", "consistent", "carried", "computed", "followed", "copied",
+    "computed_errors", "copied_errors", "computed_lead", "template_moves",
 )  # fmt: skip
 _MOST_NAMED = 3
 
@@ -33,19 +34,17 @@ def of_a_run(summary: Summary) -> list[str]:
         for key, (clause, noun) in _CLAUSES.items()
         if key in summary.measures
     ]
-    if summary.analysis != "answers" and summary.doubts is None:
-        rest.append("Doubts were not measured.")
-    if summary.model is None:
-        return ["No model was run: this is what the text alone says.", *rest]
     if summary.analysis in ("answers", "stress"):
-        return rest
-    return [*_verdicts(summary), *_misses(summary), *rest]
+        return [*_gap(summary), *rest]
+    if summary.model is None:
+        return [*_gap(summary), "No model was run: this is what the text alone says.", *rest]
+    return [*_gap(summary), *_verdicts(summary), *_misses(summary), *rest]
 
 
 def of_a_comparison(comparison: Comparison, differing: int | None = None) -> list[str]:
     """`differing` counts the shared problems on which the runs differ, where that is known."""
     sentences = _differences(comparison, differing)
-    if any(run.model is None for run in comparison.runs):
+    if any(run.model is None for run in comparison.runs) and "words" in comparison.measures:
         return ["Not every run has a model, so only the texts are compared.", *sentences]
     return sentences
 
@@ -76,38 +75,77 @@ def what_differs(contrast: Contrast) -> str:
     return "Nothing differs but the scores." if contrast.scores else "Nothing differs."
 
 
+def _percent(share: float) -> str:
+    """Rounding never makes a share read as none or as all."""
+    return f"{min(max(round(100 * share), int(share > 0)), 99 + (share == 1))}%"
+
+
 def _share_of(estimate: Estimate, noun: str) -> str:
-    """Rounding never makes a share that falls short read as 100%."""
-    percent = min(round(100 * estimate.value), 100 if estimate.value == 1 else 99)
-    return f"{percent}% of {counted(estimate.count, noun)}"
+    return f"{_percent(estimate.value)} of {counted(estimate.count, noun)}"
+
+
+def _gap(summary: Summary) -> Iterator[str]:
+    pairing, measures = summary.pairing, summary.measures
+    if pairing is None:
+        return
+    if gap := measures.get("gap"):
+        originals, variants = (
+            amount(measures[key].value, key) for key in ("originals", "variants")
+        )
+        interval = f" (95% interval: {bounds(gap, 'gap')})" if gap.interval else ""
+        yield (
+            f"The answers are right on {originals} of {counted(pairing.originals, 'original')} and "
+            f"{variants} of their {counted(pairing.variants, 'variant')}: a gap of "
+            f"{amount(gap.value, 'gap')}{interval}."
+        )
+        if gap.interval and not _excludes_zero(gap):
+            yield "The interval holds zero, so the gap may be chance."
+    else:
+        yield "There is no gap to give: no original was graded together with a variant of it."
+    if summary.analysis != "stress" and (recited := measures.get("recited")):
+        yield f"Answered with the original's solution: {_share_of(recited, 'variant')}."
+    if pairing.originals_alone or pairing.variants_alone:
+        yield (
+            f"Left out of the gap: {counted(pairing.originals_alone, 'original')} with no graded "
+            f"variant, and {counted(pairing.variants_alone, 'variant')} with no graded original."
+        )
 
 
 def _verdicts(summary: Summary) -> Iterator[str]:
     measures = summary.measures
-    moves, followed = measures.get("template_moves"), measures.get("followed")
-    steady = f", and {_share_of(_rest_of(moves), 'template word')} hold steady" if moves else ""
+    moves = measures.get("template_moves")
     tested = [measures[key] for key in ("copied_followed", "computed_followed") if key in measures]
-    if followed is not None:
+    if followed := measures.get("followed"):
         is_blind = all(share.value <= NEXT_TO_NOTHING for share in tested)
         verb = "follows next to nothing:" if is_blind else "follows"
-        yield f"The model {verb} {_share_of(followed, 'content word')}{steady}."
+        following = f"The model {verb} {_share_of(followed, 'content word')}"
     elif moves or summary.misses:
-        yield f"No content word could be tested (that takes 5 variants or more){steady}."
+        following = "No content word could be tested (that takes --variants 5 or more)"
     else:
-        yield "Whether the model follows the slots was not measured."
+        following = f"Whether the model follows the slots was {NOT_MEASURED}"
+    yield f"{following}{_rightness(summary)}."
+    if moves:
+        yield f"{_percent(1 - moves.value)} of {counted(moves.count, 'template word')} hold steady."
+    elif "template_moves" in summary.not_measured:
+        yield f"Whether the template holds steady was {NOT_MEASURED}."
 
 
-def _rest_of(share: Estimate) -> Estimate:
-    return share.model_copy(update={"value": 1 - share.value})
+def _rightness(summary: Summary) -> str:
+    right, computed = (summary.measures.get(key) for key in ("right", "computed"))
+    if right is None:
+        return ""
+    said = f"; it writes the right word {_percent(right.value)} of the time"
+    if computed and computed.count < right.count:
+        return f"{said}, and {_percent(computed.value)} where it must compute"
+    return said
 
 
 def _misses(summary: Summary) -> Iterator[str]:
     if summary.misses:
         errors = summary.misses["stale"] + summary.misses["wrong"]
-        fills = counted(summary.measures["wrong"].count, "checked fill")
         rewordings = summary.misses["reworded"]
-        apart = f", apart from {counted(rewordings, 'rewording')}" if rewordings else ""
-        yield f"It misses {errors:,} of {fills}{apart}."
+        apart = f", and rewords {rewordings:,} more" if rewordings else ""
+        yield f"In the variants it misses {counted(errors, 'word')}{apart}."
 
 
 def _clear_differences(comparison: Comparison) -> Iterator[str]:

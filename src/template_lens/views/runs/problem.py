@@ -8,9 +8,9 @@ from markupsafe import Markup
 from template_lens.printable import one_line
 from template_lens.results.contrast import Contrast, have_identical_words
 from template_lens.results.kinds import AnswerResult, Measured, Result, Variation
+from template_lens.results.records import CarriedWord
 from template_lens.results.summary import ProblemRow
 from template_lens.views.common import captions, page, tables
-from template_lens.views.common.marks import miss_kinds
 from template_lens.views.dispatch import to_html
 from template_lens.views.lens.page import render_together
 from template_lens.views.runs.columns import Cell, grade, is_given
@@ -32,15 +32,6 @@ class Run(NamedTuple):
     result: Result
     # To the run's own page of this problem.
     link: str
-
-
-class Disagreement(NamedTuple):
-    word: int
-    variant: int
-    step: str
-    wanted: str
-    # By run.
-    did: list[Cell]
 
 
 def html(result: Result, row: ProblemRow, place: PlaceInRun, stamp: str) -> str:
@@ -65,8 +56,7 @@ def html_together(runs: Sequence[Run], contrast: Contrast, place: PlaceInRun) ->
             standalone=False,
             runs=runs,
             finding=[*sentences, *_alignment(results)],
-            disagreements=[_disagreement(results, at) for at in contrast.words[: tables.MOST_ROWS]],
-            differing=len(contrast.words),
+            disagreements=_disagreements(results, [run.label for run in runs], contrast.words),
         )
     return page.document(_title(runs[0].row), bar, body)
 
@@ -93,19 +83,35 @@ def _alignment(results: Sequence[AnswerResult]) -> Iterator[str]:
         yield "The control reaches only the variants that every run has."
 
 
-def _disagreement(results: Sequence[AnswerResult], index: int) -> Disagreement:
-    """At the first variant in which the models write different words, or else the original."""
+def _disagreements(
+    results: Sequence[AnswerResult], labels: Sequence[str], words: Sequence[int]
+) -> tables.Table:
+    rows = [_disagreement(results, index) for index in words[: tables.MOST_ROWS]]
+    remark = "what each wrote in one variant, and its verdict over all"
+    headers = ("variant", "where", "wanted", *labels)
+    return tables.Table(
+        "Where the models differ", remark, headers, rows, more=len(words) - len(rows)
+    )
+
+
+def _disagreement(results: Sequence[AnswerResult], index: int) -> tables.Row:
     words = [result.words[index] for result in results]
-    by_variant = zip(*(word.written or word.right or () for word in words), strict=False)
-    differing = [at for at, each in enumerate(by_variant) if len(set(each)) > 1]
-    variant = next((at for at in differing if at), 0)
-    did = []
-    for word in words:
-        kind = (miss_kinds(word) or [None] * len(word.fills))[variant]
-        wrote = captions.wanted_and_written(word, variant)[1] if word.written else ""
-        remark = ", ".join(filter(None, ("missed" if kind == "unknown" else kind, word.verdict)))
-        text = f"{wrote} ({remark})" if wrote and remark else wrote or remark or "as wanted"
-        tone = "tl-bad" if kind not in (None, "reworded") else ""
-        did.append(Cell(text, tone=tone))
-    step = captions.step(results[0], index, variant)
-    return Disagreement(index, variant, step, one_line(words[0].fills[variant], 40), did)
+    variant = max(range(len(words[0].fills)), key=lambda at: _how_telling(words, at))
+    where = tables.Go(captions.step(results[0], index, variant), index, variant)
+    wanted = one_line(words[0].fills[variant], 40)
+    return str(variant or "original"), where, wanted, *(_deed(word, variant) for word in words)
+
+
+def _how_telling(words: Sequence[CarriedWord], variant: int) -> tuple[bool, ...]:
+    """Best is a changed variant in which one model is right and another is not."""
+    grades = {word.right[variant] for word in words if word.right}
+    written = {word.written[variant] for word in words if word.written}
+    return len(grades) > 1, True in grades, len(written) > 1, variant > 0
+
+
+def _deed(word: CarriedWord, variant: int) -> str:
+    wrote = captions.wanted_and_written(word, variant)[1] if word.written else ""
+    grade = word.right and ("right" if word.right[variant] else "missed")
+    kind = word.misses and word.misses[variant]
+    remark = ", ".join(filter(None, (kind or grade, word.verdict)))
+    return f"{wrote} ({remark})" if wrote else remark

@@ -11,6 +11,7 @@ from template_lens.results.summary import ProblemRow
 from template_lens.views.runs import columns
 from template_lens.views.runs.columns import Cell
 from template_lens.views.runs.finding import what_differs
+from template_lens.views.typesetting.prose import opening
 
 _LONGEST_QUESTION = 140
 _DIFFERENT, _ALIKE, _OTHER_GRADES = "Something differs", "Nothing differs", "Grades differ"
@@ -36,7 +37,7 @@ class Line(NamedTuple):
     number: int
     id: str
     link: str
-    # The start of the question, and the whole of it where that is longer.
+    # The start of the question, and the whole of it where the search could not read it from that.
     question: str
     whole: str
     remark: str
@@ -44,9 +45,9 @@ class Line(NamedTuple):
     filters: list[str]
 
 
-class Table(NamedTuple):
-    # What the lines' own order is called.
-    order: str
+class Listing(NamedTuple):
+    # The name and the meaning of the lines' own order.
+    order: tuple[str, str]
     # Which run each letter in the titles stands for.
     letters: list[tuple[str, str]]
     titles: list[str]
@@ -60,7 +61,7 @@ class Table(NamedTuple):
         return any(line.id not in ("", str(line.number)) for line in self.lines)
 
 
-def of_run_problems(problems: Sequence[RunProblem]) -> Table:
+def of_run_problems(problems: Sequence[RunProblem]) -> Listing:
     used = _used(columns.OF_A_RUN, [each.row for each in problems])
     lines = [
         _line(
@@ -74,10 +75,11 @@ def of_run_problems(problems: Sequence[RunProblem]) -> Table:
     ]
     meanings = [(column.title, column.meaning) for column in used]
     titles = [column.title for column in used]
-    return Table("Worst first", [], titles, meanings, lines, _counts(columns.FILTERS, lines))
+    order = ("Worst first", columns.WORST_FIRST)
+    return Listing(order, [], titles, meanings, lines, _counts(columns.FILTERS, lines))
 
 
-def of_shared_problems(problems: Sequence[SharedProblem], labels: Sequence[str]) -> Table:
+def of_shared_problems(problems: Sequence[SharedProblem], labels: Sequence[str]) -> Listing:
     used = _used(columns.OF_A_COMPARISON, [row for each in problems for row in each.rows])
     # A run that did not measure something gets no column for it.
     shown = [
@@ -101,7 +103,8 @@ def of_shared_problems(problems: Sequence[SharedProblem], labels: Sequence[str])
     meanings = [(column.title, column.meaning) for column in used]
     filters = _counts((_DIFFERENT, _OTHER_GRADES, _ALIKE), lines)
     key = list(zip(letters, labels, strict=True))
-    return Table("Most different first", key, titles, meanings, lines, filters)
+    order = ("Most different first", "different grades, then the widest difference in misses")
+    return Listing(order, key, titles, meanings, lines, filters)
 
 
 def _used(every: Iterable[columns.Column], rows: Sequence[ProblemRow]) -> list[columns.Column]:
@@ -116,8 +119,8 @@ def _line(
     filters: list[str],
 ) -> Line:
     whole = one_line(problem.question)
-    start = one_line(whole, _LONGEST_QUESTION)
-    whole = "" if whole == start else whole
+    start = opening(whole, _LONGEST_QUESTION)
+    whole = "" if whole == start and not {"$", "\\"} & set(whole) else whole
     return Line(
         row.line, one_line(row.id or ""), problem.link, start, whole, remark, cells, filters
     )

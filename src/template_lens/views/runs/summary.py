@@ -5,16 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from rich.console import Group, RenderableType
 
 from template_lens.printable import counted, one_line
-from template_lens.results.summary import (
-    MEASURES,
-    Estimate,
-    Grouping,
-    LengthBand,
-    Summary,
-)
+from template_lens.results.summary import MEASURES, Estimate, Grouping, LengthBand, Summary
+from template_lens.views.common.captions import NOT_MEASURED
 from template_lens.views.common.marks import MISS_MEANINGS
 from template_lens.views.common.page import render
-from template_lens.views.common.terminal import Prose, heading, table, text
+from template_lens.views.common.tables import Table
+from template_lens.views.common.terminal import Prose, heading, sections, table, text
+from template_lens.views.runs import gap
 from template_lens.views.runs.estimates import TEACHER_FORCED, amount, basis, bounds, cells
 from template_lens.views.runs.finding import of_a_run
 from template_lens.views.runs.problem_table import RunProblem, of_run_problems
@@ -23,7 +20,7 @@ PAGES = "pages"
 
 _DOUBTS_IN_THE_TERMINAL = 5
 _GROUPS_IN_THE_TERMINAL = 3
-_GROUPS_IN_THE_REPORT = 12
+_ESTIMATE = ("Value", "95% interval", "Based on")
 
 
 def terminal(summary: Summary) -> RenderableType:
@@ -33,15 +30,11 @@ def terminal(summary: Summary) -> RenderableType:
     ]
     if sentences := of_a_run(summary):
         parts += [Prose("\n", text(sentences[0], "bold")), *map(Prose, sentences[1:])]
-    if summary.measures:
-        headers = ("Measure", "Value", "95% interval", "Based on")
-        parts += [Prose(""), table(headers, _measures(summary), right=" rr")]
-    parts += map(Prose, _remarks(summary))
-    if misses := _misses(summary):
-        parts += [heading("Misses", "by kind"), table(("", ""), misses, right="r")]
-    if doubts := _doubts(summary):
-        shown = table(("", ""), doubts[:_DOUBTS_IN_THE_TERMINAL], right="r")
-        parts += [heading("Words in doubt", "the commonest reasons"), shown]
+    if spread := gap.spread(summary):
+        parts += gap.in_the_terminal(spread)
+    parts += sections(_measures(summary))
+    parts += map(Prose, [*_remarks(summary), *(f"Note: {note}" for note in summary.notes)])
+    parts += sections(_misses(summary), _doubts(summary).first(_DOUBTS_IN_THE_TERMINAL))
     for title, grouping in _groupings(summary):
         parts.append(heading(title, _spread(grouping)))
         largest = grouping.groups[:_GROUPS_IN_THE_TERMINAL]
@@ -52,7 +45,7 @@ def terminal(summary: Summary) -> RenderableType:
 
 
 def rows(summary: Summary) -> Iterator[Mapping[str, object]]:
-    for name in ("problems", "finished", "cut_off"):
+    for name in ("problems", "finished", "cut_off", "unvaried"):
         yield {"measure": name, "value": getattr(summary, name)}
     for name, reasons in (("excluded", summary.excluded), ("not_graded", summary.not_graded)):
         yield from ({"measure": f"{name}: {why}", "value": n} for why, n in reasons.items())
@@ -60,6 +53,9 @@ def rows(summary: Summary) -> Iterator[Mapping[str, object]]:
         yield from ({"measure": f"{name}: {why}", "value": n} for why, n in (counts or {}).items())
     for key, estimate in summary.measures.items():
         yield {"measure": key, **cells(estimate)}
+    yield from ({"measure": key, "value": None} for key in summary.not_measured)
+    for at, accuracy in enumerate(summary.pairing.sets if summary.pairing else (), 1):
+        yield {"measure": f"variants: set {at}", "value": accuracy}
     for band in summary.by_length:
         yield {"measure": f"template_share: {_span(band)} words", **cells(band.template_share)}
     for title, grouping in _groupings(summary):
@@ -73,31 +69,28 @@ def fragment(summary: Summary) -> str:
 
 
 def html(summary: Summary, problems: Sequence[RunProblem], standalone: bool = True) -> str:
-    bands = [
-        (_span(band), *_described(band.template_share, "template_share"))
-        for band in summary.by_length
-    ]
+    excluded = _tally("Excluded", "problems, by reason", summary.excluded)
     return render(
         "summary.html",
         title=_title(summary),
         standalone=standalone,
-        summary=summary,
         counts=_counts(summary),
-        measures=list(_measures(summary)),
-        remarks=list(_remarks(summary)),
-        bands=bands,
-        groupings=[(title, _spread(grouping), grouping) for title, grouping in _groupings(summary)],
-        most_groups=_GROUPS_IN_THE_REPORT,
         finding=of_a_run(summary),
-        misses=_misses(summary),
-        doubts=_doubts(summary),
+        notes=summary.notes,
+        spread=gap.spread(summary),
         problems=of_run_problems(problems) if problems else None,
+        measures=_measures(summary),
+        remarks=list(_remarks(summary)),
+        tables=[_misses(summary), _doubts(summary), excluded, _by_length(summary)],
+        groupings=[(title, _spread(grouping), grouping) for title, grouping in _groupings(summary)],
         lines={each.row.name: each.row.line for each in problems},
         pages=PAGES,
     )
 
 
 def _title(summary: Summary) -> str:
+    if summary.model is None and summary.analysis == "answers":
+        return f"The answers in {summary.data}"
     if summary.model is None:
         return f"The text of {summary.data}, with no model"
     return f"{summary.model.name} on {summary.data}"
@@ -112,18 +105,31 @@ def _counts(summary: Summary) -> str:
     )
 
 
-def _misses(summary: Summary) -> list[tuple[str, str]]:
+def _tally(title: str, remark: str, counts: Mapping[str, int]) -> Table:
+    rows = [(f"{count:,}", what) for what, count in counts.items() if count]
+    return Table(title, remark, ("", ""), rows, "r")
+
+
+def _misses(summary: Summary) -> Table:
     counts = summary.misses or {}
-    return [(f"{counts[k]:,}", f"{k}: {why}") for k, why in MISS_MEANINGS.items() if counts.get(k)]
+    kinds = {f"{kind}: {why}": counts.get(kind, 0) for kind, why in MISS_MEANINGS.items()}
+    return _tally("Misses", "fills, by kind", kinds)
 
 
-def _doubts(summary: Summary) -> list[tuple[str, str]]:
-    return [(f"{count:,}", reason) for reason, count in (summary.doubts or {}).items()]
+def _doubts(summary: Summary) -> Table:
+    return _tally("In doubt", "words, by reason", summary.doubts or {})
 
 
-def _measures(summary: Summary) -> Iterator[tuple[str, ...]]:
-    for key, estimate in summary.measures.items():
-        yield MEASURES[key].title, *_described(estimate, key)
+def _measures(summary: Summary) -> Table:
+    rows = [(MEASURES[key].title, *_described(each, key)) for key, each in summary.measures.items()]
+    rows += [(MEASURES[key].title, NOT_MEASURED, "", "") for key in summary.not_measured]
+    return Table("Measures", "the intervals resample the problems", ("", *_ESTIMATE), rows, " rr")
+
+
+def _by_length(summary: Summary) -> Table:
+    bands = summary.by_length if len(summary.by_length) > 1 else ()
+    rows = [(_span(band), *_described(band.template_share, "template_share")) for band in bands]
+    return Table("Template share", "by length", ("Words in the answer", *_ESTIMATE), rows, " rr")
 
 
 def _described(estimate: Estimate, key: str) -> tuple[str, str, str]:
@@ -135,6 +141,9 @@ def _remarks(summary: Summary) -> Iterator[str]:
         yield TEACHER_FORCED
     if summary.reference is not None and summary.analysis != "answers":
         yield f"The answers, labels and fills are those of the run on {summary.reference}."
+    if summary.unvaried:
+        answers = counted(summary.unvaried, "answer")
+        yield f"No number could vary in {answers}, so those do not count as free of doubt."
     for reason, count in summary.not_graded.items():
         yield f"{counted(count, 'final answer')} left out of a model's accuracy: {reason}."
 

@@ -20,16 +20,11 @@ from template_lens.views.common.figures import (
 from template_lens.views.common.prompt import prompt_pieces
 from template_lens.views.common.typeset import Chip, Sheet
 from template_lens.views.trace import level_graph as levels
+from template_lens.views.trace import tables
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-
-# By `levels.hue`: the template, then tints of Okabe and Ito's colours.
-_TINTS = (
-    LABEL_TINTS["template"], LABEL_TINTS["content"],
-    "#A6E3CF", "#F8CF8F", "#EEBBD8", "#CDC6F2", "#F5B49A", "#CFD6DF",
-)  # fmt: skip
 
 # In points. The graph and the matrix share their rows.
 _ROW = 13.0
@@ -58,7 +53,7 @@ def figure(trace: Trace) -> Figure:
 
 
 def _tint(level: int | None) -> str | None:
-    return None if level is None else _TINTS[levels.hue(level)]
+    return None if level is None else LABEL_TINTS["template" if level == 1 else "content"]
 
 
 def _text(trace: Trace, width: float) -> Sheet:
@@ -83,11 +78,11 @@ def _text(trace: Trace, width: float) -> Sheet:
 
 def _footnotes(trace: Trace, width: float) -> Sheet:
     sheet = Sheet(width)
-    sheet.caption("Matrix: the row depends on the column (1), does not (0), or is unmeasured (–).")
+    sheet.caption(levels.MATRIX_MEANING)
     sheet.caption(levels.sparsity(trace.matrix))
-    for role, varied, original in captions.accuracy_rows(trace):
-        sheet.caption(f"{role.title()}, teacher-forced: {varied}; original: {original}.")
-    for caption in (*captions.flags(trace), *captions.endings(trace), captions.setup(trace)):
+    for role, varied, original in tables.accuracy_by_role(trace).rows:
+        sheet.caption(f"{str(role).title()}, teacher-forced: {varied}; original: {original}.")
+    for caption in (*tables.flags(trace), *captions.endings(trace), captions.setup(trace)):
         sheet.caption(caption)
     return sheet
 
@@ -105,9 +100,9 @@ def _draw_graph(axes: Axes, trace: Trace) -> None:
         y = _middle_of(level.number)
         node = {"boxstyle": "round,pad=0.25", "facecolor": _tint(level.number), "linewidth": 0}
         axes.text(_NODES_AT + 8, y, f"T{level.number}", size=6, ha="center", va="center", bbox=node)
-        name = one_line(levels.level_name(level), 14)
+        name = one_line(levels.level_name(trace, level), 14)
         axes.text(_NODES_AT + 18, y, name, size=6, va="center", color=INK)
-    for source, target in levels.links(trace.matrix):
+    for source, target in levels.links(trace):
         bend = _NODES_AT - 10 - 46 * (target - source) / len(trace.levels)
         top, bottom = _middle_of(source) + 1.5, _middle_of(target) - 1.5
         curve = Path(
@@ -128,7 +123,7 @@ def _draw_matrix(axes: Axes, trace: Trace) -> None:
         0: ("0", "#E9ECF1", INK),
         None: ("–", "white", MUTED),
     }
-    axes.text(_NAMES_END, 2, "Dependency matrix", va="top", size=6, weight="bold", color=MUTED)
+    axes.text(_NAMES_END, 2, "Direct dependence", va="top", size=6, weight="bold", color=MUTED)
     for k, row in enumerate(trace.matrix.depends):
         axes.text(_NAMES_END + cell * (k + 0.5), _HEADER - 3, f"T{k + 1}", size=size, ha="center")
         for s, entry in enumerate(row[: k + 1]):

@@ -8,21 +8,19 @@ from typing import NamedTuple
 from template_lens.printable import one_line
 from template_lens.results.kinds import Trace
 from template_lens.results.records import Level, Matrix, TracedWord, leading_space
+from template_lens.views.common.captions import slot_name
 
-# Colours repeat after this many content levels. Numbers tell them apart too.
-_HUES = 7
-
-
-def hue(level: int) -> int:
-    """0 for the template, and 1 to 7 in turn for the other levels."""
-    return 0 if level == 1 else (level - 2) % _HUES + 1
+MATRIX_MEANING = (
+    "The matrix shows direct dependence only, as measured on the model: one level is replaced and "
+    "every other word is held. 1: the row's words are then lost; 0: they are not; -: not measured."
+)
 
 
-def level_name(level: Level) -> str:
+def level_name(trace: Trace, level: Level) -> str:
     if level.number == 1:
         return "template"
-    parts = [*level.slots, *(f'"{wording}"' for wording in level.wordings)]
-    return one_line(" & ".join(parts)) or "no slot"
+    slots = (slot_name(trace, slot) for slot in level.slots)
+    return one_line(" & ".join([*slots, *(f'"{each}"' for each in level.wordings)])) or "no slot"
 
 
 def slot_level(trace: Trace, slot_id: str) -> int | None:
@@ -31,14 +29,15 @@ def slot_level(trace: Trace, slot_id: str) -> int | None:
     return min(holders, key=lambda level: len(level.slots)).number if holders else None
 
 
-def links(matrix: Matrix) -> list[tuple[int, int]]:
-    """(s, k) wherever level k was measured to depend on an earlier level s."""
-    return [
-        (column + 1, row + 1)
-        for row, entries in enumerate(matrix.depends)
-        for column, entry in enumerate(entries[:row])
-        if entry
-    ]
+def links(trace: Trace) -> list[tuple[int, int]]:
+    """(s, k) wherever a word of level k comes from an earlier word, or a slot, of level s."""
+    found: set[tuple[int | None, int]] = set()
+    for word in trace.words:
+        sources = [trace.words[source.word] for source in word.sources]
+        direct = set(word.slots).difference(*(source.slots for source in sources))
+        found.update((source.level, word.level) for source in sources)
+        found.update((slot_level(trace, slot), word.level) for slot in direct)
+    return sorted((source, target) for source, target in found if source and source < target)
 
 
 def sparsity(matrix: Matrix) -> str:

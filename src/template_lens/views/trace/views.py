@@ -3,67 +3,53 @@
 import json
 from collections.abc import Iterator
 
-from markupsafe import Markup
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from template_lens.printable import one_line
 from template_lens.results.kinds import Trace
-from template_lens.results.records import TracedWord
 from template_lens.views.classification.rows import word_row
-from template_lens.views.classification.terminal import answer_sections, varied_section
+from template_lens.views.classification.terminal import answer_sections
 from template_lens.views.common import captions
-from template_lens.views.common.direction import with_keys
-from template_lens.views.common.terminal import LABEL_STYLES, Prose, heading, table, text
+from template_lens.views.common.tables import varied
+from template_lens.views.common.terminal import LABEL_STYLES, Prose, heading, sections, text
 from template_lens.views.lens import page
 from template_lens.views.trace import level_graph as levels
+from template_lens.views.trace import tables
 from template_lens.views.trace.figure import figure
+from template_lens.views.typesetting.spans import Span
 
 __all__ = ["figure", "html", "rows", "terminal"]
 
 
 def terminal(trace: Trace, colour: bool) -> Group:
+    """The paper's parts are shown only to those who named levels of their own."""
+    hint = Prose(text("\n--matrix adds the paper's levels, dependency matrix and checks.", "dim"))
     return Group(
         *answer_sections(trace, colour),
-        *varied_section(trace),
-        *_dependencies(trace),
-        *_matrix(trace),
-        *_nested_template(trace),
-        *_accuracy(trace),
-        *_checks(trace),
+        *sections(tables.dependencies(trace), tables.accuracy_by_role(trace)),
+        *(Prose(text(flag, "bold")) for flag in tables.flags(trace)),
+        *sections(varied(trace)),
+        *(_paper_sections(trace) if trace.settings.get("levels") else [hint]),
     )
 
 
-def _dependencies(trace: Trace) -> Iterator[RenderableType]:
-    content = [(index, word) for index, word in enumerate(trace.words) if word.label == "content"]
-    remark = "what each formula implies, with strengths from 0 to 1, and what was measured"
-    yield heading("Dependencies", remark if content else "no word is content")
-    if content:
-        headers = ("#", "word", "role", "level", "slots", "sources", "slots followed", "right")
-        yield table(headers, (_dependency(trace, *entry) for entry in content), right="r")
+def paper_sections(trace: Trace) -> Iterator[RenderableType]:
+    """What `terminal` leaves out."""
+    if not trace.settings.get("levels"):
+        yield from _paper_sections(trace)
 
 
-def _dependency(trace: Trace, index: int, word: TracedWord) -> tuple[str | Text, ...]:
-    return (
-        str(index),
-        text(one_line(word.text), "bold"),
-        word.role,
-        f"T{word.level}",
-        captions.word_slots(word),
-        captions.word_sources(trace, word),
-        captions.slots_followed(word),
-        _right(word),
-    )
-
-
-def _right(word: TracedWord) -> str:
-    if word.doubt:
-        return "in doubt"
-    return f"{sum(word.right[1:])}/{len(word.right) - 1}" if word.right else ""
+def _paper_sections(trace: Trace) -> Iterator[RenderableType]:
+    yield from _matrix(trace)
+    yield from _nested_template(trace)
+    if trace.checks:
+        yield heading("Checks", "a check can refute a definition, never prove it")
+        yield from (Prose(str(check)) for check in trace.checks)
 
 
 def _matrix(trace: Trace) -> Iterator[RenderableType]:
-    yield heading("Levels", "1: the row depends on the column; 0: it does not; -: not measured")
+    yield heading("Levels")
+    yield Prose(text(levels.MATRIX_MEANING, "dim"))
     # Not a table, which would drop columns to fit the screen.
     tags = [f"T{level.number}" for level in trace.levels]
     width = len(tags[-1]) + 1
@@ -72,7 +58,7 @@ def _matrix(trace: Trace) -> Iterator[RenderableType]:
     for k, (level, row) in enumerate(zip(trace.levels, trace.matrix.depends, strict=True)):
         cells = [text(mark.ljust(width), style) for mark, style in map(marks.__getitem__, row)]
         gap = " " * (width * (len(tags) - k - 1) + 1)
-        name = levels.level_name(level)
+        name = levels.level_name(trace, level)
         yield Prose(tags[k].ljust(width), *cells[: k + 1], gap, name, wrap=False)
     yield Prose(levels.sparsity(trace.matrix))
 
@@ -88,28 +74,14 @@ def _nested_template(trace: Trace) -> Iterator[RenderableType]:
         yield Prose("  " * depth, hole.name, text(f" T{hole.level}: ", "dim"), *line(hole))
 
 
-def _accuracy(trace: Trace) -> Iterator[RenderableType]:
-    yield heading("Accuracy", "teacher-forced, on checked fills only")
-    yield table(("", "other variants", "original"), captions.accuracy_rows(trace))
-    for flag in captions.flags(trace):
-        yield Prose(text(flag, "bold"))
-
-
-def _checks(trace: Trace) -> Iterator[RenderableType]:
-    if trace.checks:
-        yield heading("Checks", "a check can refute a definition, never prove it")
-        yield from (Prose(str(check)) for check in trace.checks)
-
-
 def html(trace: Trace, standalone: bool) -> str:
-    return page.render("trace.html", trace, standalone, levels=levels, nest_line=_nest_line)
+    context = {"levels": levels, "traced": tables, "nest_line": _nest_line}
+    return page.render("trace.html", trace, standalone, **context)
 
 
-def _nest_line(nest: levels.Nest) -> Markup:
-    return with_keys(
-        (part.text, f"tl-hue-{levels.hue(part.level)}" if part.is_hole else "")
-        for part in nest.parts
-    )
+def _nest_line(nest: levels.Nest) -> list[Span]:
+    key = {"class": "tl-key tl-content"}
+    return [Span(part.text, key if part.is_hole else {}) for part in nest.parts]
 
 
 def rows(trace: Trace) -> list[dict[str, object]]:
@@ -119,21 +91,16 @@ def rows(trace: Trace) -> list[dict[str, object]]:
             index,
             word,
             level=word.level,
-            slots=json.dumps(word.slots, ensure_ascii=False),
+            slots=_as_json(word.slots),
             slot_strengths=json.dumps([word.slot_strengths.get(slot) for slot in word.slots]),
             sources=json.dumps([source.word for source in word.sources]),
             source_strengths=json.dumps([source.strength for source in word.sources]),
             false_arithmetic=int(index in trace.false_arithmetic),
         )
-        | _slots_followed(word)
+        | {"slots_followed": _as_json(word.slots_followed)}
         for index, word in enumerate(trace.words)
     ]
 
 
-def _slots_followed(word: TracedWord) -> dict[str, object]:
-    if not word.has("slots_followed"):
-        return {}
-    followed = word.slots_followed
-    return {
-        "slots_followed": None if followed is None else json.dumps(followed, ensure_ascii=False)
-    }
+def _as_json(slots: tuple[str, ...] | None) -> str | None:
+    return None if slots is None else json.dumps(slots, ensure_ascii=False)

@@ -9,7 +9,8 @@ _LONGEST = 4000
 _BRACED = r"(?P<braced>\{(?:[^{}\n]|(?&braced))*+\})"
 _CANDIDATE = regex.compile(
     rf"""
-      ```.*?(?:```|\Z) | `[^`\n]+` | \[asy\].{{0,{_LONGEST}}}?\[/asy\] | \\[\\$]  # no maths
+      ```.*?(?:```|\Z) | `[^`\n]+` | \\[\\$]  # code, and an escaped sign
+    | (?P<display>\[asy\] .{{0,{_LONGEST}}}? \[/asy\])  # a drawing, which is shown as typed
     | \$\$ (?P<display>(?:\\.|[^$\\]){{1,{_LONGEST}}}+) \$\$
     | \\\[ (?P<display>(?:\\[^][]|[^\\]){{1,{_LONGEST}}}+) \\\]
     | \\\( (?P<inline>(?:\\[^()]|[^\\]){{1,{_LONGEST}}}+) \\\)
@@ -21,9 +22,10 @@ _CANDIDATE = regex.compile(
     regex.VERBOSE | regex.DOTALL,
 )
 _COMMAND = regex.compile(r"\\[a-zA-Z]+\s*(?:\{[^{}]*\})*")
-_PROSE = regex.compile(r"(?<![^\s,.])\p{L}{2,}(?![^\s,.])|[\p{Lo}\n]|\*\*")
+# A word that no operator leads to, a script without case, or Markdown's bold.
+_PROSE = regex.compile(r"[\w,.)] +\p{L}{2,}(?![^\s,.])|\p{Lo}|\*\*")
 _AMOUNT = regex.compile(r"\s*[-.]?\d")
-_UNFINISHED = tuple("+-−*×/=(<,;:|–")
+_UNFINISHED = tuple("+-−*×/=(<;:–")
 
 
 class Formula(NamedTuple):
@@ -47,9 +49,9 @@ def formulas(text: str) -> Iterator[Formula]:
 
 def _lies_between_prices(between: str) -> bool:
     """Whether the two dollar signs around this text are money."""
+    has_prose = bool(_PROSE.search(_COMMAND.sub("+", between)))
+    if not _AMOUNT.match(between):
+        return between.isspace() or (has_prose and not {"\\", "^", "="} & set(between))
     is_lopsided = between[-1].isspace() != between[0].isspace()
-    has_prose = bool(_PROSE.search(_COMMAND.sub("", between)))
-    if _AMOUNT.match(between):
-        return has_prose or is_lopsided or between.rstrip().endswith(_UNFINISHED)
-    is_padded = between != between.strip()
-    return between.isspace() or (has_prose and is_padded and "\\" not in between)
+    is_unfinished = is_lopsided or "\n" in between or between.rstrip().endswith(_UNFINISHED)
+    return has_prose or (is_unfinished and not _COMMAND.search(between))

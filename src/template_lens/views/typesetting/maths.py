@@ -8,6 +8,7 @@ reaches the page, so that no formula can link, style or hide anything.
 import json
 from collections.abc import Iterator, Mapping
 from html import escape, unescape
+from itertools import pairwise
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -42,9 +43,9 @@ _PLAIN_FILL = regex.compile(rf"-?{_NUMBER}|\p{{L}}*")
 # These would drop or hide some of the text, or define macros that may never end.
 _REFUSED = regex.compile(
     r"\\(?:href|style|class|unicode|verb|[hv]?phantom|[lrc]lap|smash|rule|f?colorbox|mathchoice"
-    r"|def|let|(?:re)?newcommand|newenvironment|DeclareMathOperator)(?![a-zA-Z])"
+    r"|def|let|(?:re)?newcommand|newenvironment|DeclareMathOperator)(?![a-zA-Z])|\[asy\]"
 )
-_DRAWN_COMMANDS = {*FUNCTIONS, *r"\frac \dfrac \tfrac \sqrt \boxed \binom \lim \gcd".split()}
+_DRAWN_COMMANDS = {*FUNCTIONS, r"\frac", r"\dfrac", r"\sqrt", r"\boxed", r"\lim", r"\gcd"}
 _ENVIRONMENTS = regex.compile(r"(\\(?:begin|end)\s*\{)(?:align(?:ed)?|eqnarray|gather(?:ed)?)\*?\}")
 _NO_EFFECT = regex.compile(r"\\(?:begin|end)\{equation\*?\}")
 
@@ -56,8 +57,9 @@ _ARITY: dict[str, int | None] = {
     **dict.fromkeys(["mrow", "msqrt", "mstyle", "mpadded", "menclose", "mtable", "mtr", "mtd"]),
 }
 _ATTRIBUTES = {
-    "accent", "columnalign", "displaystyle", "fence", "form", "largeop", "linethickness",
-    "mathvariant", "maxsize", "minsize", "movablelimits", "notation", "stretchy", "width",
+    "accent", "columnalign", "data-function", "displaystyle", "fence", "form", "largeop",
+    "linethickness", "mathvariant", "maxsize", "minsize", "movablelimits", "notation", "stretchy",
+    "width",
 }  # fmt: skip
 _MODEST_VALUE = regex.compile(r"[a-z-]+|[0-2](?:\.\d+)?(?:em)?")
 _RELATIONS, _SUMS = set("=<>≈≤≥≠≡⇒⟹→"), set("+−×·⋅,")
@@ -85,6 +87,7 @@ def mathml(text: Spanned, start: int, end: int, is_display: bool = False) -> str
         tokens: dict[str, _Token] = {}
         latex = "".join(_numbered(text, start, end, tokens))
         row = _convert(latex, is_display)
+        _mark_for_spacing(row)
         style = {"displaystyle": "true"} if is_display else {}
         lines = ["".join(_written(node, tokens) for node in line) for line in _lines(row)]
     except (_NotTypesetError, RecursionError):
@@ -106,7 +109,8 @@ def _numbered(text: Spanned, start: int, end: int, tokens: dict[str, _Token]) ->
         span, _, span_end = text.at(found.start())
         if span.fills and _stands_alone(text, found):
             start = span_end
-            yield numbered("0", _Token({}, ("mn", _varying(span))))
+            tag = "mi" if span.text.strip().isalpha() else "mn"
+            yield numbered("0", _Token({}, (tag, _varying(span))))
         elif found["words"] is not None:
             yield numbered("0", _Token({}, ("mtext", _words(text, *found.span("words")))))
         elif any(text.at(at)[0].fills for at in range(*found.span())):
@@ -149,8 +153,9 @@ def _words(text: Spanned, start: int, end: int) -> str:
 
 def _varying(span: Span) -> str:
     """One element, which holds the markup of each of its fills for the page's script."""
-    fills = {"data-fills": json.dumps([_fill(fill) for fill in span.fills])}
-    return element("span", {**span.attributes, **fills}, _fill(span.text))
+    fills = [_fill(fill) for fill in span.fills]
+    for_script = {"data-fills": json.dumps(fills)} if len(fills) > 1 else {}
+    return element("span", {**span.attributes, **for_script}, _fill(span.text))
 
 
 def _fill(latex: str) -> str:
@@ -168,6 +173,17 @@ def _convert(latex: str, is_display: bool) -> Element:
         raise _NotTypesetError from error
 
 
+def _mark_for_spacing(row: Element) -> None:
+    """A browser would space the sign of -3 as a subtraction, and run sin into x."""
+    for parent in row.iter():
+        for before, node in pairwise(parent):
+            follows_sign = before.tag == "mo" and unescape(before.text or "") not in ")]}|!"
+            if follows_sign and unescape(node.text or "") in ("−", "+", "±"):
+                node.set("form", "prefix")
+        if parent.tag == "mi" and f"\\{parent.text}" in FUNCTIONS:
+            parent.set("data-function", "true")
+
+
 def _lines(row: Element) -> Iterator[list[Element]]:
     """A browser never breaks a formula, so it is cut before each relation and in a long sum."""
     line: list[Element] = []
@@ -178,7 +194,7 @@ def _lines(row: Element) -> Iterator[list[Element]]:
         is_long = len(line) >= _TERMS_IN_A_LINE and depth <= 0
         if line and (sign in _RELATIONS or (is_long and sign in _SUMS)):
             yield line
-            node.set("form", "infix")
+            node.set("form", node.get("form", "infix"))
             line = []
         line.append(node)
     yield line

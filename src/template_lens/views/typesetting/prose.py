@@ -31,7 +31,6 @@ _NOT_MARKDOWN = regex.compile(
     | ^\#{4} (?=\ *[-$]?[\d,.]+\ *$)                            # GSM8K's "#### 72"
     | (?<=^[ \d.,$]*\d\ *\n\ *) [-*] (?=\ *\d)                  # a sum written in a column
     | _{3,} | \\(?![$%*_\#&])                                   # a blank to fill; unread LaTeX
-    | (?s:\[asy\].{0,4000}?\[/asy\])                            # the code of a drawing
     """,
     regex.VERBOSE | regex.MULTILINE,
 )
@@ -86,11 +85,12 @@ class _Drawing(Spanned):
         yield from self.pieces(start, end)
 
     def _formula(self, formula: Formula) -> str:
+        shape = " tl-display" * formula.is_display
         if self._has_maths and (markup := mathml(self, *formula.latex, formula.is_display)):
-            style = "tl-maths tl-display" if formula.is_display else "tl-maths"
-            return element("span", {"class": style, "dir": "ltr"}, markup)
+            return element("span", {"class": f"tl-maths{shape}", "dir": "ltr"}, markup)
         typed = joined(list(self.pieces(formula.start, formula.end)), phrases)
-        return element("code", {"dir": "ltr"}, typed) if self._has_maths else typed
+        code = element("code", {"class": f"tl-latex{shape}", "dir": "ltr"}, typed)
+        return code if self._has_maths else typed
 
 
 class _LostTextError(Exception):

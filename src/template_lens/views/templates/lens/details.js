@@ -23,25 +23,30 @@ function wordDetails(pane, index, variant, readers) {
     ...ofEach((reader) => [facts(writingFacts(reader, index, variant))]),
     ...ofEach((reader) => [
       fills(reader.data.words[index], variant),
-      facts([...numberFacts(reader, index), ...linkFacts(reader, index, variant)]),
+      facts([...linkFacts(reader, index, variant), ...numberFacts(reader, index)]),
     ]),
   ];
 }
 
 function slotDetails(pane, target, variant) {
   const slot = pane.data.slots[target.dataset.slot];
-  const users = pane.linkedTo(target).filter((part) => part.dataset.word).length;
-  const known = [["used by", `${users} ${users === 1 ? "word" : "words"} of the answer`]];
+  const users = pane.usersOf(target.dataset.slot).length;
+  const known = [["changes", `${users} ${users === 1 ? "word" : "words"} of the answer`]];
   if (slot.places) known.push(["stands in", slot.places]);
   return [title(slot.fills[variant], slot.name), facts(known), fills(slot, variant)];
 }
 
 function* textFacts(pane, word, variant) {
   if (word.formula) {
-    const remark = word.ambiguous ? "another origin is possible" : "";
+    const remark = word.ambiguous && !word.doubt ? "another origin is possible" : "";
     yield ["filled by", formula(pane, word.formula, variant), remark];
   } else if (word.byModel) yield ["filled by", "the model's own writing"];
   if (word.doubt) yield ["in doubt:", word.doubt, "so it counts as neither right nor wrong"];
+  if ("doubtFrom" in word) {
+    const start = Object.assign(element("button", apart(pane.fill(word.doubtFrom, variant)), "tl-go"), { type: "button" });
+    start.dataset.go = word.doubtFrom;
+    yield ["the doubt starts at", start];
+  }
   if (word.isFalse) yield ["arithmetic", "false in the original"];
 }
 
@@ -58,29 +63,26 @@ function* writingFacts(pane, index, variant) {
     yield [`in ${variantName(variant)}:`, element("span", pair, tone), miss && `${miss}: ${meanings[miss]}`];
   }
   yield ["verdict", word.verdict ?? "not measured", meanings[word.verdict]];
-  if (word.misses) {
-    const others = word.misses.slice(1);
-    yield ["as wanted in", `${others.filter((each) => !each).length} of ${others.length} changed variants`];
-  }
+  if (word.right) yield ["right in", `${word.right} variants`];
 }
 
 function* numberFacts(pane, index) {
-  const [word, { scales }] = [pane.data.words[index], pane.data];
+  const [word, { scales, hasModel }] = [pane.data.words[index], pane.data];
   if ("p" in word) yield ["p-value", word.p < 0.0001 ? "under 0.0001" : `${word.p}`, scales.p];
   if ("lead" in word) yield ["lead", `${word.lead} nats`, scales.lead];
-  if ("score" in word) yield ["score", word.score.toFixed(3), scales.score];
+  if (hasModel && word.role !== "markup") yield ["score", word.score?.toFixed(3) ?? "not measured", scales.score];
 }
 
 function* linkFacts(pane, index, variant) {
   const word = pane.data.words[index];
-  if (word.level) yield ["level", `T${word.level}`];
-  if (!word.slotStrengths) return;
-  const slot = (at) => pane.data.slots[at].fills[variant];
-  const sources = (word.sources ?? []).map((at) => pane.fill(at, variant));
+  if (!word.slotsFollowed) return;
+  const slots = (each = []) => each.map((at) => pane.data.slots[at].fills[variant]);
+  const sources = word.sources?.map((at) => pane.fill(at, variant));
   const followed = word.slotsFollowed;
-  yield ["slots", listed((word.slots ?? []).map(slot), word.slotStrengths), "those that its formula implies"];
-  yield ["sources", listed(sources, word.sourceStrengths), pane.data.scales.strength];
-  yield ["slots followed", followed.map ? listed(followed.map(slot)) : followed, "those that the model was measured to use"];
+  const scale = word.slotStrengths?.includes(null) ? "is not measured" : "is in brackets, from 0 to 1";
+  yield ["depends on", listed(slots(word.slots), word.slotStrengths), `dotted lines; how far each moves the model ${scale}`];
+  if (sources) yield ["through", listed(sources, word.sourceStrengths), "solid lines: earlier words of the answer"];
+  yield ["model follows", followed.map ? listed(slots(followed)) : followed, "the slots that it was measured to use"];
 }
 
 function listed(texts, strengths = []) {
@@ -92,7 +94,7 @@ function formula(pane, text, variant) {
   const spell = (name) => {
     const index = Number(name.slice(1));
     if (name[0] === "s") return pane.data.slots[index]?.fills[variant] ?? name;
-    return pane.words[index] ? pane.fill(index, variant) : name;
+    return pane.data.words[index] ? pane.fill(index, variant) : name;
   };
   const parts = text.split(/\b([sw]\d+)\b/).map((part, at) => (at % 2 ? apart(spell(part)) : part));
   const origin = { s: "the slot ", w: "the earlier word " }[/^[sw]\d+$/.test(text) && text[0]];
@@ -112,11 +114,14 @@ function facts(each) {
 }
 
 function fills(item, variant) {
-  if (!item.fills) return element("p", "The same in every variant.", "tl-muted");
+  if (item.fills.length < 2) return element("p", "The same in every variant.", "tl-muted");
   const chips = item.fills.map((fill, at) => {
     const chip = element("button", apart(fill.trim()), at === variant ? "tl-current" : "");
     Object.assign(chip, { type: "button", title: `Show ${variantName(at)}` }).dataset.variant = at;
-    markMiss(chip, item, at);
+    if (ERRORS.includes(item.misses?.[at])) {
+      chip.classList.add("tl-slips");
+      chip.title += `, where the model wrote ${item.written[at]}`;
+    }
     return chip;
   });
   return element("div", chips, "tl-fills");

@@ -8,18 +8,21 @@ class Lens {
     this.count = Number(this.slider.max) + 1;
     this.inspector = this.one(".tl-inspector");
     this.variant = 0;
-    this.pointed = this.kept = null;
+    // The place is the last word that was kept. It outlasts letting go, and a reload.
+    this.pointed = this.kept = this.place = null;
     this.marked = [];
+    // A page of our own takes keys anywhere. In a notebook they are the notebook's, until a click.
+    this.ownsPage = document.documentElement.classList.contains("tl-document");
     this.stops = {
-      miss: this.stopsAt((pane, index) => this.firstMiss(pane, index) > 0),
-      doubt: this.stopsAt((pane, index) => pane.data.words[index].doubt),
+      miss: this.stopsAt(({ misses }) => this.missedVariants(misses)),
+      doubt: this.stopsAt(({ doubt }) => (doubt ? [undefined] : [])),
     };
     // These parts wait for the script, which an untrusted notebook does not run.
-    for (const part of this.all(".tl-switch, .tl-side")) part.hidden = false;
+    for (const part of this.all(".tl-switch, .tl-scripted")) part.hidden = false;
     for (const button of this.all("[data-next]")) button.hidden = !this.stops[button.dataset.next].length;
     this.one(".tl-miss-keys").hidden = !this.stops.miss.length;
+    this.recall();
     this.listen();
-    this.showVariant(0);
   }
 
   one(selector) { return this.root.querySelector(selector); }
@@ -28,20 +31,48 @@ class Lens {
 
   paneOf(item) { return this.panes.find((pane) => pane.root.contains(item)) ?? this.panes[0]; }
 
-  firstMiss(pane, index) {
-    const isMiss = (_, at) => at > 0 && at < this.count && pane.missedIn(index, at);
-    return pane.data.words[index].misses?.findIndex(isMiss) ?? -1;
+  missedVariants(misses = []) {
+    return misses.flatMap((miss, at) => (at && at < this.count && ERRORS.includes(miss) ? [at] : []));
+  }
+
+  placeOf(item) {
+    return { pane: this.panes.indexOf(this.paneOf(item)), index: Number(item.dataset.word) };
   }
 
   // Reading order: word by word where the panes have the same words, and else pane by pane.
-  rank(word) {
-    const [pane, index] = [this.panes.indexOf(this.paneOf(word)), Number(word.dataset.word)];
-    return this.isAligned ? index * this.panes.length + pane : pane * 1e7 + index;
+  rank({ pane, index, variant = 0 }) {
+    return (this.isAligned ? index * this.panes.length + pane : pane * 1e7 + index) * this.count + variant;
   }
 
-  stopsAt(test) {
-    const words = this.panes.flatMap((pane) => pane.words.filter((_, index) => test(pane, index)));
-    return words.map((word) => ({ word, rank: this.rank(word) })).sort((a, b) => a.rank - b.rank);
+  // A word has a stop for each variant that `variantsOf` gives it.
+  stopsAt(variantsOf) {
+    const stops = this.panes.flatMap(({ data }, pane) =>
+      data.words.flatMap((word, index) => variantsOf(word).map((variant) => ({ pane, index, variant }))));
+    return stops.sort((a, b) => this.rank(a) - this.rank(b));
+  }
+
+  remember() {
+    if (!this.ownsPage) return;
+    const state = {
+      variant: this.variant,
+      place: this.place,
+      isKept: Boolean(this.kept?.dataset.word),
+      typed: this.panes.map((pane) => pane.isTyped),
+      open: this.all("details").map((each) => each.open),
+    };
+    try {
+      history.replaceState(state, "");
+    } catch {} // A frame may forbid it.
+  }
+
+  // The browser itself scrolls back, once all is unfolded as it was.
+  recall() {
+    const { variant = 0, place = null, isKept, typed, open } = (this.ownsPage && history.state) || {};
+    this.all("details").forEach((each, at) => { each.open = open?.[at] ?? each.open; });
+    this.panes.forEach((pane, at) => typed?.[at] && pane.toggleTyped());
+    this.place = place && this.panes[place.pane]?.words[place.index] ? place : null;
+    this.showVariant(variant < this.count ? variant : 0);
+    if (isKept && this.place) this.keep(this.panes[place.pane].words[place.index][0] ?? null, false);
   }
 
   listen() {
@@ -55,10 +86,9 @@ class Lens {
     on("mousedown", () => { isPressing = true; setTimeout(() => { isPressing = false; }); });
     on("focusin", ({ target }) => !isPressing && itemAt(target) && this.keep(itemAt(target)));
     on("click", ({ target }) => this.onClick(target, itemAt(target)));
-    on("toggle", () => this.drawArrows(), { capture: true });
-    // A page of our own takes keys anywhere. In a notebook they are the notebook's, until a click.
-    const ownsPage = document.documentElement.classList.contains("tl-document");
-    (ownsPage ? document : this.root).addEventListener("keydown", (event) => this.onKey(event));
+    on("toggle", () => { this.drawArrows(); this.remember(); }, { capture: true });
+    on("scroll", () => this.drawArrows(), { capture: true });
+    (this.ownsPage ? document : this.root).addEventListener("keydown", (event) => this.onKey(event));
     this.slider.addEventListener("input", () => this.showVariant(this.slider.valueAsNumber));
     new ResizeObserver(() => this.drawArrows()).observe(this.one(".tl-panes"));
   }
@@ -66,18 +96,19 @@ class Lens {
   // Between two words the last one stays, so that the details do not flicker.
   hover(item, target) {
     if (!item && target.closest(".tl-stage, .tl-graph")) return;
-    const next = item ?? this.kept ?? (target.closest(".tl-reader") ? this.pointed : null);
+    const next = item ?? this.kept ?? (target.closest(".tl-inspector") ? this.pointed : null);
     if (next !== this.pointed) this.point(next);
   }
 
   onClick(target, item) {
     if (item) return item.closest(".tl-stage") ? this.reveal(item) : this.keep(item);
     const button = target.closest("button");
-    const { step, next, go, variant, letGo } = button?.dataset ?? {};
-    const pane = this.panes[button?.closest("[data-pane]")?.dataset.pane ?? 0];
+    const { step, next, go, variant, letGo, typed } = button?.dataset ?? {};
+    const pane = Number(button?.closest("[data-pane]")?.dataset.pane ?? 0);
     if (step) this.step(Number(step));
     else if (next) this.jump(next, 1);
-    else if (go) this.goTo(pane.words[go], variant);
+    else if (go) this.goTo({ pane, index: Number(go), variant: variant && Number(variant) });
+    else if (typed) this.toggleTyped(this.paneOf(button));
     else if (variant) this.chooseFill(Number(variant));
     else if (letGo) this.letGo();
   }
@@ -109,10 +140,15 @@ class Lens {
       Escape: this.pointed && (() => this.letGo()),
     }[key];
     if (anywhere || target === this.slider) return anywhere;
-    const { words } = this.paneOf(this.kept);
-    const at = Number(this.kept?.dataset.word ?? -1);
-    const ends = target.dataset.word ? { Home: 0, End: words.length - 1 } : {};
-    const next = words[{ ArrowLeft: Math.max(0, at - 1), ArrowRight: at + 1, ...ends }[key]];
+    const { pane, index } = this.place ?? { pane: 0, index: -1 };
+    const { words } = this.panes[pane];
+    const ends = target.dataset.word ? { Home: () => words, End: () => words.toReversed() } : {};
+    const onward = {
+      ArrowLeft: () => words.slice(0, Math.max(1, index)).reverse(),
+      ArrowRight: () => words.slice(index + 1),
+      ...ends,
+    }[key];
+    const next = onward?.().find((parts) => parts.length)?.[0];
     return next && (() => this.reveal(next));
   }
 
@@ -122,25 +158,37 @@ class Lens {
 
   jump(kind, by) {
     const stops = by > 0 ? this.stops[kind] : this.stops[kind].toReversed();
-    const from = this.kept?.dataset.word ? this.rank(this.kept) : -by * Infinity;
-    const stop = stops.find(({ rank }) => (rank - from) * by > 0) ?? stops[0];
-    if (stop) this.goTo(stop.word);
+    const variant = kind === "miss" ? this.variant : 0;
+    const from = this.place ? this.rank({ ...this.place, variant }) : -by * Infinity;
+    const stop = stops.find((each) => (this.rank(each) - from) * by > 0) ?? stops[0];
+    if (!stop) return;
+    this.goTo(stop);
+    this.one(".tl-here").textContent = `${kind} ${this.stops[kind].indexOf(stop) + 1} of ${stops.length}`;
   }
 
-  // A missed word is shown in a changed variant in which it is missed.
-  goTo(word, variant) {
-    const [pane, index] = [this.paneOf(word), word.dataset.word];
-    const isOnShow = this.variant > 0 && pane.missedIn(index, this.variant);
-    const wanted = variant ?? (isOnShow ? -1 : this.firstMiss(pane, index));
-    if (wanted >= 0) this.showVariant(Number(wanted));
-    this.reveal(word, "center");
+  // Unless a variant is given, a missed word is shown in one in which it is missed.
+  goTo({ pane: at, index, variant }) {
+    const pane = this.panes[at];
+    if (!pane.words[index].length) this.toggleTyped(pane);
+    const missed = this.missedVariants(pane.data.words[index].misses);
+    this.showVariant(variant ?? (missed.includes(this.variant) ? this.variant : missed[0] ?? this.variant));
+    if (pane.words[index].length) this.reveal(pane.words[index][0], "center");
+  }
+
+  toggleTyped(pane) {
+    const index = pane.root.contains(this.kept) && this.kept.dataset.word;
+    this.keep(null);
+    pane.toggleTyped();
+    this.keep(pane.words[index]?.[0] ?? null, false);
+    this.remember();
   }
 
   reveal(item, block = "nearest") {
     item.closest("details")?.setAttribute("open", "");
+    if (!item.hasAttribute("tabindex")) item.tabIndex = -1;
     item.focus({ preventScroll: true });
     this.keep(item);
-    if (!this.isClear(item)) item.scrollIntoView({ block });
+    item.scrollIntoView({ block: this.isClear(item) ? "nearest" : block, inline: "nearest" });
     this.uncover(item);
   }
 
@@ -161,15 +209,17 @@ class Lens {
     if (covered > 0 && item.closest(".tl-stage")) scrollBy(0, covered);
   }
 
-  keep(item) {
+  keep(item, mayScroll = true) {
     if (item === this.kept && item === this.pointed) return;
     this.kept?.classList.remove("tl-kept");
     this.kept = item;
     item?.classList.add("tl-kept");
+    if (item?.dataset.word) this.place = this.placeOf(item);
     this.inspector.classList.toggle("tl-keeping", Boolean(item));
     this.point(item);
+    this.remember();
     // Tab has scrolled the word into view by the next frame, perhaps under the strip.
-    if (item) requestAnimationFrame(() => item === this.kept && this.uncover(item));
+    if (item && mayScroll) requestAnimationFrame(() => item === this.kept && this.uncover(item));
   }
 
   letGo() {
@@ -183,14 +233,17 @@ class Lens {
     this.variant = this.slider.value = variant;
     this.slider.setAttribute("aria-valuetext", name);
     this.one(".tl-switch output").textContent = name;
-    this.root.classList.toggle("tl-original", variant === 0);
     this.root.classList.toggle("tl-varied", variant > 0);
+    // Each variant has a question of its own, in which a slot that was kept is kept again.
+    const slot = this.all(".tl-slot").indexOf(this.kept);
     for (const pane of this.panes) pane.show(variant);
+    if (slot >= 0) this.keep(this.all(".tl-slot")[slot] ?? null, false);
     const misses = this.all(".tl-word.tl-missed").length;
     this.one(".tl-here").textContent = misses ? `${misses} ${misses === 1 ? "miss" : "misses"} here` : "";
     // Other fills move the text. A kept word far down a long answer must not drift out of view.
-    if (watched && !this.isClear(this.kept)) scrollBy(0, this.kept.getBoundingClientRect().top - watched);
-    this.point(this.kept ?? this.pointed);
+    if (watched && this.kept && !this.isClear(this.kept)) scrollBy(0, this.kept.getBoundingClientRect().top - watched);
+    this.point(this.kept ?? (this.pointed?.isConnected ? this.pointed : null));
+    this.remember();
   }
 
   point(target) {
@@ -211,7 +264,7 @@ class Lens {
     const pane = this.paneOf(target);
     const { word, slot } = target.dataset;
     this.mark(pane.linkedTo(target), "tl-lit");
-    this.mark(word && this.isAligned ? this.panes.map((each) => each.words[word]) : [target], "tl-pointed");
+    this.mark(word && this.isAligned ? this.panes.flatMap((each) => each.words[word]) : [target], "tl-pointed");
     const level = target.dataset.level ?? (pane.data.words[word] ?? pane.data.slots[slot]).level;
     const levels = level && this.one(".tl-levels");
     if (!levels) return;
@@ -233,8 +286,9 @@ class Lens {
       button.dataset.letGo = "kept";
       parts[0].prepend(button);
     }
-    this.inspector.querySelector(".tl-hint").hidden = parts.length > 0;
-    this.inspector.querySelector(".tl-details").replaceChildren(...parts);
+    this.inspector.hidden = !parts.length;
+    this.inspector.dataset.pane = this.panes.indexOf(pane);
+    this.inspector.replaceChildren(element("div", parts, "tl-details"));
   }
 
   drawArrows() {

@@ -7,7 +7,9 @@
   const headers = [...root.querySelectorAll("th")];
   const atOnce = Number(root.dataset.atOnce);
   const collator = new Intl.Collator(undefined, { numeric: true });
-  const fold = (text) => text.normalize("NFKC").toLowerCase();
+  // Case, accents and the shape of a quotation mark or a dash are not what anyone searches for.
+  const fold = (text) => text.replace(/[‘’ʼ´`]/g, "'").replace(/[“”]/g, '"').replace(/[‐-―−]/g, "-")
+    .normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
   const lines = [...root.querySelectorAll("tbody tr")].map((row) => ({ row, keys: [] }));
 
   const START = { search: "", filter: "", column: "", down: "", shown: atOnce, top: 0 };
@@ -52,6 +54,7 @@
     for (const each of headers) each.removeAttribute("aria-sort");
     header?.setAttribute("aria-sort", state.down ? "descending" : "ascending");
     one(".tl-own-order").setAttribute("aria-pressed", !header);
+    one(".tl-order").hidden = Boolean(header);
     sorted = !header ? lines : lines.toSorted((first, second) => {
       const [a, b] = [keyOf(first, state.column), keyOf(second, state.column)];
       // Empty cells stay last in either direction.
@@ -61,10 +64,10 @@
   }
 
   function find() {
-    const wanted = fold(state.search).trim().replace(/\s+/g, " ");
+    const wanted = fold(state.search).split(/\s+/).filter(Boolean);
     const kind = filter.value;
     const passes = (line) => (line.kinds ??= line.row.getAttribute("data-filters").split("|")).includes(kind);
-    found = sorted.filter((line) => (!kind || passes(line)) && (!wanted || textOf(line).includes(wanted)));
+    found = sorted.filter((line) => (!kind || passes(line)) && wanted.every((word) => textOf(line).includes(word)));
     const [count, total] = [found, lines].map((each) => each.length.toLocaleString("en"));
     one("output").textContent = found.length ? `${count} of ${total}` : "No problem matches.";
     later.append(...body.rows);
@@ -85,6 +88,17 @@
     remember();
   }
 
+  // A problem's page reads the list, so that its next problem is the list's next.
+  function leave() {
+    state.top = Math.round(frame.scrollTop);
+    remember();
+    const links = found.flatMap(({ row }) => row.querySelector("a")?.getAttribute("href") ?? []);
+    const list = { home: location.pathname, pages: links.map((link) => link.split("/").pop()) };
+    try {
+      localStorage.setItem("template-lens-list", JSON.stringify(list));
+    } catch {} // Storage may be switched off.
+  }
+
   function extend() {
     state.shown = Number(state.shown) + atOnce;
     showMore();
@@ -99,10 +113,7 @@
   }));
   more.addEventListener("click", extend);
   new IntersectionObserver(([seen]) => seen.isIntersecting && extend(), { root: frame, rootMargin: "300px" }).observe(more);
-  body.addEventListener("click", () => {
-    state.top = Math.round(frame.scrollTop);
-    remember();
-  });
+  for (const name of ["click", "auxclick", "contextmenu"]) body.addEventListener(name, leave);
   document.addEventListener("keydown", (event) => {
     if (event.key !== "/" || event.target === search) return;
     event.preventDefault();
