@@ -11,8 +11,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from template_lens import progress
-from template_lens.analysis.reading.answers import write
-from template_lens.analysis.reading.contexts import context_of, resolved
+from template_lens.analysis.reading.contexts import context_of, resolved, write
 from template_lens.analysis.vary import vary_answer
 from template_lens.errors import RunStoppedError, TemplateLensError
 from template_lens.models.backend import Ability, Backend, require
