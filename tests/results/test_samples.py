@@ -55,3 +55,10 @@ def test_the_first_releases_result_gets_its_doubts_and_its_variants_answers():
     saved["words"][6]["fills"][1] = " 78"
     doubts = [word.doubt for word in result_from_dict(saved, "saved").words]
     assert doubts == [None] * 6 + [OTHER_FILLS, None]
+
+
+def test_a_saved_question_that_is_not_posed_as_it_now_would_be_leaves_its_words_in_doubt():
+    saved = json.loads((SAMPLES / "format-1" / "classification.json").read_bytes())
+    saved["variants"][1]["prompt"] = "Add 94 and 23."
+    words = result_from_dict(saved, "saved").words
+    assert [word.text for word in words if word.doubt] == [" 14", " 23", " 37"]

@@ -15,8 +15,8 @@ from template_lens.errors import TemplateLensError
 from template_lens.printable import one_line
 from template_lens.results.consistency import inconsistencies
 from template_lens.results.kinds import FORMAT, Answers, Classification, Result, Trace, Variation
-from template_lens.results.mending import mended
 from template_lens.results.location import Location
+from template_lens.results.mending import mended
 from template_lens.results.probe import Probe
 from template_lens.results.stress import Stress
 from template_lens.text.encoding import decode

@@ -12,7 +12,7 @@ from template_lens.results.kinds import AnswerResult, Result
 from template_lens.results.records import CarriedWord
 from template_lens.text.carrying.decision import Decision
 
-OTHER_FILLS = "its saved fills are not those that the text gives"
+OTHER_FILLS = "its saved variants are not those that the text gives"
 
 Carried = TypeVar("Carried", bound=AnswerResult)
 
@@ -30,9 +30,9 @@ def mended(result: Result) -> Result:
 
 def with_checked_doubts(result: Carried) -> Carried:
     """The result with the doubts that `vary` has under its saved values, beside its own."""
-    try:
-        decisions = _decisions(result)
-    except TemplateLensError:
+    decisions = _decisions(result)
+    if decisions is None:
+        # No word varies in these, so each word that varies in the result is doubted.
         decisions = [Decision((result.answer,) * len(result.variants), None, "template")]
     ends = list(accumulate(len(decision.fills[0]) for decision in decisions))
 
@@ -48,11 +48,13 @@ def with_checked_doubts(result: Carried) -> Carried:
     return result.model_copy(update={"words": tuple(map(checked, result.words))})
 
 
-def _decisions(result: AnswerResult) -> list[Decision]:
+def _decisions(result: AnswerResult) -> list[Decision] | None:
+    """None if the text is now refused, or if these values would now pose other questions."""
     # Opening a newer result should not wait for the word lists.
     from template_lens.text.carrying.outline import outline_answer
     from template_lens.text.carrying.setup import Setup, with_values
     from template_lens.text.problem import Problem
+    from template_lens.text.slots.posing import stem
     from template_lens.text.slots.slot import Slot
 
     slots = []
@@ -60,7 +62,11 @@ def _decisions(result: AnswerResult) -> list[Decision]:
         exact = tuple(span for span in saved.spans if result.prompt[slice(*span)] == saved.text)
         respelled = tuple(span for span in saved.spans if span not in exact)
         slots.append(Slot(saved.id, saved.text, saved.kind, exact, respelled))  # type: ignore[arg-type]
-    problem = Problem(result.prompt, result.answer, prefix=result.prefix)
-    outline = outline_answer(result.prompt, slots, result.answer)
     values = list(zip(*(slot.values for slot in result.slots), strict=True))
-    return with_values(Setup(problem, result.answer, slots, outline, [], ()), values).decisions
+    try:
+        problem = Problem(result.prompt, result.answer, prefix=result.prefix)
+        outline = outline_answer(stem(result.prompt), slots, result.answer)
+        setup = with_values(Setup(problem, result.answer, slots, outline, [], ()), values)
+    except TemplateLensError:
+        return None
+    return setup.decisions if setup.prompts == [own.prompt for own in result.variants] else None

@@ -10,9 +10,7 @@ from template_lens.results.kinds import AnswerResult, Answers
 from template_lens.results.records import CarriedWord, Miss
 from template_lens.results.stress import Stress, stress_rates
 from template_lens.results.thinking import answer_in, reply_start, thinking_and_reply
-from template_lens.runs.reporting.estimates import Collector as Collector
 from template_lens.runs.reporting.estimates import Ratio, Ratios
-from template_lens.runs.reporting.estimates import Series as Series
 from template_lens.runs.storing.folder import Finished
 from template_lens.runs.storing.records import Manifest
 from template_lens.text.grading.grade import Grade, grade
