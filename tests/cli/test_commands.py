@@ -248,3 +248,11 @@ def test_an_ascii_terminal_and_a_closed_pipe_end_cleanly(tmp_path):
     done = subprocess.run([*command, "-o", "r.csv"], stdout=writer, **shared)
     os.close(writer)
     assert (done.returncode, done.stderr) == (1, b"") and (tmp_path / "r.csv").exists()
+
+
+def test_show_prints_a_traces_matrix_only_when_asked(capsys):
+    saved = Path(__file__).parents[1] / "samples" / "release-13f2ff5" / "trace.json"
+    for flags in ([], ["--matrix"]):
+        with pytest.raises(SystemExit):
+            main(["show", str(saved), *flags])
+        assert ("Levels" in capsys.readouterr().out) == bool(flags)

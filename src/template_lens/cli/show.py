@@ -10,7 +10,6 @@ from template_lens import progress
 from template_lens.cli import options
 from template_lens.cli.output import check_outputs, deliver
 from template_lens.results.files import load_result
-from template_lens.views.dispatch import show as draw
 
 ShowVariants = Annotated[
     bool, typer.Option("--show-variants", help="Also print each varied question and answer.")
@@ -22,6 +21,7 @@ def show(
         Path, typer.Argument(metavar="RESULT", readable=False, help="A result saved as JSON.")
     ],
     show_variants: ShowVariants = False,
+    matrix: options.Matrix = False,
     output: options.Outputs = None,
     quiet: options.Quiet = False,
 ) -> None:
@@ -29,4 +29,5 @@ def show(
     check_outputs(output, inputs=[result])
     saved = load_result(result)
     with progress.quiet(quiet):
-        deliver(partial(draw, saved, variants=show_variants), saved.save, output, rescue=False)
+        draw = partial(saved.show, variants=show_variants, matrix=matrix)
+        deliver(draw, saved.save, output, rescue=False)

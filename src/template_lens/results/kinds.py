@@ -31,7 +31,7 @@ FORMAT = 1
 class Viewer(Protocol):
     """What a result asks of the views."""
 
-    def show(self, result: "Result", *, variants: bool) -> None: ...
+    def show(self, result: "Result", *, variants: bool, matrix: bool) -> None: ...
     def save(self, result: "Result", path: str | os.PathLike[str]) -> None: ...
     def to_html(self, result: "Result", *, standalone: bool) -> str: ...
     def to_frame(self, result: "Result") -> "DataFrame": ...
@@ -107,13 +107,14 @@ class Result(Sparse):
         """
         return _viewer().to_html(self, standalone=True)
 
-    def show(self, *, variants: bool = False) -> None:
+    def show(self, *, variants: bool = False, matrix: bool = False) -> None:
         """Draw the result in the terminal or the notebook.
 
         Args:
             variants: Also print each varied question and answer.
+            matrix: Also print a trace's levels, dependency matrix and nested template.
         """
-        _viewer().show(self, variants=variants)
+        _viewer().show(self, variants=variants, matrix=matrix)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the result to a file, whole or not at all. Only JSON loads again.

@@ -22,9 +22,6 @@ class Sparse(Record):
     So a variation's file has no keys for what needs a model. Their attributes are None.
     """
 
-    def has(self, key: str) -> bool:
-        return key in self.present()
-
     def present(self) -> dict[str, Any]:
         """The fields from which to build a copy, or a record that adds to this one."""
         return {key: value for key, value in self if not self._lacks(key)}

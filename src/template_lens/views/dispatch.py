@@ -10,12 +10,13 @@ from rich.console import Group, RenderableType
 
 from template_lens.progress import in_notebook
 from template_lens.results.files import StrPath, check_output, to_json, write_atomically
-from template_lens.results.kinds import Result, Variation
+from template_lens.results.kinds import Result, Trace, Variation
 from template_lens.views import frames
 from template_lens.views.common.figures import FIGURE_EXTENSIONS, save_figure
 from template_lens.views.common.spreadsheet import write_csv
 from template_lens.views.common.terminal import has_colour, open_console, print_view
 from template_lens.views.common.variants import variant_sections
+from template_lens.views.trace.views import paper_sections
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -33,8 +34,8 @@ class Views(Protocol):
     def figure(self, result: Result, /) -> Figure: ...
 
 
-def show(result: Result, *, variants: bool = False) -> None:
-    """With `variants`, the terminal also gets each varied question and answer."""
+def show(result: Result, *, variants: bool = False, matrix: bool = False) -> None:
+    """The options add to the terminal's view. A page always has those parts."""
     if in_notebook():
         from IPython.display import display
 
@@ -42,10 +43,13 @@ def show(result: Result, *, variants: bool = False) -> None:
         return
     console = open_console()
     colour = has_colour(console)
+    parts = [_views(result).terminal(result, colour)]
+    if matrix and isinstance(result, Trace):
+        parts += paper_sections(result)
     # A variation's own view has them.
-    wanted = variants and not isinstance(result, Variation)
-    more = variant_sections(result, colour) if wanted else ()
-    print_view(console, Group(_views(result).terminal(result, colour), *more))
+    if variants and not isinstance(result, Variation):
+        parts += variant_sections(result, colour)
+    print_view(console, Group(*parts))
 
 
 def to_html(result: Result, *, standalone: bool) -> str:

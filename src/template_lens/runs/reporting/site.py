@@ -18,6 +18,7 @@ from template_lens.runs.storing.folder import Finished, RunFolder
 from template_lens.views.common import finding, page
 from template_lens.views.runs import problem
 from template_lens.views.runs import summary as views
+from template_lens.views.runs.columns import badness
 from template_lens.views.runs.problem_table import RunProblem
 
 REPORT = "report.html"
@@ -26,7 +27,8 @@ Item = TypeVar("Item")
 
 
 def write_site(folder: RunFolder, summary: Summary, rows: Sequence[ProblemRow]) -> None:
-    finished = [row.name for row in rows if row.reason is None]
+    # Neighbours are as the report lists them.
+    finished = [row.name for row in sorted(rows, key=badness, reverse=True) if row.reason is None]
     places = {
         name: problem.PlaceInRun("Report", f"../{REPORT}", page_name(before), page_name(after))
         for before, name, after in with_neighbours(finished)

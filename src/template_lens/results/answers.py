@@ -1,1 +1,0 @@
-from template_lens.results.kinds import Answers as Answers
