@@ -104,7 +104,8 @@ class Mention:
     @classmethod
     def at(cls, text: str, start: int, end: int, value: Fraction) -> "Mention":
         before, after = text[max(start - _REACH, 0) : start], text[end : end + _REACH]
-        return cls(start, end, text[start:end], value, before, after)
+        around = (part.replace("\xa0", " ") for part in (before, after))
+        return cls(start, end, text[start:end], value, *around)
 
     @property
     def span(self) -> Span:

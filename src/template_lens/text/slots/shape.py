@@ -36,8 +36,8 @@ _FORMS = {
     "hour": rf"\b\d\d?(?:h[0-5]\d|(?:[.:]\d\d)? (?i:{'|'.join(other_languages.AFTER_AN_HOUR)}))\b",
     "version or telephone": r"\b(?:\d+(?:\.\d\d?){2,}|\d{3}-\d{3}-\d{4})\b",
     "label": r"(?<=\b\p{Lu}{2,}-|#)\d+|\b[23]-?D\b",
-    "list numbering": r"(?<=(?m:^)[ \t]*\(?)\d\d?(?=[.)][ \t]+\S)",
-    "step label": r"(?<=(?m:^)[#* ]*\p{Lu}\p{L}+ )\d\d?(?=\**:)",
+    "list numbering": r"(?=\d)(?<=(?m:^)[ \t]*\(?)\d\d?(?=[.)][ \t]+\S)",
+    "step label": r"(?=\d)(?<=(?m:^)[#* ]*\p{Lu}\p{L}+ )\d\d?(?=\**:)",
     "pi": rf"\b(?:3[.,]14\d*+|22/7)(?:(?<={_PI}.{{0,40}})|(?=.{{0,20}}{_PI}))",
     "markup": rf"{MARK}|\\(?:multi(?:column|row)|[hv]space|cline){_BRACED}|\\[A-Za-z]+",
 }
