@@ -63,13 +63,13 @@ def test_what_holds_of_the_question_holds_in_each_variant(line, seed):
         ),
         ("Take 40 * 3. A) 100 B) 150", "40 * 3 = 120, nearest to A.", None, posing.NO_OPTION),
         ("Take 40 * 3. Is it 120 or 150?", "40 * 3 = 120", None, posing.NO_OPTION),
-        ("3 guests pick from 5 teas.", "5 * 5 * 5 = 125", {"3": ["4"]}, holding.SETS_THE_STEPS),
         (
-            "He has 10 and gains 5 a day for 2 days.",
-            "Day 1: 10 + 5 = 15. Day 2: 15 + 5 = 20.",
-            {"2": ["3"]},
+            "Average 80, 95 and 71 on 3 tests.",
+            "(80 + 95 + 71) / 3 = 82",
+            {"3": ["2"]},
             holding.SETS_THE_STEPS,
         ),
+        ("A hat of $80 is 50% off.", "80 * 0.5 = 40", {"50": ["20"]}, holding.ALSO_THE_REST),
     ],
 )
 def test_what_cannot_be_kept_is_in_doubt(prompt, answer, slots, reason):
@@ -84,17 +84,14 @@ def test_what_cannot_be_kept_is_in_doubt(prompt, answer, slots, reason):
         ("Children under 12 pay $5. Bo is 9, and buys 4 rides.", "4 * 5 = 20", ["5", "4"]),
         ("Half of the 16, so 8, pay $5.", "8 * 5 = 40", ["5"]),
         ("Ed has 2 dogs, 7 cats and twice as many fish.", "2 + 7 = 9, and 2 * 9 = 18.", ["7"]),
+        ("A hat of $80 is 50% off. What is paid?", "80 * 0.5 = 40", ["80"]),
+        ("A hat of $80 is 50% off.", "100 - 50 = 50, and 80 * 50 / 100 = 40.", ["80", "50"]),
         ("Ed has 2 dogs, and Bo has 7.", "2 + 7 = 9", ["2", "7"]),
     ],
 )
 def test_a_number_that_the_answer_may_rest_on_unseen_is_held(prompt, answer, varied):
     result = vary(prompt, answer, kinds=["number"])
     assert [slot.text for slot in result.slots] == varied
-
-
-def test_a_named_number_that_is_not_used_varies_with_no_doubt():
-    result = vary("Bo has 14 pens and 9 cats, and buys 23 pens.", "14 + 23 = 37", {"9": None})
-    assert len(set(result.slots[0].values)) == 8 and not doubts(result)
 
 
 @pytest.mark.parametrize(

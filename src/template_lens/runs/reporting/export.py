@@ -131,7 +131,8 @@ def _objection(outcome: Outcome) -> tuple[str, str] | None:
         return NO_SOLUTION, ""
     if result.cut_off or result.unanalysed:
         return CUT_OFF, ""
-    if not is_solved(result.answer, solution, result.prompt, result.variants[0].context or ""):
+    context = result.variants[0].context or ""
+    if not (result.solved or is_solved(result.answer, solution, result.prompt, context)):
         return UNSOLVED, f"The solution is {solution}."
     for word in result.words:
         if word.doubt:
@@ -142,28 +143,26 @@ def _objection(outcome: Outcome) -> tuple[str, str] | None:
 
 def _solutions(result: AnswerResult, solution: str) -> Iterator[str | None]:
     """What each variant's answer has where the original's has the solution."""
-    context, wanted = result.variants[0].context or "", read_solution(solution).number
+    notation, wanted = notation_of(result.prompt, result.answer), read_solution(solution).number
     is_decimal = wanted is not None and not set("/\\") & set(solution)
-    first = final_value(result.answer, result.prompt, context)
-    is_stated = first and (first.number == wanted is not None or same_value(first.text, solution))
+    context = result.variants[0].context or ""
+    final = final_value(result.answer, result.prompt, context)
+    if final and not (final.number == wanted is not None or same_value(final.text, solution)):
+        final = None
+    places = occurrences(solution.lower(), result.answer.lower())
+    start, end = (final.start, final.end) if final else max(places, default=(0, 0))
+    words = [word for word in result.words if word.start < end and start < word.end]
+    texts = ["".join(fills).strip() for fills in zip(*(word.fills for word in words), strict=True)]
+    is_plain = is_decimal and final and number_in(texts[0], notation) == wanted
     for index, variant in enumerate(result.variants):
         answer = variant.answer or ""
-        if not is_stated:
-            text = _in_place_of(solution, result, index)
-            yield text if is_solved(answer, text, variant.prompt, context) else None
-        elif (final := final_value(answer, variant.prompt, context)) is None:
-            yield None
+        if is_plain and (number := number_in(texts[index], notation)) is not None:
+            yield _as_decimal(number)
+        elif final and (own := final_value(answer, variant.prompt, context)):
+            yield _as_decimal(own.number) if is_decimal and own.number is not None else own.text
         else:
-            number = final.number if is_decimal else None
-            yield final.text if number is None else _as_decimal(number)
-
-
-def _in_place_of(text: str, result: AnswerResult, variant: int) -> str:
-    """The fills of the words that last spell a text, or that text if none of them varies."""
-    start, end = max(occurrences(text.lower(), result.answer.lower()), default=(0, 0))
-    words = [word for word in result.words if word.start < end and start < word.end]
-    is_varied = any(word.label == "content" for word in words)
-    return "".join(word.fills[variant] for word in words).strip() if is_varied else text
+            text = texts[index] if len(set(texts)) > 1 else solution
+            yield text if is_solved(answer, text, variant.prompt, context) else None
 
 
 def _as_decimal(value: Fraction) -> str:

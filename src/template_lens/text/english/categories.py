@@ -137,8 +137,8 @@ CATEGORIES = (
 
 # Words that cover other counted things: "3 apples and 4 pears: how many fruits?"
 GENERAL_NOUNS = frozenset(
-    words("""fruit vegetable veggie snack treat dessert drink animal pet bird insect bug fish
-    flower plant toy book item thing vehicle person child kid student pupil adult""")
+    words("""fruit vegetable veggie snack treat dessert sweet candy drink animal pet bird insect
+    bug fish flower plant toy book item thing vehicle person child kid student pupil adult""")
 )
 # Within these, a word of another category still fits: a cake for a pear, but no sock for a book.
 LOOSE_FAMILIES = frozenset(words("food animal plant person"))

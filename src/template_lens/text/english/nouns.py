@@ -19,6 +19,7 @@ from template_lens.text.english.word_lists import (
     DETERMINERS,
     FUNCTION_WORDS,
     IRREGULAR_PAST,
+    KIN,
     MODALS,
     PARTITIVES,
     SUBJECTS,
@@ -130,7 +131,7 @@ def _tied_by_form(tokens: Tokens) -> set[str]:
 def _tied_by_meaning(stems: Collection[str], words: set[str]) -> set[str]:
     """The nouns that cannot change without changing what the problem asks."""
     families = {stem: category.family for stem in stems if (category := category_of(stem))}
-    fixed = set()
+    fixed = set(KIN.intersection(stems))
     if words & ANATOMY:
         fixed |= {stem for stem in families if families[stem] in ("animal", "vehicle", "person")}
     for general in {singular(word) for word in words} & GENERAL_NOUNS:
@@ -143,7 +144,9 @@ def _tied_by_meaning(stems: Collection[str], words: set[str]) -> set[str]:
             and family == category.family
             and (family in LOOSE_FAMILIES or category is OBJECTS or category is category_of(stem))
         }
-        if covered:
+        # Other words may mean the same things, though they count none: "people" and "members".
+        others = {word for word in words if singular(word) != general and is_plural(word)}
+        if covered or any(category_of(singular(word)) is category for word in others):
             fixed.add(general)
         # Any fruits are fruits, but "boys and girls" are "children" and "doctors" are not.
         if category is PEOPLE:

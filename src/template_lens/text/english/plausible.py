@@ -72,6 +72,7 @@ _THRESHOLD = re.compile(
 _AFTER_A_THRESHOLD = re.compile(r"(?: \w+){0,2} or (?:more|less|fewer|over|under|older|younger)\b")
 _PORTION = r"last|final|next|remaining|other|another|rest|further"
 _NAMES_A_PART = re.compile(rf"(?i)\b(?:{_PORTION}|{'|'.join(ORDINALS)}) \\?\$?$")
+_NAMES_THE_REST = re.compile(r"(?i)\b(?:last|final|remaining|the other) \\?\$?$")
 _NAMES_A_WHOLE = re.compile(r"(?i)\b(?:total of|all|these|those|of(?: the| her| his)?) \\?\$?$")
 _COMPARES = re.compile(r" (?:times|(?:\w+ )?(?:more|less|fewer|\w+er)(?: \w+){0,2} than)\b")
 _IN_ALL = re.compile(r"(?: \w+){0,2} (?:in all|in total|total|altogether)\b")
@@ -168,7 +169,7 @@ def may_be_part_of(total: Mention, part: Mention) -> bool:
 
 def states_a_total(total: Mention, parts: Sequence[Mention]) -> bool:
     """Whether the wording shows a sum to be no chance: "the first 4", "of the 9", "in all"."""
-    if any(map(is_a_part, parts)):
+    if all(map(is_a_part, parts)) or any(_NAMES_THE_REST.search(own.before) for own in parts):
         return all(not part.things & UNITS or part.things & total.things for part in parts)
     is_a_whole = _NAMES_A_WHOLE.search(total.before) or _IN_ALL.match(total.after)
     return bool(is_a_whole and total.things)
@@ -177,6 +178,11 @@ def states_a_total(total: Mention, parts: Sequence[Mention]) -> bool:
 def unwritten_ones(prompt: str) -> Iterator[Mention]:
     """The 1 that "the last ticket" stands for."""
     return (Mention.at(prompt, *match.span(1), Fraction(1)) for match in _ONE_MORE.finditer(prompt))
+
+
+def speaks_of_the_rest(prompt: str) -> bool:
+    """Whether what a share leaves may matter, as with "30% off" and "the others"."""
+    return _mentions(prompt, r"rest|remain\w*|others?|left|not|off|discount\w*|less|fewer|reduc\w+")
 
 
 def may_be_a_share(number: Mention) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
 from itertools import groupby, pairwise
 
@@ -11,36 +11,30 @@ from template_lens.text.arithmetic.numbers import number_in
 from template_lens.text.carrying.outline import Outline
 from template_lens.text.english.constants import implied_constants
 from template_lens.text.english.listing import list_lengths
-from template_lens.text.english.word_lists import ORDINALS
-from template_lens.text.question import read_question
+from template_lens.text.english.plausible import may_be_a_share, speaks_of_the_rest
+from template_lens.text.question import Mention, read_question
 from template_lens.text.slots.conditions import Conditions
 from template_lens.text.slots.slot import Slot
 
-SETS_THE_STEPS = "a varied number sets the number of steps"
+SETS_THE_STEPS = "a slot sets the number of steps"
+ALSO_THE_REST = "a slot of one half also stands for the other half"
 
-_MOST_STEPS = 30
+# An answer with more numbers than this checks its products by adding, and the like.
+_MOST_NUMBERS = 60
 # What stands between two terms of one sum, product or list: a unit, and a sign.
 _JOINT = re.compile(r"[^\d\n=+*×·,.]{0,12}?(\+|\*|×|·|\\cdot|\\times| x |,)[ \\$(]*(?:and )?")
 _DIVIDES = re.compile(r"[ )}]*(?:/|÷|\\div|\{)[ {]*")
-_NUMBERED = re.compile(r"(?i)\b(?!step)([a-z]{3,}) (\d\d?)\b(?![.,]\d)")
-_ORDINAL = re.compile(rf"(?i)\b(?:({'|'.join(ORDINALS)})|(\d\d?)(?:st|nd|rd|th)) ([a-z]+)")
 
 
-def slots_to_hold(
-    prompt: str, slots: Sequence[Slot], outline: Outline, used: Collection[str]
-) -> dict[Slot, str]:
-    """The found slots that are better left as they are, each with the reason.
-
-    `used` names the slots from which the answer computes a result.
-    """
-    values = _values(slots, outline)
-    held = dict.fromkeys(step_counts(slots, outline, used), "it sets the number of steps")
-    unused = [name for name in values if used and name not in used]
+def held_slots(prompt: str, outline: Outline) -> dict[Slot, str]:
+    """The found slots that are better left as they are, each with the reason. Never all."""
+    slots, held = outline.slots, unfit_slots(prompt, outline)
+    unused = [name for name in _values(outline) if outline.used and name not in outline.used]
     for name in unused:
         held.setdefault(name, "the answer computes nothing from it, and may rest on it unseen")
     tied = Conditions(prompt, slots, outline.notation).tied_to(unused) if unused else ()
     optional = dict.fromkeys(tied, "it is tied to a number that the answer does not use")
-    for name in _with_a_second_meaning(prompt, slots, outline):
+    for name in _with_a_second_meaning(prompt, outline):
         optional[name] = "the wording implies the same number, and the answer may mean either"
     if len(optional | held) < len(slots):
         held = optional | held
@@ -48,26 +42,33 @@ def slots_to_hold(
     return by_slot if len(by_slot) < len(slots) else {}
 
 
-def step_counts(slots: Sequence[Slot], outline: Outline, used: Collection[str]) -> list[str]:
-    """The slots that say how many terms, factors or rounds the answer writes out."""
-    values = _values(slots, outline).items()
-    counts = {name: value for name, value in values if value in range(2, _MOST_STEPS + 1)}
-    if not counts:
-        return []
-    runs = list(_runs(outline))
-    rounds = _rounds("".join(outline.words))
+def unfit_slots(prompt: str, outline: Outline) -> dict[str, str]:
+    """The slots under whose other values the answer would need other steps, with the reason."""
+    counts, numbers = _step_counts(outline), list(outline.values.values())
+    # "80 - 40 = 40" or "100 - 50 = 50" works out the rest.
+    skips_the_rest = speaks_of_the_rest(prompt) and not any(
+        whole == 2 * half == 2 * rest
+        for whole, half, rest in zip(numbers, numbers[1:], numbers[2:], strict=False)
+    )
+    unfit = {}
+    for name, value in _values(outline).items():
+        number = Mention.at(prompt, *outline.slots[int(name[1:])].spans[0], value)
+        is_half = value == (50 if number.is_percent else 0.5) and may_be_a_share(number)
+        if value in counts:
+            unfit[name] = SETS_THE_STEPS
+        elif is_half and skips_the_rest:
+            unfit[name] = ALSO_THE_REST
+    return unfit
 
-    def sets_the_steps(name: str, count: Fraction) -> bool:
-        own = [(terms, divisor) for terms, divisor in runs if len(terms) == count]
-        if name in used:
-            return any(divisor == count or _is_regular(terms) for terms, divisor in own)
-        return count in rounds or any(count > 2 or terms[0] == terms[1] for terms, _ in own)
 
-    return [name for name, count in counts.items() if sets_the_steps(name, count)]
+def _step_counts(outline: Outline) -> set[int]:
+    """How many terms the answer writes out, as in "5 * 5 * 5" and "(80 + 95 + 71) / 3"."""
+    runs = _runs(outline) if len(outline.values) <= _MOST_NUMBERS else ()
+    return {len(terms) for terms, divisor in runs if divisor == len(terms) or _is_regular(terms)}
 
 
-def _values(slots: Sequence[Slot], outline: Outline) -> dict[str, Fraction]:
-    values = (number_in(slot.text, outline.notation) for slot in slots)
+def _values(outline: Outline) -> dict[str, Fraction]:
+    values = (number_in(slot.text, outline.notation) for slot in outline.slots)
     return {f"s{index}": value for index, value in enumerate(values) if value is not None}
 
 
@@ -91,19 +92,10 @@ def _is_regular(terms: list[Fraction]) -> bool:
     return len(terms) > 2 and is_even and len(terms) not in terms
 
 
-def _rounds(answer: str) -> set[int]:
-    """The last number of each series such as "Day 1, Day 2" or "first hour, second hour"."""
-    places = {(thing.lower(), int(at)) for thing, at in _NUMBERED.findall(answer)}
-    for word, digits, thing in _ORDINAL.findall(answer):
-        places.add((thing.lower(), int(digits) if digits else ORDINALS.index(word.lower()) + 1))
-    return {
-        at for thing, at in places if (thing, at - 1) in places and (thing, at + 1) not in places
-    }
-
-
-def _with_a_second_meaning(prompt: str, slots: Sequence[Slot], outline: Outline) -> list[str]:
+def _with_a_second_meaning(prompt: str, outline: Outline) -> list[str]:
     """As the 2 of "2 dogs and twice as many fish", if the answer computes with 2 more than once."""
-    question, values = read_question(prompt, outline.notation), _values(slots, outline)
+    question = read_question(prompt, outline.notation)
+    slots, values = outline.slots, _values(outline)
     varied = {start for slot in slots for start, _ in slot.spans + slot.respelled}
     implied = implied_constants(prompt, english=question.english) | list_lengths(prompt)
     implied |= {number.value for number in question.numbers if number.start not in varied}
@@ -119,3 +111,7 @@ def _with_a_second_meaning(prompt: str, slots: Sequence[Slot], outline: Outline)
     }
     uses = Counter(operand for step in steps for operand in step[1:])
     return [name for name, value in values.items() if value in implied and uses[value] > 1]
+
+
+def slots_to_hold(prompt: str, _: object, outline: Outline, __: object) -> dict[Slot, str]:
+    return held_slots(prompt, outline)

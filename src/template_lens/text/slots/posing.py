@@ -1,7 +1,7 @@
 """Each variant's finished question, and whether it still asks what the answer answers."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 
 from template_lens.text.arithmetic.notation import Notation, notation_of
@@ -11,7 +11,7 @@ from template_lens.text.english import instructions
 from template_lens.text.grading.grade import grade
 from template_lens.text.question import Mention, Question, read_question
 from template_lens.text.slots.conditions import Conditions
-from template_lens.text.slots.holding import SETS_THE_STEPS, step_counts
+from template_lens.text.slots.holding import unfit_slots
 from template_lens.text.slots.number_pools import written_like
 from template_lens.text.slots.slot import Slot, fill_prompt
 from template_lens.text.slots.steps import is_whole
@@ -35,19 +35,12 @@ def stem(prompt: str) -> str:
     return "".join(letters)
 
 
-def pose(
-    prompt: str,
-    slots: Sequence[Slot],
-    values: Table,
-    outline: Outline,
-    fills: Table,
-    used: Collection[str],
+def pose_variants(
+    prompt: str, outline: Outline, values: Table, fills: Table
 ) -> tuple[list[str], str | None]:
-    """Each variant's question, and a doubt if any of them may be ill-posed.
-
-    `used` names the slots from which the answer computes a result.
-    """
-    notation, question = outline.notation, read_question(prompt, outline.notation)
+    """Each variant's question, and a doubt if any of them may be ill-posed."""
+    slots, notation = outline.slots, outline.notation
+    question = read_question(prompt, notation)
     columns = [_numbers(column, notation) for column in zip(*values, strict=True)]
     varied = {f"s{at}" for at, column in enumerate(columns) if len(set(column)) > 1}
     prompts = [fill_prompt(prompt, slots, row) for row in values]
@@ -55,8 +48,8 @@ def pose(
         return prompts, None
     result = _last_result(outline, fills, columns)
     faults = [*map(Conditions(prompt, slots, notation).fault, values), _misfit(prompt, result)]
-    if varied.intersection(step_counts(slots, outline, used)):
-        faults.append(SETS_THE_STEPS)
+    unfit = unfit_slots(prompt, outline)
+    faults += [reason for name, reason in unfit.items() if name in varied]
     if offered := question.offered:
         if result and _is_chosen(question, slots, "".join(outline.words), result[0]):
             options = [Slot(own.text, own.text, "number", (own.span,)) for own in offered]
@@ -137,3 +130,9 @@ def _moved(offered: list[Mention], old: Fraction, new: Fraction, notation: Notat
             near += step
         moved[value] = near
     return [written_like(moved[own.value], own.text, notation) for own in offered]
+
+
+def pose(
+    prompt: str, _: object, values: Table, outline: Outline, fills: Table, __: object
+) -> tuple[list[str], str | None]:
+    return pose_variants(prompt, outline, values, fills)
