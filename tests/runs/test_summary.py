@@ -61,7 +61,7 @@ def test_measures_counts_and_groups(tmp_path, capsys):
     assert "3 of 5 problems labelled, 2 excluded, 1 answer cut off" in capsys.readouterr().out
 
     table = list(csv.DictReader((tmp_path / "summary.csv").read_text().splitlines()))
-    assert {row["measure"]: float(row["value"]) for row in table}["computed"] == 4 / 6
+    assert float({row["measure"]: row["value"] for row in table}["computed"]) == 4 / 6
     problems = list(csv.DictReader((tmp_path / "problems.csv").read_text().splitlines()))
     assert problems[2]["question"].startswith("'=1+1") and problems[3]["reason"] == "no slot"
 
