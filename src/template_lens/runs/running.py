@@ -167,7 +167,7 @@ def _read_problems(plan: Plan, writer: Writer) -> Manifest:
     entries = plan.entries()
     writer.stage(islice(entries, plan.limit))
     limit = plan.limit if next(entries, None) else plan.inherited_limit
-    answered = Counter(entry.answer is not None for entry in writer.staged())
+    answered = Counter(bool(entry.answer) for entry in writer.staged())
     if plan.answers == "given" and not answered[True] and plan.reference is None:
         raise TemplateLensError(
             f"{plan.source} has no reasoning to analyse. Name its column with --answer-column, "

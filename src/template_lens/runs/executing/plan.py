@@ -59,7 +59,8 @@ class Plan:
             return self._task_from(self.reference, entry)
         if answers == "generate":
             return Task(entry)
-        if entry.answer is None:
+        # An empty reply has nothing to analyse, but it is a wrong answer, and is graded as one.
+        if entry.answer is None or (not entry.answer and self.job.analysis != "answers"):
             return _NO_ANSWER
         return Task(entry, Answer(entry.answer, "user", entry.cut_off))
 

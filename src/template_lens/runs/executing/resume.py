@@ -90,7 +90,7 @@ def _changed_data(folder: RunFolder, data: DataInfo, entries: Iterable[Entry]) -
             return grown if made.limit is None else None
         # A row that could not be read has no result, so it may be mended.
         for key, part in _PARTS.items() if before.fault is None else ():
-            if getattr(before, key) != getattr(now, key):
+            if (getattr(before, key) or None) != (getattr(now, key) or None):
                 return f"the data differs: line {now.line} of {data.source} has another {part}"
     return None
 

@@ -68,7 +68,7 @@ class Task:
     def problem(self) -> Problem:
         entry = self.entry
         given = self.answer.text if self.answer and self.answer.by == "user" else None
-        return Problem(entry.prompt, given, entry.slots, entry.prefix, entry.solution)
+        return Problem(entry.prompt, given or None, entry.slots, entry.prefix, entry.solution)
 
 
 class Done(NamedTuple):

@@ -36,7 +36,8 @@ class Entry(Record):
     prefix: str = ""
     system: str | None = None
     slots: dict[str, tuple[str, ...] | None] | None = None
-    # The data's own reasoning, even in a run where the model writes the answers.
+    # The data's own reasoning, even in a run where the model writes the answers. A logged reply
+    # may be empty.
     answer: str | None = None
     # The right final value.
     solution: str | None = None
