@@ -11,8 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from template_lens.analysis import text_half
-from template_lens.analysis.reading.answers import answer_of
-from template_lens.analysis.reading.contexts import context_of, resolved
+from template_lens.analysis.reading.contexts import answer_of, context_of, resolved
 from template_lens.analysis.stress.original import Original
 from template_lens.analysis.stress.outcomes import judge
 from template_lens.analysis.stress.plans import Plan, Plans, plan_cuts, plan_variants
