@@ -1,6 +1,5 @@
 """Two or more runs side by side, on the problems that all of them finished."""
 
-import hashlib
 import heapq
 import os
 from collections import Counter, defaultdict
@@ -44,7 +43,7 @@ def compare_runs(runs: Sequence[RunFolder | str | os.PathLike[str]]) -> Comparis
 
 
 def shared_problems(
-    folders: Sequence[RunFolder], finished: Sequence[dict[bytes, Entry]], activity: str
+    folders: Sequence[RunFolder], finished: Sequence[dict[str, Entry]], activity: str
 ) -> Iterator[tuple[list[Entry], list[Finished]]]:
     """Each problem's entry and result in every run, in the first run's order."""
     keys = [key for key in finished[0] if all(key in other for other in finished)]
@@ -64,26 +63,18 @@ def shared_problems(
         )
 
 
-def finished_entries(folders: Sequence[RunFolder]) -> list[dict[bytes, Entry]]:
+def finished_entries(folders: Sequence[RunFolder]) -> list[dict[str, Entry]]:
     """Problems match by their question, and by their name where a question is repeated."""
-    repeated = {
-        digest
+    counts = [Counter(entry.prompt for entry in folder.entries()) for folder in folders]
+    repeated = {prompt for own in counts for prompt, count in own.items() if count > 1}
+    return [
+        {
+            entry.name if entry.prompt in repeated else entry.prompt: entry
+            for entry in folder.entries()
+            if folder.result_path(entry.name).exists()
+        }
         for folder in folders
-        for digest, count in Counter(_digest(entry.prompt) for entry in folder.entries()).items()
-        if count > 1
-    }
-
-    def keyed(folder: RunFolder) -> Iterator[tuple[bytes, Entry]]:
-        for entry in folder.entries():
-            if folder.result_path(entry.name).exists():
-                key = _digest(entry.prompt)
-                yield entry.name.encode() if key in repeated else key, entry
-
-    return [dict(keyed(folder)) for folder in folders]
-
-
-def _digest(text: str) -> bytes:
-    return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest()
+    ]
 
 
 class _Comparer:
@@ -94,8 +85,8 @@ class _Comparer:
         self._families = [Families(folders[0]) for _ in folders]
         self._differences = Differences([folder.manifest for folder in folders])
         self._shared = self._identical = 0
-        self._widest: defaultdict[str, list[tuple[float, float, int, DifferingProblem]]]
-        self._widest = defaultdict(list)
+        # By measure: each problem that differs, with how far and on how many fills or trials.
+        self._differing: dict[str, dict[DifferingProblem, tuple[float, float]]] = defaultdict(dict)
 
     def add(self, entries: Sequence[Entry], results: Sequence[Finished]) -> None:
         self._shared += 1
@@ -138,9 +129,9 @@ class _Comparer:
             differences=self._differences.of_runs(),
             notes=tuple(self._differences.notes(labels, self._shared, self._identical)),
             differ_most={
-                key: tuple(problem for *_, problem in sorted(self._widest[key], reverse=True))
+                key: tuple(heapq.nlargest(_MOST_DIFFERING, own, key=own.__getitem__))
                 for key in _RANKED
-                if key in self._widest
+                if (own := self._differing[key])
             },
         )
 
@@ -162,10 +153,7 @@ class _Comparer:
             return
         names = tuple(entry.name for entry in entries)
         problem = DifferingProblem(question=one_line(prompt, 200), names=names, values=values)
-        widest = self._widest[key]
-        heapq.heappush(widest, (max(values) - min(values), ratios[0].whole, -self._shared, problem))
-        if len(widest) > _MOST_DIFFERING:
-            heapq.heappop(widest)
+        self._differing[key][problem] = max(values) - min(values), ratios[0].whole
 
 
 def _on_identical_words(results: Sequence[AnswerResult]) -> Iterator[Ratios]:
