@@ -103,5 +103,5 @@ def test_a_number_that_the_answer_may_rest_on_unseen_is_held(prompt, answer, var
     ],
 )
 def test_solutions_are_as_often_smaller_as_larger(prompt, answer):
-    first, *others = (numbers(own.answer)[-1] for own in vary(prompt, answer, variants=9).variants)
-    assert sum(own > first for own in others) == sum(own < first for own in others) == 4
+    first, *others = (numbers(own.answer)[-1] for own in vary(prompt, answer, variants=21).variants)
+    assert first not in others and 8 <= sum(own > first for own in others) <= 12

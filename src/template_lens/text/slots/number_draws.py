@@ -27,6 +27,8 @@ _MOST_WORK = 5000
 # Openings are compared within about as many variants as one matching test reads.
 _RECENT = 7
 _FAR = 3
+# Under a half, since about one problem in seven has numbers too small to go down.
+_LARGER_SHARE = 0.45
 _DIGITS = frozenset(range(-9, 10))
 _EVERY_SLOT = -1
 
@@ -48,7 +50,7 @@ class DrawWeights:
     shared_value: float = 300.0  # two slots have one value
     unchanged_slot: float = 60.0
     repeated_draw: float = 30.0  # an earlier variant has these very numbers
-    wrong_side: float = 14.0  # the solution goes the way that most variants so far have gone
+    wrong_side: float = 14.0  # the solution is larger where a smaller one is due, or the reverse
     other_length: float = 12.0  # a number has more or fewer digits than the original
     unchanged_result: float = 10.0
     result_of_one: float = 10.0  # "1 apples"
@@ -104,8 +106,8 @@ class NumberSearch:
         self._openings: dict[int, Counter[str]] = {}
         self._fixed_costs: dict[tuple[int, float], tuple[float, str]] = {}
         self._work = 0
-        # How many more solutions were larger than smaller, and the way that the next should go.
-        self._larger = self._side = 0
+        # How many larger solutions are still due, and the way that the next should go.
+        self._larger_due, self._side = rng.random(), 0
         # What the last full searches reached. A fault that they all kept cannot be avoided.
         self._reached = deque([0.0], maxlen=2)
 
@@ -117,7 +119,8 @@ class NumberSearch:
         }
         rankings = [self._ranked(slot, pool) for slot, pool in enumerate(pools)]
         self._work = 0
-        self._side = -self._larger or self._rng.choice((-1, 1))
+        self._larger_due += _LARGER_SHARE
+        self._side = 1 if self._larger_due >= 1 else -1
         fewest, best = Flaws(math.inf, math.inf, 0), []
         for start in self._starts(rankings):
             flaws, draw = self._descend(start, rankings)
@@ -256,7 +259,7 @@ class NumberSearch:
         drawn = [option.value for _, option in draw]
         self._values[: len(drawn)] = drawn
         self._flaws(math.inf)
-        self._larger += (self._shift() > 0) - (self._shift() < 0)
+        self._larger_due -= self._shift() > 0
         self._recent.append(list(self._values))
         self._draws.add(tuple(drawn))
         for used, value in zip(self._used, drawn, strict=True):
