@@ -1,10 +1,12 @@
 """Time and size of a long answer's page and of a large run's report: python -m benchmarks.pages
 
 The results are made up, so no model is needed. A response is the time from an event until the
-browser has drawn the next frame, as the median of several.
+browser has drawn the next frame, as the median of several. With --answers, the page is instead that
+of the longest real answer in a file, as `vary` labels it.
 """
 
 import argparse
+import json
 import random
 import statistics
 import tempfile
@@ -13,6 +15,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+import template_lens as tl
 from template_lens.results.summary import ProblemRow, Summary
 from template_lens.views.runs import summary as report
 from template_lens.views.runs.problem_table import RunProblem
@@ -30,6 +33,11 @@ PAGE_ACTIONS = {
     ".dispatchEvent(new MouseEvent('mousemove', {bubbles: true}))",
     "next variant": KEY % "]",
     "next miss": KEY % "n",
+}
+REAL_ACTIONS = {
+    "fold or unfold the thinking": "document.querySelector('.tl-thinking summary').click()",
+    "next variant": KEY % "]",
+    "next doubt": KEY % "d",
 }
 SET = "const e = document.querySelector('%s'); e.%s; e.dispatchEvent(new Event('%s'))"
 REPORT_ACTIONS = {
@@ -52,6 +60,12 @@ DRAWN = """() => new Promise((resolve) =>
 
 def page_of(words):
     return long_answer(round(words / WORDS_IN_A_STEP), thinking=False).to_html
+
+
+def page_of_the_longest(path):
+    rows = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+    row = max(rows, key=lambda row: len(row["response"]))
+    return tl.vary(tl.Problem(row["question"], answer=row["response"]))
 
 
 def report_of(count):
@@ -100,8 +114,13 @@ def measure(browser, write, actions, path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES)
-    sizes = parser.parse_args().sizes
+    parser.add_argument("--answers", type=Path, help="JSON lines with a question and a response")
+    arguments = parser.parse_args()
+    sizes = arguments.sizes
     kinds = (("Words", page_of, PAGE_ACTIONS), ("Problems", report_of, REPORT_ACTIONS))
+    if arguments.answers:
+        longest = page_of_the_longest(arguments.answers)
+        sizes, kinds = [len(longest.words)], [("Words", lambda _: longest.to_html, REAL_ACTIONS)]
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser, path = launch(playwright), Path(folder) / "page.html"
         print(f"Chromium {browser.version}")
