@@ -9,6 +9,7 @@ from template_lens.results.kinds import Answers
 from template_lens.results.thinking import reply_start
 from template_lens.views.common import captions, finding, page
 from template_lens.views.common.terminal import Prose, heading, text
+from template_lens.views.frames import rows_of
 
 
 def terminal(result: Answers, colour: bool) -> Group:
@@ -37,7 +38,7 @@ def html(result: Answers, standalone: bool) -> str:
 
 
 def rows(result: Answers) -> list[dict[str, object]]:
-    return [result.model_dump(include={"prompt", "answer", "answer_by", "cut_off"})]
+    return list(rows_of(result))
 
 
 def figure(result: Answers) -> NoReturn:

@@ -4,28 +4,30 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from markupsafe import Markup
+
 from template_lens.printable import counted, one_line
 from template_lens.results import findings
 from template_lens.results.kinds import AnswerResult, Result
 from template_lens.views.common import captions
 from template_lens.views.common.marks import MISS_MEANINGS
+from template_lens.views.typesetting.prose import inline
 
 # On a page, where the keys and the overview reach the rest.
 MOST_ROWS = 30
 
 
-class Go(NamedTuple):
-    """A cell that, on a page, leads to a word of the answer."""
+class Drawn(NamedTuple):
+    """A cell that is more than its text on a page."""
 
     text: str
-    word: int
-    variant: int = 0
+    markup: Markup
 
     def __str__(self) -> str:
         return self.text
 
 
-Row = Sequence[str | Go]
+Row = Sequence[str | Drawn]
 
 
 class Table(NamedTuple):
@@ -37,10 +39,24 @@ class Table(NamedTuple):
     right: str = ""
     # How many rows were left out.
     more: int = 0
+    # Sentences that stand under it.
+    notes: Sequence[str] = ()
 
     def first(self, count: int) -> "Table":
         left_out = max(0, len(self.rows) - count)
         return self._replace(rows=self.rows[:count], more=self.more + left_out)
+
+
+def to_word(text: str, word: int, variant: int = 0) -> Drawn:
+    """A cell that leads to a word of the answer."""
+    button = '<button type="button" class="tl-go" data-go="{}" data-variant="{}">{}</button>'
+    return Drawn(text, Markup(button).format(word, variant, inline(text)))
+
+
+def links(*each: tuple[str, str]) -> Drawn:
+    """A cell of texts, each with the address of a page."""
+    anchors = (Markup('<a href="{1}">{0}</a>').format(*link) for link in each)
+    return Drawn(", ".join(text for text, _ in each), Markup(", ").join(anchors))
 
 
 def misses(result: AnswerResult) -> Table:
@@ -62,7 +78,7 @@ def doubts(result: AnswerResult) -> Table:
     starts = sorted(reached, key=lambda start: -reached[start])
     rows = [
         (
-            Go(captions.in_context(result, start), start),
+            to_word(captions.in_context(result, start), start),
             captions.doubt(result, start),
             f"{reached[start]:,}",
         )
@@ -92,7 +108,7 @@ def _replacements(values: Sequence[str], limit: int = 8) -> str:
 def _missed(title: str, result: AnswerResult, found: Sequence[findings.MissAt]) -> Table:
     def rows() -> Iterator[Row]:
         for word, variant, kind in found[:MOST_ROWS]:
-            where = Go(captions.step(result, word, variant), word, variant)
+            where = to_word(captions.step(result, word, variant), word, variant)
             wanted, wrote = captions.wanted_and_written(result.words[word], variant)
             yield str(variant), where, wanted, wrote, kind
 

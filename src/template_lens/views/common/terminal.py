@@ -92,12 +92,14 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]], right: s
 
 def sections(*each: tables.Table) -> Iterator[RenderableType]:
     """Each table that has rows, under its title."""
-    for title, remark, headers, rows, right, more in each:
-        if rows:
-            yield heading(title, remark)
-            yield table(headers, ([*map(str, row)] for row in rows), right)
-        if more:
-            yield Prose(text(f"and {more:,} more, which the page and the files have", "dim"))
+    for own in each:
+        if own.rows or own.notes:
+            yield heading(own.title, own.remark)
+        if own.rows:
+            yield table(own.headers, ([*map(str, row)] for row in own.rows), own.right)
+        if own.more:
+            yield Prose(text(f"and {own.more:,} more, which the page and the files have", "dim"))
+        yield from map(Prose, own.notes)
 
 
 def labelled(

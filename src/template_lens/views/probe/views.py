@@ -20,7 +20,6 @@ from template_lens.views.common.terminal import (
     labelled,
     legend,
     sections,
-    table,
     text,
 )
 from template_lens.views.probe import figures as probe_figures
@@ -33,20 +32,19 @@ _BAR_WIDTH = 24
 
 
 def terminal(result: Probe, colour: bool) -> RenderableType:
-    parts: list[RenderableType] = [
+    return Group(
         Prose(text(_title(result), "bold"), text(f"  {_summary(result)}", "dim")),
         heading("Prompt", "variant 0"),
         Prose(result.prompt.rstrip()),
         heading("Answer", "with the stencil's labels"),
         Prose(labelled(result.words, colour)),
         legend(result.words, colour),
-        heading("Scores"),
-        table(["#", "word", "label", "score", "", ""], _word_rows(result), "r  r"),
+        *sections(_scores(result)),
         heading("Separation"),
         *map(Prose, _findings(result)),
-    ]
-    parts += sections(_controls(result), _layers(result))
-    return Group(*parts, *(Prose(f"\nNote: {note}") for note in result.notes))
+        *sections(_controls(result), _layers(result)),
+        *(Prose(f"\nNote: {note}") for note in result.notes),
+    )
 
 
 def html(result: Probe, standalone: bool) -> str:
@@ -58,7 +56,7 @@ def html(result: Probe, standalone: bool) -> str:
         summary=_summary(result),
         findings=_findings(result),
         controls=_controls(result),
-        words=_every_word(result),
+        words=_scores(result),
         answer=_answer(result),
         figures=_inline_figures(result) if can_draw() else {},
     )
@@ -105,15 +103,6 @@ def _layers(result: Probe) -> Table:
     return Table("Layers", remark, ("layer", "AUC", "95% interval"), rows, "rr")
 
 
-def _every_word(result: Probe) -> Table:
-    rows = []
-    for word in result.words:
-        fills = word.fills[1:6] if word.label == "content" else ()
-        others = ", ".join(one_line(fill, 30) for fill in fills)
-        rows.append((one_line(word.text), word.label, f"{word.score:.3f}", others))
-    return Table("Every word", "", ("word", "label", "score", "in other variants"), rows, "  r")
-
-
 def _title(result: Probe) -> str:
     return f"Probe of {one_line(result.stencil) or 'a stencil'}"
 
@@ -148,18 +137,20 @@ def _auc_cells(curve: Probe | Separation) -> tuple[str, str]:
     return auc, "{:.3f} to {:.3f}".format(*bounds) if bounds else "too few words"
 
 
-def _word_rows(result: Probe) -> list[tuple[str, ...]]:
+def _scores(result: Probe) -> Table:
     top = max(word.score for word in result.words) or 1
     threshold = result.best_threshold
-    table_rows: list[tuple[str, ...]] = []
+    rows = []
     for index, word in enumerate(result.words):
         is_content = word.label == "content"
         bar = ("#" if is_content else "-") * round(_BAR_WIDTH * word.score / top)
         misplaced = threshold is not None and (word.score > threshold) != is_content
         remark = f"{'below' if is_content else 'above'} the threshold" if misplaced else ""
-        cells = (one_line(word.text, 24), word.label, f"{word.score:.3f}", bar, remark)
-        table_rows.append((str(index), *cells))
-    return table_rows
+        others = ", ".join(one_line(fill, 20) for fill in word.fills[1:4]) if is_content else ""
+        cells = (one_line(word.text, 24), word.label, f"{word.score:.3f}", bar, remark, others)
+        rows.append((str(index), *cells))
+    headers = ("#", "word", "label", "score", "", "", "in other variants")
+    return Table("Scores", "", headers, rows, "r  r")
 
 
 def _inline_figures(result: Probe) -> dict[str, Markup]:

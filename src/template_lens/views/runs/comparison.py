@@ -2,43 +2,33 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from markupsafe import Markup
 from rich.console import Group, RenderableType
 
 from template_lens.printable import counted, one_line
-from template_lens.results.summary import MEASURES, Comparison
+from template_lens.results.summary import MEASURES, Comparison, Estimate
 from template_lens.views.common import figures
 from template_lens.views.common.page import render
-from template_lens.views.common.tables import Table
-from template_lens.views.common.terminal import Prose, heading, sections, table, text
+from template_lens.views.common.tables import Drawn, Row, Table, links
+from template_lens.views.common.terminal import Prose, sections, text
 from template_lens.views.runs.comparison_figure import figure, shares
 from template_lens.views.runs.estimates import TEACHER_FORCED, amount, basis, bounds, cells
 from template_lens.views.runs.finding import of_a_comparison
 from template_lens.views.runs.problem_table import SharedProblem, of_shared_problems
+from template_lens.views.typesetting.prose import opening
 
 _DIFFERING_IN_THE_TERMINAL = 3
 
 
 def terminal(comparison: Comparison) -> RenderableType:
-    labels = run_labels(comparison)
     headline, *rest = of_a_comparison(comparison)
-    parts: list[RenderableType] = [Prose(text(headline, "bold"), " ", " ".join(rest))]
-    parts += [Prose(_scope(comparison)), Prose("")]
-    headers = ("Measure", *labels, *_difference_headers(comparison), "Based on")
-    lines = (
-        (title, *(value for value, _ in values), *(f"{d} ({i})" for d, i in differences), based_on)
-        for title, values, differences, based_on in _measures(comparison)
+    widest = _differ_most(comparison, [""] * len(comparison.runs))
+    return Group(
+        Prose(text(headline, "bold"), " ", " ".join(rest)),
+        *map(Prose, [_scope(comparison), *comparison.notes]),
+        *sections(_measures(comparison), _differences(comparison)),
+        *sections(*(each._replace(rows=each.rows[:_DIFFERING_IN_THE_TERMINAL]) for each in widest)),
     )
-    parts.append(table(headers, lines, right=" " + "r" * (2 * len(labels) - 1)))
-    parts += map(Prose, _notes(comparison))
-    parts += sections(_differences(comparison))
-    for key, problems in comparison.differ_most.items():
-        parts.append(heading("Differ most", MEASURES[key].title))
-        lines = (
-            (*(amount(value, key) for value in problem.values), one_line(problem.question, 100))
-            for problem in problems[:_DIFFERING_IN_THE_TERMINAL]
-        )
-        parts.append(table((*labels, "Question"), lines, right="r" * len(labels)))
-    return Group(*parts)
 
 
 def rows(comparison: Comparison) -> Iterator[Mapping[str, object]]:
@@ -63,17 +53,13 @@ def html(comparison: Comparison, problems: Sequence[SharedProblem], folders: Seq
         "comparison.html",
         title=" against ".join(run_labels(comparison)),
         scope=_scope(comparison),
-        labels=run_labels(comparison),
-        difference_headers=_difference_headers(comparison),
-        measures=list(_measures(comparison)),
-        notes=_notes(comparison),
-        differences=_differences(comparison),
-        differ_most=[(key, MEASURES[key].title, p) for key, p in comparison.differ_most.items()],
-        folders=folders,
         finding=of_a_comparison(comparison, sum(bool(each.contrast) for each in problems)),
+        notes=comparison.notes,
         problems=of_shared_problems(problems, run_labels(comparison)),
-        amount=amount,
         picture=picture,
+        measures=_measures(comparison),
+        differences=_differences(comparison),
+        differ_most=_differ_most(comparison, folders),
     )
 
 
@@ -86,30 +72,42 @@ def _scope(comparison: Comparison) -> str:
     return f"{counted(comparison.shared, 'shared problem')} ({finished})."
 
 
-def _difference_headers(comparison: Comparison) -> list[str]:
-    first, *others = run_labels(comparison)
-    return ["Difference"] if len(others) == 1 else [f"{label} − {first}" for label in others]
+def _measures(comparison: Comparison) -> Table:
+    rows = [
+        (
+            MEASURES[key].title,
+            *(_with_interval(value, key) for value in measure.values),
+            *(_with_interval(difference, key, signed=True) for difference in measure.differences),
+            basis(measure.values[0], key),
+        )
+        for key, measure in comparison.measures.items()
+    ]
+    first, *others = labels = run_labels(comparison)
+    differences = [f"{label} − {first}" for label in others] if others[1:] else ["Difference"]
+    notes = ["A difference is a later run minus the first, paired by problem."]
+    if {"copied", "computed"} & set(comparison.measures):
+        notes.append(TEACHER_FORCED)
+    headers, right = ("", *labels, *differences, "Based on"), " " + "r" * (2 * len(labels) - 1)
+    return Table("Measures", "with 95% bootstrap intervals", headers, rows, right, notes=notes)
 
 
-def _measures(
-    comparison: Comparison,
-) -> Iterator[tuple[str, list[tuple[str, str]], list[tuple[str, str]], str]]:
-    for key, measure in comparison.measures.items():
-        values = [(amount(v.value, key), bounds(v, key)) for v in measure.values]
-        differences = [
-            (amount(d.value, key, signed=True), bounds(d, key, signed=True))
-            for d in measure.differences
-        ]
-        yield MEASURES[key].title, values, differences, basis(measure.values[0], key)
+def _with_interval(estimate: Estimate, key: str, signed: bool = False) -> Drawn:
+    """The terminal has room only for the intervals of the differences."""
+    value, interval = amount(estimate.value, key, signed), bounds(estimate, key, signed)
+    markup = Markup('{}<span class="tl-interval">{}</span>').format(value, interval)
+    return Drawn(f"{value} ({interval})" if signed else value, markup)
 
 
-def _notes(comparison: Comparison) -> list[str]:
-    paired = (
-        "A difference is a later run minus the first, paired by problem, with its 95% bootstrap "
-        "interval."
-    )
-    checked = "copied" in comparison.measures or "computed" in comparison.measures
-    return [f"{paired} {TEACHER_FORCED}" if checked else paired, *comparison.notes]
+def _differ_most(comparison: Comparison, folders: Sequence[str]) -> Iterator[Table]:
+    labels = run_labels(comparison)
+    for key, problems in comparison.differ_most.items():
+        rows: list[Row] = []
+        for problem in problems:
+            sides = zip(folders, problem.names, problem.values, strict=True)
+            values = (links((amount(value, key), f"{at}/{name}.html")) for at, name, value in sides)
+            rows.append((*values, opening(problem.question, 100)))
+        headers = (*labels, "Question")
+        yield Table("Differ most", MEASURES[key].title, headers, rows, "r" * len(labels))
 
 
 def _differences(comparison: Comparison) -> Table:

@@ -53,17 +53,19 @@ def spread(summary: Summary) -> Spread | None:
     )
 
 
-def in_the_terminal(spread: Spread) -> Iterator[RenderableType]:
+def in_the_terminal(summary: Summary) -> Iterator[RenderableType]:
     def row(counts: Counter[int], label: str) -> Prose:
         signs = {place: "o" if n == 1 else str(n) if n < 10 else "#" for place, n in counts.items()}
         line = (text(signs[at], "bold") if at in signs else text(".", "dim") for at in places)
         return Prose(*line, f"  {label}", wrap=False)
 
+    if (drawn := spread(summary)) is None:
+        return
     places = range(_STEPS + 1)
-    yield heading("Final answers right", spread.meaning)
-    yield row(Counter([spread.originals]), spread.of_originals)
-    yield row(spread.sets, spread.of_sets)
-    low, high = f"{spread.ticks[0]}%", f"{spread.ticks[-1]}%"
+    yield heading("Final answers right", drawn.meaning)
+    yield row(Counter([drawn.originals]), drawn.of_originals)
+    yield row(drawn.sets, drawn.of_sets)
+    low, high = f"{drawn.ticks[0]}%", f"{drawn.ticks[-1]}%"
     yield Prose(text(low + high.rjust(len(places) - len(low)), "dim"), wrap=False)
 
 

@@ -97,7 +97,7 @@ def _disagreements(
 def _disagreement(results: Sequence[AnswerResult], index: int) -> tables.Row:
     words = [result.words[index] for result in results]
     variant = max(range(len(words[0].fills)), key=lambda at: _how_telling(words, at))
-    where = tables.Go(captions.step(results[0], index, variant), index, variant)
+    where = tables.to_word(captions.step(results[0], index, variant), index, variant)
     wanted = one_line(words[0].fills[variant], 40)
     return str(variant or "original"), where, wanted, *(_deed(word, variant) for word in words)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from markupsafe import Markup
 from rich.console import Group, RenderableType
 
 from template_lens.printable import counted, one_line
@@ -9,39 +10,38 @@ from template_lens.results.summary import MEASURES, Estimate, Grouping, LengthBa
 from template_lens.views.common.captions import NOT_MEASURED
 from template_lens.views.common.marks import MISS_MEANINGS
 from template_lens.views.common.page import render
-from template_lens.views.common.tables import Table
-from template_lens.views.common.terminal import Prose, heading, sections, table, text
+from template_lens.views.common.tables import Drawn, Table, links
+from template_lens.views.common.terminal import Prose, sections, text
 from template_lens.views.runs import gap
 from template_lens.views.runs.estimates import TEACHER_FORCED, amount, basis, bounds, cells
 from template_lens.views.runs.finding import of_a_run
 from template_lens.views.runs.problem_table import RunProblem, of_run_problems
+from template_lens.views.typesetting.prose import as_typed
 
 PAGES = "pages"
 
-_DOUBTS_IN_THE_TERMINAL = 5
-_GROUPS_IN_THE_TERMINAL = 3
+_MOST_DOUBTS = 5
+_GROUPS_IN_THE_TERMINAL, _GROUPS_IN_THE_REPORT = 3, 12
+_EXAMPLES = 5
 _ESTIMATE = ("Value", "95% interval", "Based on")
+_GROUPED_BY = {
+    "Templates": "the answers, with a hole for each content word",
+    "Chains": "the arithmetic from the slots to the last result",
+}
 
 
 def terminal(summary: Summary) -> RenderableType:
-    parts: list[RenderableType] = [Prose(_title(summary)), Prose(_counts(summary))]
-    parts += [
-        Prose(f"  {count:,} excluded: {reason}") for reason, count in summary.excluded.items()
-    ]
-    if sentences := of_a_run(summary):
-        parts += [Prose("\n", text(sentences[0], "bold")), *map(Prose, sentences[1:])]
-    if spread := gap.spread(summary):
-        parts += gap.in_the_terminal(spread)
-    parts += sections(_measures(summary))
-    parts += map(Prose, [*_remarks(summary), *(f"Note: {note}" for note in summary.notes)])
-    parts += sections(_misses(summary), _doubts(summary).first(_DOUBTS_IN_THE_TERMINAL))
-    for title, grouping in _groupings(summary):
-        parts.append(heading(title, _spread(grouping)))
-        largest = grouping.groups[:_GROUPS_IN_THE_TERMINAL]
-        if largest:
-            lines = ((f"{len(group.problems):,}", one_line(group.text, 120)) for group in largest)
-            parts.append(table(("", ""), lines, right="r"))
-    return Group(*parts)
+    headline, *rest = of_a_run(summary) or [""]
+    return Group(
+        Prose(_title(summary)),
+        Prose(_counts(summary)),
+        *(Prose(f"  {count:,} excluded: {reason}") for reason, count in summary.excluded.items()),
+        Prose("\n", text(headline, "bold")),
+        *map(Prose, [*rest, *(f"Note: {note}" for note in summary.notes)]),
+        *gap.in_the_terminal(summary),
+        *sections(_measures(summary), _misses(summary), _doubts(summary).first(_MOST_DOUBTS)),
+        *sections(*_groups(summary, _GROUPS_IN_THE_TERMINAL, {})),
+    )
 
 
 def rows(summary: Summary) -> Iterator[Mapping[str, object]]:
@@ -65,11 +65,12 @@ def rows(summary: Summary) -> Iterator[Mapping[str, object]]:
 
 def fragment(summary: Summary) -> str:
     """For a notebook: the report without its problems, and so without links."""
-    return html(summary.model_copy(update={"templates": None, "chains": None}), (), False)
+    return html(summary, (), standalone=False)
 
 
 def html(summary: Summary, problems: Sequence[RunProblem], standalone: bool = True) -> str:
     excluded = _tally("Excluded", "problems, by reason", summary.excluded)
+    lines = {each.row.name: str(each.row.line) for each in problems}
     return render(
         "summary.html",
         title=_title(summary),
@@ -79,12 +80,8 @@ def html(summary: Summary, problems: Sequence[RunProblem], standalone: bool = Tr
         notes=summary.notes,
         spread=gap.spread(summary),
         problems=of_run_problems(problems) if problems else None,
-        measures=_measures(summary),
-        remarks=list(_remarks(summary)),
-        tables=[_misses(summary), _doubts(summary), excluded, _by_length(summary)],
-        groupings=[(title, _spread(grouping), grouping) for title, grouping in _groupings(summary)],
-        lines={each.row.name: each.row.line for each in problems},
-        pages=PAGES,
+        tables=[_measures(summary), _misses(summary), _doubts(summary), excluded],
+        folded=[_by_length(summary), *_groups(summary, _GROUPS_IN_THE_REPORT, lines)],
     )
 
 
@@ -123,7 +120,8 @@ def _doubts(summary: Summary) -> Table:
 def _measures(summary: Summary) -> Table:
     rows = [(MEASURES[key].title, *_described(each, key)) for key, each in summary.measures.items()]
     rows += [(MEASURES[key].title, NOT_MEASURED, "", "") for key in summary.not_measured]
-    return Table("Measures", "the intervals resample the problems", ("", *_ESTIMATE), rows, " rr")
+    remark, notes = "the intervals resample the problems", list(_remarks(summary))
+    return Table("Measures", remark, ("", *_ESTIMATE), rows, " rr", notes=notes)
 
 
 def _by_length(summary: Summary) -> Table:
@@ -151,6 +149,21 @@ def _remarks(summary: Summary) -> Iterator[str]:
 def _groupings(summary: Summary) -> list[tuple[str, Grouping]]:
     both = (("Templates", summary.templates), ("Chains", summary.chains))
     return [(title, grouping) for title, grouping in both if grouping is not None]
+
+
+def _groups(summary: Summary, most: int, lines: Mapping[str, str]) -> Iterator[Table]:
+    """The largest groups. `lines` numbers the problems that have a page to link to."""
+    for title, grouping in _groupings(summary):
+        rows = []
+        for group in grouping.groups[:most]:
+            code = Markup('<code class="tl-text">{}</code>').format(as_typed(group.text))
+            names = group.problems[:_EXAMPLES] if lines else ()
+            examples = links(*((lines[name], f"{PAGES}/{name}.html") for name in names))
+            rows.append(
+                (f"{len(group.problems):,}", Drawn(one_line(group.text, 120), code), examples)
+            )
+        headers = ("problems", "", "as on line" if lines else "")
+        yield Table(title, _GROUPED_BY[title], headers, rows, "r", notes=[_spread(grouping)])
 
 
 def _spread(grouping: Grouping) -> str:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from template_lens.printable import one_line
 from template_lens.results.kinds import Trace
-from template_lens.views.classification.figure import add_marks_legend, marked
-from template_lens.views.common import captions, finding
+from template_lens.views.classification.figure import answer_sheet
+from template_lens.views.common import captions
 from template_lens.views.common.figures import (
     COLUMN,
     INK,
@@ -17,8 +17,7 @@ from template_lens.views.common.figures import (
     PAGE,
     new_figure,
 )
-from template_lens.views.common.prompt import prompt_pieces
-from template_lens.views.common.typeset import Chip, Sheet
+from template_lens.views.common.sheet import Chip, Sheet
 from template_lens.views.trace import level_graph as levels
 from template_lens.views.trace import tables
 
@@ -52,28 +51,12 @@ def figure(trace: Trace) -> Figure:
     return drawing
 
 
-def _tint(level: int | None) -> str | None:
-    return None if level is None else LABEL_TINTS["template" if level == 1 else "content"]
-
-
 def _text(trace: Trace, width: float) -> Sheet:
-    def chip(text: str, level: int | None, bold: bool) -> Chip:
-        return Chip(text, _tint(level), bold, tag=f"T{level}" if level and level > 1 else "")
+    def tag(level: int | None) -> str:
+        return f"T{level}" if level and level > 1 else ""
 
-    slot_levels = {at: levels.slot_level(trace, slot.id) for at, slot in enumerate(trace.slots)}
-    sheet = Sheet(width)
-    sheet.finding(finding.sentences(trace))
-    sheet.title("Question")
-    sheet.flow(
-        Chip(piece.text) if piece.slot is None else chip(piece.text, slot_levels[piece.slot], True)
-        for piece in prompt_pieces(trace)
-    )
-    sheet.title(f"Answer, {captions.author(trace)}")
-    sheet.flow(
-        marked(chip(word.text, word.level, word.label == "content"), word) for word in trace.words
-    )
-    add_marks_legend(sheet, trace.words)
-    return sheet
+    slot_tags = [tag(levels.slot_level(trace, slot.id)) for slot in trace.slots]
+    return answer_sheet(trace, width, [Chip("", tag=tag(w.level)) for w in trace.words], slot_tags)
 
 
 def _footnotes(trace: Trace, width: float) -> Sheet:
@@ -98,7 +81,8 @@ def _draw_graph(axes: Axes, trace: Trace) -> None:
     axes.text(4, 2, "Levels", va="top", size=6, weight="bold", color=MUTED)
     for level in trace.levels:
         y = _middle_of(level.number)
-        node = {"boxstyle": "round,pad=0.25", "facecolor": _tint(level.number), "linewidth": 0}
+        tint = LABEL_TINTS["template" if level.number == 1 else "content"]
+        node = {"boxstyle": "round,pad=0.25", "facecolor": tint, "linewidth": 0}
         axes.text(_NODES_AT + 8, y, f"T{level.number}", size=6, ha="center", va="center", bbox=node)
         name = one_line(levels.level_name(trace, level), 14)
         axes.text(_NODES_AT + 18, y, name, size=6, va="center", color=INK)

@@ -7,7 +7,7 @@ from template_lens.results.findings import CHECKED_ROLES, accuracy
 from template_lens.results.kinds import Trace
 from template_lens.results.records import TracedWord
 from template_lens.views.common import captions
-from template_lens.views.common.tables import Go, Row, Table
+from template_lens.views.common.tables import Row, Table, to_word
 
 
 def dependencies(trace: Trace) -> Table:
@@ -47,7 +47,7 @@ def _row(trace: Trace, index: int, word: TracedWord) -> Row:
     followed = ", ".join(captions.slot_name(trace, slot) for slot in word.slots_followed or ())
     return (
         str(index),
-        Go(one_line(word.text), index),
+        to_word(one_line(word.text), index),
         word.role,
         ", ".join(slots),
         ", ".join(sources),
