@@ -86,6 +86,11 @@ class System:
         free = letters(replaced(("-", left, right), self.solutions[0]))
         return not set(free) - self._unsolved - {IMAGINARY}
 
+    def is_formula_for(self, letter: str, tree: Tree) -> bool:
+        """Whether a letter that is solved for is now given in several new letters only."""
+        met = letters(*(side for premise in self._premises for side in premise))
+        return letter in met and len(set(letters(tree)).difference(met)) > 1
+
     def assume(self, left: Tree, right: Tree) -> None:
         """Take an equation as given. One that contradicts the others replaces them."""
         if self.contradicts(left, right):

@@ -6,6 +6,7 @@ from template_lens.text.arithmetic import latex
 from template_lens.text.arithmetic.passage import Passage
 from template_lens.text.arithmetic.symbol import (
     ENDS_OPERAND,
+    INVERSE,
     OPERATORS,
     SIGNS,
     STARTS_OPERAND,
@@ -15,6 +16,7 @@ from template_lens.text.english.word_lists import FUNCTION_WORDS
 
 _LOOK_AHEAD = 6
 _LONGEST = 200
+_INVERSE = ["variable", "**", "(", "negative", "number", ")"]
 _USUAL_FUNCTIONS = "fghpqCFPT"
 
 
@@ -102,6 +104,7 @@ def settle_brackets(symbols: list[Symbol]) -> list[Symbol]:
 
 def with_calls(*texts: list[Symbol]) -> list[list[Symbol]]:
     """Tell the function of `f(x + 1)` from the factor of `n(n + 1)`, by all of a letter's uses."""
+    texts = tuple(map(_with_inverses, texts))
     called, bare = set(), set()
     for symbols in texts:
         for at, symbol in enumerate(symbols):
@@ -109,7 +112,7 @@ def with_calls(*texts: list[Symbol]) -> list[list[Symbol]]:
                 kinds = [own.kind for own in symbols[at + 1 : at + 7] if own.kind != "negative"]
                 if kinds[:1] != ["("]:
                     bare.add(symbol.name)
-                elif kinds[2:3] in ([")"], [","], ["("]) or symbol.name in "fg":
+                elif kinds[2:3] in ([")"], [","], ["("]) or symbol.name[0] in "fg":
                     called.add(symbol.name)
     functions = {name for name in called if name in _USUAL_FUNCTIONS or name not in bare}
     return [
@@ -121,3 +124,13 @@ def with_calls(*texts: list[Symbol]) -> list[list[Symbol]]:
         ]
         for symbols in texts
     ]
+
+
+def _with_inverses(symbols: list[Symbol]) -> list[Symbol]:
+    """The `f^{-1}` of `f^{-1}(3)` is one name."""
+    found: list[Symbol] = []
+    for symbol in symbols:
+        if symbol.kind == "(" and [own.kind for own in found[-6:]] == _INVERSE:
+            found[-6:] = [found[-6]._replace(name=found[-6].name + INVERSE)]
+        found.append(symbol)
+    return found

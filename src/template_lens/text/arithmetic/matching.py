@@ -9,7 +9,15 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import combinations
 
-from template_lens.text.arithmetic.formula import ONE, ZERO, Tree, compute, is_close, names
+from template_lens.text.arithmetic.formula import (
+    ONE,
+    ZERO,
+    Operation,
+    Tree,
+    compute,
+    is_close,
+    names,
+)
 from template_lens.text.arithmetic.solving import TWO, Pair, combine, negated
 
 Values = Mapping[str, Fraction]
@@ -24,17 +32,24 @@ def match(old: Tree, new: Tree, values: Values) -> list[Pair]:
     """The smallest pairs of equal parts. `old` and `new` have one value."""
     if old == new:
         return []
-    if not isinstance(new, tuple) or len(names(new)) < 2:
+    if not isinstance(new, tuple):
+        return [(old, new)]
+    if new[0] not in ("+", "-", "*", "/"):
+        return _match_arguments(old, new, values) or [(old, new)]
+    if len(names(new)) < 2 and not any(isinstance(own, tuple) for own in new[1:]):
         return [(old, new)]
     if len(terms := terms_of(new)) > 1:
         return _match_terms(old, terms, values) or [(old, new)]
-    if new[0] in "*/-":
-        return _match_factors(old, new, values) or [(old, new)]
-    if isinstance(old, tuple) and old[0] == new[0] and len(old) == len(new):
-        pairs = list(zip(old[1:], new[1:], strict=True))
-        if all(is_close(compute(one, values), compute(other, values)) for one, other in pairs):
-            return _without_square(old, new, values) or _each(pairs, values)
-    return [(old, new)]
+    return _match_factors(old, new, values) or [(old, new)]
+
+
+def _match_arguments(old: Tree, new: Operation, values: Values) -> list[Pair]:
+    if not isinstance(old, tuple) or (old[0], len(old)) != (new[0], len(new)):
+        return []
+    pairs = list(zip(old[1:], new[1:], strict=True))
+    if not all(is_close(compute(one, values), compute(other, values)) for one, other in pairs):
+        return []
+    return _without_square(old, new, values) or _each(pairs, values)
 
 
 def terms_of(tree: Tree, sign: int = 1) -> list[Part]:
@@ -148,6 +163,8 @@ def _signed_like(tree: Tree, other: Tree, values: Values) -> Tree:
 def _match_factors(old: Tree, new: Tree, values: Values) -> list[Pair]:
     ones, others = _factors_of(old), _factors_of(new)
     if not compute(new, values) and len(ones) != len(others):
+        return []
+    if not others:
         return []
     if len(others) == 1:
         ((tree, exponent),) = others

@@ -17,6 +17,7 @@ STARTS_OPERAND = (
     *FUNCTIONS,
 )
 ENDS_OPERAND = ("number", "constant", "variable", ")", *SUFFIXES)
+INVERSE = "⁻¹"  # ends the name of a function's inverse
 
 
 class Symbol(NamedTuple):

@@ -8,10 +8,10 @@ from functools import cached_property
 from itertools import islice
 
 from template_lens.text.arithmetic.equations import Arithmetic, Equation, Relation
-from template_lens.text.arithmetic.formula import names
+from template_lens.text.arithmetic.formula import ZERO, names
 from template_lens.text.arithmetic.notation import ENGLISH, Notation, notation_of
 from template_lens.text.arithmetic.numbers import find_numbers, number_in
-from template_lens.text.arithmetic.passage import Passage, word_index
+from template_lens.text.arithmetic.passage import Passage, word_index, word_name
 from template_lens.text.carrying.candidates import Candidate, constant
 from template_lens.text.carrying.givens import read_givens
 from template_lens.text.carrying.number_candidates import Reading, read_numbers
@@ -59,18 +59,28 @@ class Outline:
         return self.quantities.slots_of(*keys) | self._behind(self.relations)
 
     @cached_property
+    def behind_final(self) -> set[str]:
+        """The final value's words, and the words and slots from which it is worked out."""
+        found = set(map(word_name, self.final))
+        for index in reversed(self.readings):
+            if word_name(index) in found:
+                found.update(names(self.candidates[index][0].tree or ZERO))
+        return found
+
+    @cached_property
     def unused(self) -> list[str]:
         """The number slots that neither enter the final value nor are compared with anything."""
-        final = self.quantities.slots_of(*(self.readings[at].key for at in self.final))
         compared = self._behind([own for own in self.relations if own.sign != "="])
         # An answer that marks no value as the final one may have several.
-        used = final | compared if self.arithmetic.final else self.used
-        numbers = (
-            at
-            for at, own in enumerate(self.slots)
-            if number_in(own.text, self.notation) is not None
-        )
-        return [f"s{at}" for at in numbers if f"s{at}" not in used]
+        used = self.behind_final | compared if self.arithmetic.final else self.used
+        used -= self.arithmetic.unread_slots
+        return [name for name in self.numbers if name not in used]
+
+    @cached_property
+    def numbers(self) -> dict[str, Fraction]:
+        """The original value of each slot that is a number, as "s0"."""
+        values = {f"s{at}": number_in(own.text, self.notation) for at, own in enumerate(self.slots)}
+        return {name: value for name, value in values.items() if value is not None}
 
     def _behind(self, relations: list[Relation]) -> frozenset[str]:
         used = {name for own in relations for name in names(("-", own.left, own.right))}

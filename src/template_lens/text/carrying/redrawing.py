@@ -7,10 +7,11 @@ the steps are solved backwards for the slots. Each draw is then tried forwards.
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import combinations, cycle, islice
+from itertools import cycle, islice
 
 from template_lens.text.algebra.unknowns import solve_numeral
 from template_lens.text.arithmetic.formula import (
+    ZERO,
     Tree,
     compute,
     exact,
@@ -44,45 +45,36 @@ _FAR = 20
 def redraw(outline: Outline, values: Values, decisions: Sequence[Decision], seed: int) -> Values:
     """The values, in which each unsound variant has other numbers if any are found."""
     numbers = {
-        f"s{at}": slot
-        for at, slot in enumerate(outline.slots)
-        if number_in(slot.text, outline.notation) is not None
+        f"s{at}": slot for at, slot in enumerate(outline.slots) if f"s{at}" in outline.numbers
     }
     if not numbers or any(slot.choices for slot in numbers.values()):
         return values
+    steps = _Steps(outline, decisions)
     draws = [
-        {
-            name: number_in(row[word_index(name)], outline.notation) or Fraction(0)
-            for name in numbers
-        }
+        {name: number_in(row[word_index(name)], outline.notation) or ZERO for name in numbers}
         for row in values
     ]
-    steps = _Steps(outline, decisions, draws[0])
     kept = {
-        at: own
-        for at, own in enumerate(draws)
-        if at and own not in draws[:at] and steps.is_sound(own)
+        at: own for at, own in enumerate(draws) if own not in draws[:at] and steps.is_fresh(own)
     }
-    if len(kept) == len(draws) - 1:
+    kept.pop(0, None)
+    missing = len(draws) - 1 - len(kept)
+    found = _Search(outline, steps, seed).find([*kept.values()], missing) if missing else []
+    if not missing or not (found or kept):
         return values
-    found = _Search(outline, steps, seed).find([*kept.values()], len(draws) - 1 - len(kept))
-    others = cycle(found + [*kept.values()])
-    if not found and not kept:
-        return values
+    others = cycle([*found, *kept.values()])
     rows = [list(row) for row in values]
-    for variant in range(1, len(rows)):
+    for variant, row in enumerate(rows[1:], 1):
         for name, value in (kept.get(variant) or next(others)).items():
-            rows[variant][word_index(name)] = written_like(
-                value, numbers[name].text, outline.notation
-            )
+            row[word_index(name)] = written_like(value, numbers[name].text, outline.notation)
     return rows
 
 
 class _Steps:
     """The formulas and statements that are trusted, in exact numbers."""
 
-    def __init__(self, outline: Outline, decisions: Sequence[Decision], slots: Draw) -> None:
-        self.slots, self.original = slots, outline.values | slots
+    def __init__(self, outline: Outline, decisions: Sequence[Decision]) -> None:
+        self.slots, self.original = outline.numbers, outline.values | outline.numbers
         self._outline = outline
         # A copy stands for what it copies, and a constant for its value.
         same: dict[str, Tree] = {}
@@ -95,11 +87,8 @@ class _Steps:
             if not self._is_trusted(tree) or (value := compute(tree, self.original)) is None:
                 continue
             if not is_close(value, self.original[name]):
-                tree = (
-                    "round",
-                    tree,
-                    Fraction(decimal_places(outline.words[index], outline.notation)),
-                )
+                places = decimal_places(outline.words[index], outline.notation)
+                tree = ("round", tree, Fraction(places))
             if isinstance(tree, tuple) and names(tree):
                 self.formulas[name] = tree
             else:
@@ -112,6 +101,7 @@ class _Steps:
         self.relations = [own for own in relations if self._is_trusted(("-", own.left, own.right))]
         self._final = [same.get(word_name(at), word_name(at)) for at in outline.final]
         self._final = [own for own in self._final if self._is_trusted(own)]
+        self._first = [compute(tree, self.original) for tree in self._final]
         self.size = (
             sum(len(names(tree)) for tree in self.formulas.values()) + len(self.relations) + 1
         )
@@ -119,18 +109,22 @@ class _Steps:
     def _is_trusted(self, tree: Tree) -> bool:
         return all(name in self.formulas or name in self.slots for name in names(tree))
 
-    def is_sound(self, draw: Draw) -> bool:
-        """Whether all statements hold, and each result keeps its shape."""
+    def is_fresh(self, draw: Draw) -> bool:
+        """Whether a draw is sound, and changes the final value if any draw can."""
+        final = self.final_under(draw)
+        return final is not None and (final != self._first or not any(map(names, self._final)))
+
+    def final_under(self, draw: Draw) -> list[Fraction] | None:
+        """The final value's numerals. None unless all statements hold and all results keep shape."""
         values = dict(draw)
         for name, tree in self.formulas.items():
             value = compute(tree, values)
             if value is None or not self._is_like(value := exact(value), name):
-                return False
+                return None
             values[name] = value
-        return all(own.holds(values) for own in self.relations) and all(
-            _are_coprime(pair, values) or not _are_coprime(pair, self.original)
-            for pair in combinations(self._final[:2], 2)
-        )
+        final = [compute(tree, values) for tree in self._final]
+        stays_reduced = _are_coprime(final) or not _are_coprime(self._first)
+        return final if stays_reduced and all(own.holds(values) for own in self.relations) else None
 
     def _is_like(self, value: Fraction, name: str) -> bool:
         """Of the same sign, with no term that vanishes, and whole or exact if it was."""
@@ -142,8 +136,8 @@ class _Steps:
         return 10**places % value.denominator == 0 or 10**6 % original.denominator > 0
 
 
-def _are_coprime(trees: Sequence[Tree], values: Mapping[str, Fraction]) -> bool:
-    return bool(compute(("gcd", *trees), values) == 1)
+def _are_coprime(numerals: Sequence[Fraction]) -> bool:
+    return len(numerals) == 2 and compute(("gcd", *numerals), {}) == 1
 
 
 class _Search:
@@ -161,26 +155,28 @@ class _Search:
             if tuple(draw.values()) in tried:
                 continue
             tried.add(tuple(draw.values()))
-            if self._is_well_posed(draw) and self._steps.is_sound(draw):
+            if self._is_well_posed(draw) and self._steps.final_under(draw) is not None:
                 found.append(draw)
                 if sum(not self._unchanged(own) for own in found) >= count:
                     break
-        return sorted(found, key=self._unchanged)[:count]
+        fresh = [*filter(self._steps.is_fresh, found)]
+        return sorted(fresh or found * (not sound), key=self._unchanged)[:count]
 
     def _unchanged(self, draw: Draw) -> int:
         return sum(value == self._steps.slots[name] for name, value in draw.items())
 
     def _draws(self, sound: list[Draw], found: list[Draw]) -> Iterator[Draw]:
-        """By turns: backwards, a sound draw with one slot changed, and the original scaled."""
+        """By turns: backwards, a sound draw with a few slots changed, and the original scaled."""
         original, rng = self._steps.slots, self._rng
         plans = [self._plan(order) for order in (-1, 1)]
         for turn in cycle(range(16)):
             if turn == 15:
                 factor = rng.randint(2, 9)
                 yield {name: value * factor for name, value in original.items()}
-            elif turn % 2:
-                name = rng.choice([*original])
-                yield rng.choice([original, *sound, *found[-4:]]) | {name: self._other(name)}
+            elif turn % 2 or not any(tree for _, tree in plans[0]):
+                changed = rng.choices([*original], k=rng.choice((1, 2, 3)))
+                start = rng.choice([original, *sound, *found[-4:]])
+                yield start | {name: self._other(name) for name in changed}
             else:
                 yield self._backwards(plans[turn % 8 == 6])
 

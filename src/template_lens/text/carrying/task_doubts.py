@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations, pairwise
 
 from template_lens.text.arithmetic.numbers import find_numbers, number_in
-from template_lens.text.arithmetic.passage import opens_sentence
+from template_lens.text.arithmetic.passage import opens_sentence, word_name
 from template_lens.text.carrying import reasons
 from template_lens.text.carrying.variants import Variants
 from template_lens.text.english import tasks as english
@@ -83,7 +83,7 @@ def _slots_in_words(variants: Variants) -> Iterator[int]:
 
 class _Answer:
     def __init__(self, variants: Variants) -> None:
-        self._outline, self._decisions = variants.outline, variants.decisions
+        self._variants, self._outline = variants, variants.outline
         self.asked = set(map(str.strip, split_words(variants.outline.prompt.lower())))
         self.content = dict.fromkeys(at for at, own in enumerate(variants.decisions) if own.origin)
         readings = variants.outline.readings.items()
@@ -119,13 +119,13 @@ class _Answer:
         return stated or self.numbers[-1:]
 
     def is_reordered(self) -> bool:
-        """Whether any two of the last quantities change places in a variant."""
-        notation = self._outline.notation
-        columns = dict.fromkeys(
-            tuple(number_in(fill, notation) or 0 for fill in self._decisions[index].fills)
-            for index in reversed(self.numbers)
-        )
+        """Whether a quantity that was set aside changes places with another in a variant."""
+        columns, behind = self._variants.words, self._outline.behind_final
+        last = list(dict.fromkeys(columns[at] for at in reversed(self.numbers)))[:_MOST_COMPARED]
+        taken = {own for at, own in columns.items() if word_name(at) in behind}
+        taken |= {own for name, own in self._variants.slots.items() if name in behind}
         return any(
-            len({(a > b) - (a < b) for a, b in zip(one, other, strict=True)}) > 1
-            for one, other in combinations([*columns][:_MOST_COMPARED], 2)
+            len({((a or 0) > (b or 0), a == b) for a, b in zip(one, other, strict=True)}) > 1
+            for one, other in combinations(last, 2)
+            if not (self._outline.arithmetic.final and taken.issuperset((one, other)))
         )

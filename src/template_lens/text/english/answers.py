@@ -57,6 +57,10 @@ ROUNDINGS = {
     "floor": re.compile(r"\bround\w* (?:\S+ ){0,3}down\b|\bfloor of\b|\b(?:full|complete)\b"),
     "round": re.compile(r"\bround|\bnearest\b|approx|\babout\b|\broughly\b|≈"),
 }
+NEXT_INTEGER = re.compile(
+    r"\b(?:smallest|least|largest|greatest|next)\b[\w ]{0,20} (?:integer|whole)"
+)
+STRICTLY = re.compile(r"(?:[<>]|\b(?:greater|larger|less|smaller) than)[ $\\(]*$")
 # The wording that confirms a guessed operation.
 OPERATION_CUES = {
     "+": re.compile(r"\b(?:total|altogether|in all|sum|together|add\w*|combin\w+|plus)\b"),

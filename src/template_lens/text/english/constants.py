@@ -53,6 +53,9 @@ _IMPLIED: tuple[tuple[str, ...], ...] = (
     ("60", "minute", r"hours?|hourly|seconds?|mph"),
     ("60", "minute", "hour"),
     ("100", r"percent\w*|cents?|centur\w+|centimet\w+|cm"),
+    ("90", r"right (?:tri)?angles?|perpendicular|complementary|rectangles?", r"degrees?|circ"),
+    ("180", r"triangles?|supplementary|straight|radians?|polygons?|parallel\w*", r"degrees?|circ"),
+    ("360", r"circles?|quadrilaterals?|exterior|rotations?|clock|pie|radians?", r"degrees?|circ"),
     ("365", "year", "day"),
     ("1000", r"kilo\w+|milli\w+|km|kg|ml|thousands?"),
     ("3600", "hour", "seconds?"),
@@ -117,7 +120,7 @@ def _pattern(english: str, other_languages: bool) -> re.Pattern[str]:
 
 def implied_constants(text: str, *, english: bool = True) -> set[Fraction]:
     """12 for "a dozen", 60 where hours meet minutes, and so on."""
-    text = text.lower().replace("%", " percent ")
+    text = text.lower().replace("%", " percent ").replace("°", " degrees ")
     return {
         Fraction(value)
         for value, *patterns in _IMPLIED

@@ -9,7 +9,7 @@ _FUNCTIONS = {
     "last digit": r"(?:units|ones|last) digit",
 }
 ANY_FUNCTION = re.compile("|".join(_FUNCTIONS.values()), re.IGNORECASE)
-REMAINDER = re.compile(r"remainder|\b[rR]\b")
+REMAINDER = re.compile(r"remainder|quotient|\b[rR]\b")
 ABOUT_POINTS = re.compile(
     r"point|coordinate|verte|vertices|graph|vector|ordered pair", re.IGNORECASE
 )

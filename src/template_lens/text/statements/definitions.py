@@ -3,7 +3,7 @@
 from functools import reduce
 
 from template_lens.text.algebra.polynomials import TooLarge
-from template_lens.text.algebra.unknowns import MOST_NAMES
+from template_lens.text.algebra.unknowns import MOST_NAMES, solve
 from template_lens.text.arithmetic.formula import (
     LETTER,
     Tree,
@@ -15,9 +15,11 @@ from template_lens.text.arithmetic.formula import (
     subtrees,
 )
 from template_lens.text.arithmetic.matching import Values
+from template_lens.text.arithmetic.symbol import INVERSE
 
 # Opens the name of a letter that stands for an unknown function's value at numbers: "f(3)".
 APPLIED = LETTER + "@"
+_VALUE = LETTER + "value"
 
 
 class Definitions:
@@ -37,6 +39,9 @@ class Definitions:
                 is_general = len(set(parameters)) == len(arguments)
                 if is_general and set(parameters).intersection(names(right)):
                     self._defined[name] = parameters, right
+                    inverses = solve(right, _VALUE, parameters[0], self._values)
+                    if len(inverses) == len(parameters) == 1:
+                        self._defined[f"{name}{INVERSE}"] = (_VALUE,), inverses[0]
                     return True
         return False
 

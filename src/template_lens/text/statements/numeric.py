@@ -22,6 +22,7 @@ from template_lens.text.statements.slips import is_plain_slip
 
 # How many words may stand for a sign of equality: "3 * 4, which comes to 12".
 LONGEST_VERB = 12
+_REMAINDER_REACH = 20
 
 
 class NumericReader:
@@ -38,9 +39,8 @@ class NumericReader:
                 or len(right.gap) > 2
                 or not is_compound(right.symbols)
             )
-        if REMAINDER.search(
-            self._passage.after(right.symbols[-1].word, 6)
-        ) and self._read_remainder(left, right):
+        has_cue = REMAINDER.search(self._passage.after(right.symbols[-1].word, _REMAINDER_REACH))
+        if has_cue and self._read_remainder(left, right, _REMAINDER_REACH):
             return True
         if any(self.read_true(one, other, sign) for one, other in _sides(left, right)):
             return True
@@ -137,11 +137,16 @@ class NumericReader:
                     ]
         return []
 
-    def _read_remainder(self, left: Expression, right: Expression) -> bool:
+    def _read_remainder(self, left: Expression, right: Expression, reach: int = 0) -> bool:
         """ "17 / 5 = 3 remainder 2", in any wording."""
         match left.tree, right.numbers:
             case ("/", a, b), [whole]:
-                later = range(whole + 1, min(whole + 8, self._passage.sentence(whole).stop))
+                stop = (
+                    whole + reach + 8
+                    if reach
+                    else min(whole + 8, self._passage.sentence(whole).stop)
+                )
+                later = range(whole + 1, stop)
                 rest = next((at for at in later if self._passage.value(at) is not None), None)
                 trees: dict[int | None, Tree] = {whole: ("floor", ("/", a, b)), rest: ("mod", a, b)}
                 results = [Equation(at, tree, True) for at, tree in trees.items() if at is not None]
@@ -156,6 +161,8 @@ class NumericReader:
         if one is None or not isinstance(other, str):
             return False
         trees: list[Tree] = [("round", one, ZERO)] if sign == "≈" else []
+        if REMAINDER.search(self._passage.after(word_index(other), _REMAINDER_REACH)):
+            trees.insert(0, ("floor", one))
         units = [unit_of(self._passage, at) for at in (*left.numbers[-1:], word_index(other))]
         if ratio := unit_ratio(units[0], units[-1]):
             if isinstance(one, str) and self._values[one] == 1:  # "1 foot = 12 inches"

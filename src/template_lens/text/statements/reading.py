@@ -18,7 +18,15 @@ from template_lens.text.arithmetic.expressions import (
     is_compound,
     without_modulus,
 )
-from template_lens.text.arithmetic.formula import ZERO, Tree, names, replaced, subtrees
+from template_lens.text.arithmetic.formula import (
+    ONE,
+    ZERO,
+    Tree,
+    compute,
+    names,
+    replaced,
+    subtrees,
+)
 from template_lens.text.arithmetic.lexer import read_symbols
 from template_lens.text.arithmetic.passage import Passage, word_index, word_name
 from template_lens.text.arithmetic.symbol import EQUALS, Symbol
@@ -36,6 +44,7 @@ Chain = list[Expression]
 
 # A number up to this is as likely equal to another by chance.
 _SMALL = 12
+_MOST_UNFINISHED = 4
 _IN_FORMULAS = frozenset(map(Fraction, (0, 1, 2, 3, 4, 6, 100, 180, 360)))
 
 
@@ -76,6 +85,9 @@ class _Reader:
         # An inequality is read as the equation of its boundary.
         self._equations, self._bounds = System(values), System(values)
         self._seen: dict[tuple[object, ...], Expression] = {}
+        self._met: set[Fraction] = set()  # the values of the numerals so far
+        # By value, the last few expressions that were not worked out to one number.
+        self._unfinished: dict[Fraction, Tree] = {}
         self._in_question = True
         self._varies_an_exponent = False
 
@@ -86,7 +98,11 @@ class _Reader:
             chain, modulus = without_modulus(chain)
             moduli |= {modulus} - {None}
             for left, right in pairwise(chain):
-                self._read_link(left, right, right.sign or "=", None)
+                is_shown = self._read_link(left, right, right.sign or "=", modulus)
+                if not is_shown and not left.has_letters and not right.has_letters and left.numbers:
+                    numerals = (*left.numerals, *right.numerals)
+                    self._found.unread_slots.update(own for own in numerals if isinstance(own, str))
+        for chain in chains:
             self._remember(chain)
         self._in_question = False
         exponents = (name for chain in chains for side in chain for name in _exponents(side.tree))
@@ -105,14 +121,14 @@ class _Reader:
         }
         for at, chain in enumerate(chains):
             self._note_places(chain)
-            for side in chain:
-                self._read_constants(side)
+            self._read_constants(chain)
             if at:
                 self._read_words_between(chains[at - 1][-1], chain[0])
             self._read_chain(chain)
             self._read_claims(chain[-1], chains[at + 1][0] if at + 1 < len(chains) else None)
         self._read_final(chains, asked)
         self._found.unread -= {equation.result for equation in self._found.equations}
+        self._found.unread -= self._found.fixed | self._found.general
         return self._found
 
     def _note_places(self, chain: Chain) -> None:
@@ -130,6 +146,7 @@ class _Reader:
         chain, modulus = without_modulus(whole)
         # The last side whose numerals all have a formula. A later one may be a guess.
         source = chain[0]
+        self._read_continued(source)
         for left, right in pairwise(chain):
             sign = right.sign or "="
             skips = source is not left and sign in EQUALS and not right.has_letters
@@ -143,6 +160,20 @@ class _Reader:
         if len(chain) == 3 and chain[1].sign in "<≤" and chain[2].sign in "<≤":  # type: ignore[operator]
             self._read_link(chain[0], chain[2], "<", None, is_shortcut=True)
         self._remember(chain)
+
+    def _read_continued(self, side: Expression) -> None:
+        """A calculation may go on after some words, with no sign to say so."""
+        tree = None if side.has_letters else side.tree
+        value = None if tree is None else compute(tree, self._values)
+        old = self._unfinished.pop(value, None) if value else None
+        if old is None or tree is None:
+            return
+        if is_compound(side.symbols):
+            self._numeric.read_true(old, tree, "=")
+        elif value > _SMALL or value not in self._met:
+            self._found.repeats |= dict.fromkeys(side.numbers, old) if isinstance(tree, str) else {}
+            if not isinstance(tree, str):
+                self._numeric.read_true(old, tree, "=")
 
     def _read_link(
         self,
@@ -167,7 +198,7 @@ class _Reader:
         if not ones or len(ones) != len(others):
             is_named = not left.numbers and (not ones or not others or len(ones) == 1)
             if not (is_shortcut or (is_named and right.tree and is_compound(right.symbols))):
-                self._found.unread.update(words[len(left.numbers) :])
+                self._doubt(words[len(left.numbers) :], only_small=is_named)
             return False
         pairs = list(zip(ones, others, strict=True))
         shown = [self._shows(*pair, sign, modulus, words) for pair in pairs]
@@ -220,11 +251,19 @@ class _Reader:
         system = self._equations if sign in EQUALS else self._bounds
         unknown = letters(left, right)
         if not unknown or any(name.startswith(APPLIED) for name in unknown):
-            self._found.unread.update(at for at in words if word_name(at) in names(right))
+            self._doubt([at for at in words if word_name(at) in names(right)])
+        elif isinstance(left, str) and system.is_formula_for(left, right):
+            return
         elif sign in EQUALS and system.contradicts(left, right):
-            self._found.unread.update(at for at in words if self._values[word_name(at)] <= _SMALL)
+            self._doubt(words, only_small=True)
         if unknown and sign != "≠":
             system.assume(left, right)
+
+    def _doubt(self, words: list[int], *, only_small: bool = False) -> None:
+        """A large number that was met before is not so by chance, and so may be spared."""
+        values = (self._values[word_name(at)] for at in words)
+        pairs = zip(words, values, strict=True)
+        self._found.unread.update(at for at, own in pairs if not only_small or own <= _SMALL)
 
     def _read_again(self, side: Expression) -> None:
         """Settle what numerals are left by the expression that this one repeats."""
@@ -237,19 +276,24 @@ class _Reader:
             pairs = zip(old.numerals, side.numbers, strict=True)
             self._findings.settle(*(Equation(at, tree, True) for tree, at in pairs))
 
-    def _read_constants(self, side: Expression) -> None:
-        """Exponents of letters, and the numerals of a general formula such as `n(n - 3) / 2`."""
-        values = self._values
-        if not side.has("variable"):
+    def _read_constants(self, chain: Chain) -> None:
+        """Exponents of letters, the 0 of `... = 0`, and the numerals of `n(n - 3) / 2`."""
+        found, values = self._found, self._values
+        unknown = {own.name for side in chain for own in side.symbols if own.kind == "variable"}
+        if not unknown:
             return
-        for name in _exponents(side.tree):
+        for name in (name for side in chain for name in _exponents(side.tree)):
             if values[name] <= LARGEST_DEGREE and not self._varies_an_exponent:
-                self._found.fixed.add(word_index(name))
+                found.fixed.add(word_index(name))
                 self._findings.settle(Equation(word_index(name), values[name], True))
-        before = self._answer.before(side.symbols[0].word, 60).lower()
-        is_general = english.GENERAL.search(before) or len(letters(side.tree or ZERO)) > 2
-        if is_general and all(values[word_name(at)] in _IN_FORMULAS for at in side.numbers):
-            self._found.general.update(side.numbers)
+        has_cue = english.GENERAL.search(self._answer.before(chain[0].symbols[0].word, 60).lower())
+        for side in chain:
+            numerals = {values[word_name(at)] for at in side.numbers}
+            in_letters = side.has("variable") and len(unknown) > (len(chain) > 1 if has_cue else 2)
+            if numerals <= (_IN_FORMULAS if in_letters else {ZERO}):
+                found.general.update(side.numbers)
+            elif numerals == {ONE} and side is not chain[0]:
+                found.operands.setdefault(side.numbers[0], side.symbols[0].word)
 
     def _spelling(self, side: Expression) -> tuple[object, ...]:
         return tuple(
@@ -265,6 +309,12 @@ class _Reader:
                 self._earlier.remember(side.tree, is_given=self._in_question)
             else:
                 self._seen.setdefault(self._spelling(side), side)
+            self._met.update(compute(own, self._values) for own in side.numerals)
+        last = self._known(chain[-1]) if is_compound(chain[-1].symbols) else None
+        if last is not None and (value := compute(last, self._values)):
+            self._unfinished[value] = last
+            if len(self._unfinished) > _MOST_UNFINISHED:
+                del self._unfinished[next(iter(self._unfinished))]
 
     def _read_words_between(self, left: Expression, right: Expression) -> None:
         if not left.has_letters and not right.has_letters:

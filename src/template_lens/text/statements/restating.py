@@ -5,14 +5,19 @@ from collections.abc import Iterator
 
 from template_lens.text.algebra.polynomials import fingerprint, identity, letters
 from template_lens.text.algebra.system import Step, equal_at_probes
-from template_lens.text.arithmetic.formula import Tree, is_letter, names, substitute, subtrees
+from template_lens.text.arithmetic.formula import (
+    Operation,
+    Tree,
+    is_letter,
+    names,
+    substitute,
+    subtrees,
+)
 from template_lens.text.arithmetic.matching import Values
 from template_lens.text.arithmetic.passage import word_index
 from template_lens.text.arithmetic.solving import Pair
 
 _MOST_FORMULAS = 16
-# A shorter expression of numbers may come twice by chance.
-_FEWEST_NUMBERS = 3
 _NEAR = 150  # words
 
 
@@ -30,7 +35,9 @@ class Earlier:
         for part in subtrees(tree):
             if isinstance(part, tuple) and is_given:
                 self._given.setdefault(self._shape(part), part)
-            elif isinstance(part, tuple) and self._is_telling(part):
+            elif isinstance(part, tuple) and len(names(part)) >= _fewest(
+                part, is_part=part is not tree
+            ):
                 self._written[self._shape(part)] = part
         if letters(tree) and isinstance(tree, tuple):
             self._by_value[fingerprint(tree, self._values)] = tree
@@ -58,9 +65,6 @@ class Earlier:
             return old
         distance = word_index(names(tree)[0]) - word_index(names(old)[0])
         return old if distance < _NEAR else None
-
-    def _is_telling(self, tree: Tree) -> bool:
-        return len(names(tree)) >= (2 if letters(tree) or tree[0] == "point" else _FEWEST_NUMBERS)  # type: ignore[index]
 
     def _is_worth_finding(self, tree: Tree) -> bool:
         return len(names(tree)) > 1 or (isinstance(tree, tuple) and tree[0] not in "*/-")
@@ -104,3 +108,8 @@ def _leaves(old: Tree, new: Tree) -> Iterator[Pair]:
             yield from _leaves(one, other)
     elif old != new:
         yield old, new
+
+
+def _fewest(tree: Operation, *, is_part: bool) -> int:
+    """How many numerals and letters an expression needs, so as not to come twice by chance."""
+    return 2 if is_part or letters(tree) or tree[0] in ("point", "**") else 3

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from template_lens.text.algebra.unknowns import solve_numeral
-from template_lens.text.arithmetic.formula import Tree, compute, names, substitute
+from template_lens.text.arithmetic.formula import ONE, Tree, compute, names, substitute
 from template_lens.text.arithmetic.numbers import decimal_places
 from template_lens.text.arithmetic.passage import word_index, word_name
 from template_lens.text.carrying.ways.respelled import shares
 from template_lens.text.carrying.ways.way import Scene, Way, value_name
 from template_lens.text.carrying.weights import WEIGHTS
-from template_lens.text.english.answers import REASONS, ROUNDINGS
+from template_lens.text.english.answers import NEXT_INTEGER, REASONS, ROUNDINGS, STRICTLY
 
 _LOOK_AHEAD = 12  # numbers
 _MOST_ANNOUNCED = 8  # operands
@@ -54,7 +54,17 @@ def rounded(scene: Scene, index: int) -> Iterator[Way]:
     passage, value = scene.passage, scene.value(index)
     for earlier in reversed(scene.before(index, 3)):
         exact, name = scene.value(earlier), word_name(earlier)
-        if exact.denominator == 1 or not 0 < abs(exact - value) < 1:
+        if not 0 < abs(exact - value) <= 1:
+            continue
+        sentence = passage.sentence(index)
+        start = max(min(earlier, sentence.start), index - 40)
+        wording = "".join(passage.words[start : sentence.stop]).lower()
+        if NEXT_INTEGER.search(wording) and _is_a_bound(scene, earlier):
+            above: Tree = ("+", ("floor", name), ONE)
+            below: Tree = ("-", ("ceil", name), ONE)
+            yield Way(above if value > exact else below, WEIGHTS.stated, "written")
+            return
+        if exact.denominator == 1 or abs(exact - value) == 1:
             continue
         places = Fraction(decimal_places(passage.words[index], passage.notation))
         trees: dict[str, Tree] = {
@@ -63,15 +73,17 @@ def rounded(scene: Scene, index: int) -> Iterator[Way]:
             "round": ("round", name, places),
         }
         fitting = [own for own, tree in trees.items() if compute(tree, passage.values) == value]
-        sentence = passage.sentence(index)
-        start = max(min(earlier, sentence.start), index - 40)
-        wording = "".join(passage.words[start : sentence.stop]).lower()
         said = next((own for own in trees if ROUNDINGS[own].search(wording)), "")
         if said in fitting:
             yield Way(trees[said], WEIGHTS.stated, "written")
         elif fitting and exact > 1:
             yield Way(trees[fitting[0]], WEIGHTS.announced, "guessed")
         return
+
+
+def _is_a_bound(scene: Scene, index: int) -> bool:
+    """Whether a number stands after "greater than" or "<", and is not itself allowed."""
+    return bool(STRICTLY.search(scene.passage.before(index, 4)))
 
 
 def by_value(scene: Scene, tree: Tree, start: int, depth: int = 0) -> Tree:
