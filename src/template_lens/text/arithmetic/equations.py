@@ -56,6 +56,7 @@ class Arithmetic:
     # Numbers that repeat the value of an expression in the sentence before.
     repeats: dict[int, Tree] = field(default_factory=dict)
     unread: set[int] = field(default_factory=set)
+    has_formula: bool = False  # whether the question writes any maths out
     unread_slots: set[str] = field(default_factory=set)  # in such a statement of the question
     fixed: set[int] = field(default_factory=set)  # parts of names, such as subscripts
     general: set[int] = field(default_factory=set)  # the constants of a formula in letters

@@ -20,6 +20,7 @@ from template_lens.text.carrying.outline import Outline
 from template_lens.text.carrying.reasons import Doubt
 from template_lens.text.carrying.task_doubts import task_doubts
 from template_lens.text.carrying.variants import Column, Values, Variants
+from template_lens.text.english.tasks import CONDITION
 
 Doubts = dict[int, Doubt]
 
@@ -213,11 +214,20 @@ class _Check:
 
     def _unused(self, doubts: Doubts) -> Iterator[tuple[int, Doubt]]:
         variants, unused = self._variants, self._outline.unused
+        if self._may_have_distractors():
+            return
         # Of two slots that agree in every variant, either stands for both.
         used = [own for name, own in variants.slots.items() if name not in unused]
         if any(name in variants.varied and variants.slots[name] not in used for name in unused):
             final = self._outline.final
             yield from ((at, Doubt(reasons.UNUSED, at)) for at in final if at not in doubts)
+
+    def _may_have_distractors(self) -> bool:
+        """Whether a story sets no condition, and is worked out from its own numbers alone."""
+        outline = self._outline
+        behind = (own for at, own in outline.readings.items() if word_name(at) in outline.behind_final)
+        is_story = not (outline.arithmetic.has_formula or CONDITION.search(outline.prompt))
+        return is_story and all(own.basis in ("copied", "written") for own in behind)
 
     def _passed_on(self, causes: Doubts, lifted: set[int]) -> Doubts:
         """Each doubt, also on the words that are computed or copied from its word."""

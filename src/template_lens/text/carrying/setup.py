@@ -12,9 +12,9 @@ from template_lens.text.carrying.outline import Outline, answer_words, outline_a
 from template_lens.text.carrying.redrawing import redraw
 from template_lens.text.carrying.variants import Values
 from template_lens.text.problem import Problem
-from template_lens.text.slots.holding import slots_to_hold
+from template_lens.text.slots.holding import held_slots
 from template_lens.text.slots.kinds import Kind
-from template_lens.text.slots.posing import pose, stem
+from template_lens.text.slots.posing import pose_variants, stem
 from template_lens.text.slots.slot import Slot, fill_prompt, resolve_slots
 from template_lens.text.slots.values import draw_values
 
@@ -61,7 +61,7 @@ def set_up(
     def without(held: dict[Slot, str]) -> Outline:
         return outline_answer(question, [own for own in slots if own not in held], answer)
 
-    held = slots_to_hold(problem.prompt, slots, outline, outline.used)
+    held = held_slots(problem.prompt, outline)
     outline = without(held) if held else outline
     best = setup = _drawn(problem, outline, held, variants, seed)
     for _ in range(_MOST_HOLDS):
@@ -104,7 +104,7 @@ def _carried(
 ) -> Setup:
     decisions = fill_words(outline, values)
     fills = [decision.fills for decision in decisions]
-    prompts, fault = pose(problem.prompt, outline.slots, values, outline, fills, outline.used)
+    prompts, fault = pose_variants(problem.prompt, outline, values, fills)
     decisions = check(outline, values, decisions, ill_posed=fault)
     text, rows = "".join(outline.words), [*map(tuple, values)]
     return Setup(problem, text, outline.slots, outline, rows, notes, prompts, decisions)

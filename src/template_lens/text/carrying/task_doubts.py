@@ -123,9 +123,10 @@ class _Answer:
         columns, behind = self._variants.words, self._outline.behind_final
         last = list(dict.fromkeys(columns[at] for at in reversed(self.numbers)))[:_MOST_COMPARED]
         taken = {own for at, own in columns.items() if word_name(at) in behind}
-        taken |= {own for name, own in self._variants.slots.items() if name in behind}
+        given = set(self._variants.slots.values())
         return any(
             len({((a or 0) > (b or 0), a == b) for a, b in zip(one, other, strict=True)}) > 1
             for one, other in combinations(last, 2)
-            if not (self._outline.arithmetic.final and taken.issuperset((one, other)))
+            if given.issuperset((one, other))
+            or not (self._outline.arithmetic.final and taken.issuperset((one, other)))
         )

@@ -17,6 +17,12 @@ COMPARING = re.compile(
     r"\b(?:maximum|minimum|most|least|\w{3,}est|is (?:more|less|\w{3,}er)|comes first)\b",
     re.IGNORECASE,
 )
+# With such words a number may matter to the answer, though nothing is computed from it.
+CONDITION = re.compile(
+    r"\b(?:\w{3,}est|most|least|maxim\w+|minim\w+|than|over|under|above|below|exceed\w*|up to|until"
+    r"|unless|only|enough|limit|first|last|between|within|exactly|round\w*|sequence|list)\b|\.\.\.",
+    re.IGNORECASE,
+)
 ABOUT_DIVISORS = re.compile(
     r"\b(?:gc[df]|hcf|lcm|common (?:divisor|factor|multiple)s?|prime (?:number|factor)s?|divisors?"
     r"|is \d+ (?:an? )?(?:prime|odd|even)|divisible|factors of|factori[sz]\w+|multiples? of"

@@ -105,6 +105,7 @@ class _Reader:
         for chain in chains:
             self._remember(chain)
         self._in_question = False
+        self._found.has_formula = any(is_compound(own.symbols) for chain in chains for own in chain)
         exponents = (name for chain in chains for side in chain for name in _exponents(side.tree))
         self._varies_an_exponent = any(exponents)
         return asked_formulas(question, chains, self._definitions, self._equations, [*moduli])
