@@ -122,3 +122,13 @@ def test_a_result_depends_on_no_name_or_noun_that_stands_before_it():
     assert (found["84"].slots, found["65"].slots) == (("6", "14"), ("6", "14", "19"))
     for word in result.words:
         assert all(set(result.words[own.word].slots) <= set(word.slots) for own in word.sources)
+
+
+def test_a_root_is_tested_only_on_variants_in_which_it_is_one():
+    answer = "We factor: $x^2 - 7x + 12 = (x - 3)(x - 4)$, so $x = 3$."
+    problem = tl.Problem("Solve $x^2 - 7x + 12 = 0$.", answer, {"7": None, "12": None})
+    result = tl.trace(blind_model(), problem)
+    copy, root = (next(w for w in result.words if w.text == text) for text in (" 7", " 3"))
+    assert (copy.slots, copy.slots_followed) == (("7",), ())
+    # Beside 12, only 8 and 13 give whole roots, which are too few to test.
+    assert (root.doubt, root.slots, root.slots_followed) == (None, ("7", "12"), None)

@@ -84,16 +84,16 @@ class LocalReader(Reader):
             only_fillers = scored.amax(-1, keepdim=True) == -math.inf
             return torch.where(only_fillers, log_probs, scored.log_softmax(-1))
         # Each likely filler gives way to the distribution after it.
-        skipped: dict[Node, tuple[int, float]] = {}
+        skipped: defaultdict[Node, dict[int, float]] = defaultdict(dict)
         for row, (node, own) in enumerate(zip(nodes, log_probs[:, fillers].tolist(), strict=True)):
             for token, log_prob in zip(fillers, own, strict=True):
                 if log_prob > _SKIP_ABOVE and node.depth != self.context_length:
                     scored[row, token] = -math.inf
-                    skipped[node.child(token)] = row, log_prob
+                    skipped[node.child(token)][row] = log_prob
         for children, following in self.distributions(list(skipped)):
             for child, after in zip(children, following, strict=True):
-                row, log_prob = skipped[child]
-                scored[row] = scored[row].logaddexp(after + log_prob)
+                for row, log_prob in skipped[child].items():
+                    scored[row] = scored[row].logaddexp(after + log_prob)
         return scored
 
 

@@ -6,39 +6,48 @@ then has too many ties. So the values are chosen from a larger draw, by the text
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 
 from template_lens.analysis.classify.matching import LEVEL, least_p
 from template_lens.analysis.classify.variants import Reading
-from template_lens.text.carrying.decision import Decision
-from template_lens.text.carrying.setup import Setup
+from template_lens.text.carrying.filling import refill
+from template_lens.text.carrying.setup import Setup, with_values
 from template_lens.text.slots.values import draw_alone
 
 # Beside the original. The matching test needs four, and more where fills open alike.
 VARIANTS_PER_SLOT = 7
-_MOST_VARIANTS = 11
+_LEAST_VARIANTS, _MOST_VARIANTS = 4, 11
 _DRAWN = 28
 
 # Each slot's value in one variant.
 Values = tuple[str, ...]
-# The answer's words under some variants' values, given those words that a model wrote.
-Fill = Callable[[Sequence[Values], Mapping[int, Decision]], Sequence[Decision]]
 # A word's tokens in each variant, and how often it stands in the answer.
 _Word = tuple[list[list[int]], int]
 
 
-def lone_variants(setup: Setup, reading: Reading, fill: Fill, slot: int) -> list[Values]:
+def lone_variants(setup: Setup, reading: Reading, slot: int) -> list[Values]:
     """The original, and then the variants under which most of the slot's words can be tested."""
-    seed = reading.settings.seed
+    original, seed = setup.values[0], reading.settings.seed
     drawn = draw_alone(setup.problem.prompt, setup.slots, setup.outline, slot, _DRAWN, seed)
-    values = [setup.values[0], *(with_value(setup.values[0], slot, own) for own in drawn)]
-    if len(drawn) <= VARIANTS_PER_SLOT:
+    values = [original, *(with_value(original, slot, own) for own in drawn)]
+    if spoilt_words(setup, values):
+        # One coefficient seldom changes alone and leaves the roots whole.
+        sound = [own for own in values[1:] if not spoilt_words(setup, [original, own])]
+        values = [original, *sound] if len(sound) >= _LEAST_VARIANTS else values
+    if len(values) <= VARIANTS_PER_SLOT + 1:
         return values
-    counts = Counter(own.fills for own in fill(values, {}) if own.checked)
+    decisions = refill(setup.outline, setup.decisions, values)
+    counts = Counter(own.fills for own in decisions if own.checked)
     # The line break stands for the next word, which parts 14 from 140.
     encode = reading.model.tokenizer.encode_text
     words = [([encode(f"{text}\n").ids for text in fills], n) for fills, n in counts.items()]
     return [values[at] for at in _choose(words, len(values))]
+
+
+def spoilt_words(setup: Setup, values: Sequence[Values]) -> set[int]:
+    """The words that were free of doubt, and that these values put in doubt."""
+    pairs = enumerate(zip(setup.decisions, with_values(setup, values).decisions, strict=True))
+    return {index for index, (old, new) in pairs if new.doubt and not old.doubt}
 
 
 def _choose(words: Sequence[_Word], count: int) -> list[int]:

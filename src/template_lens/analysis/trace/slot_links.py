@@ -21,6 +21,7 @@ from template_lens.analysis.trace.lone_variants import (
     VARIANTS_PER_SLOT,
     Values,
     lone_variants,
+    spoilt_words,
     with_value,
 )
 from template_lens.models.backend import Column, Needs, Scoring
@@ -36,7 +37,7 @@ LEAST_SHIFT = 0.1
 
 
 class Link(NamedTuple):
-    # None where the model gives no scores.
+    # None where the model gives no scores, or the slot has no other value.
     strength: float | None
     # Whether the word passes the matching test when this alone is varied. None if untested.
     followed: bool | None = None
@@ -65,7 +66,7 @@ class SlotTracer:
         responses = []
         for slot in slots:
             asked = [index for index, own in enumerate(possible) if slot in own]
-            values = lone_variants(setup, self._reading, self._fill, slot) if asked else []
+            values = lone_variants(setup, self._reading, slot) if asked else []
             responses.append(self._carry(values, asked))
             advance(1)
 
@@ -113,7 +114,7 @@ class SlotTracer:
         reading, values = self._reading, list(dict.fromkeys(values))
         shifts, stops = reading.measurements.scored_by(SHIFT), reading.model.tokenizer.stop_ids
         if len(values) < 2 or not asked:
-            return dict.fromkeys(asked, _Response(False, Link(0.0 if shifts.has_scores else None)))
+            return dict.fromkeys(asked, _Response(False, Link(None)))
         fill = partial(self._fill, values)
         variants = Variants(reading, [*map(self._setup.prompt, values)], fill({}))
         with progress.quiet():
@@ -121,11 +122,9 @@ class SlotTracer:
 
         words = [variants.words[index] for index in asked]
         pairs = [_shifted_pairs(word, stops) for word in words]
-        is_sound = [self._decisions[at].checked and not self._decisions[at].doubt for at in asked]
-        tests = [
-            steps_to_match(word, stops) if sound else None
-            for word, sound in zip(words, is_sound, strict=True)
-        ]
+        doubted = {at for at, own in enumerate(self._decisions) if own.doubt or not own.checked}
+        doubted |= spoilt_words(self._setup, values)
+        tests = [None if word.number in doubted else steps_to_match(word, stops) for word in words]
         shifts.fetch(*(Needs(scores=own) for own in pairs), *map(needs_of_match, tests))
         self._variants.forget_others()
         responses = {}
