@@ -8,6 +8,7 @@ from transformers import DynamicCache
 
 from template_lens.models.backend import Node
 from template_lens.models.model import Model
+from template_lens.models.network import Network
 from template_lens.results.kinds import Classification
 from template_lens.text.words import split_words
 
@@ -74,7 +75,7 @@ class PublicCache:
         name = (
             "cache" if "cache" in signature(self._network.forward).parameters else "past_key_values"
         )
-        with torch.no_grad():
+        with torch.no_grad(), Network(self._network).fast_products(ids.numel()):
             output = self._network(input_ids=ids, **{name: self._cache}, **options)
             for logits in output.logits:
                 logits.float().log_softmax(-1)

@@ -3,6 +3,7 @@
 import sys
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from copy import copy
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -17,6 +18,7 @@ from benchmarks.speed.shapes import RANDOM
 from template_lens.analysis.classify import misses
 from template_lens.models.backend import Node
 from template_lens.models.model import Model
+from template_lens.models.network import Network
 from template_lens.models.reader import LocalReader
 from template_lens.results.kinds import Classification
 
@@ -45,6 +47,11 @@ class Bench:
         with self._timing(*costs):
             baselines.floor(self.model, result)
 
+    def _our_kernels(self, result: Classification) -> AbstractContextManager[object]:
+        """What speeds up our passes would speed up the floor too."""
+        tokens = sum(len(variant.token_ids) for variant in result.variants)
+        return Network(self.model.network).fast_products(tokens)
+
     def against_floor(self, problems: list[tl.Problem]) -> str:
         costs: defaultdict[str, Cost] = defaultdict(Cost, floor=Cost())
         passes, write_at = [], misses.write_at
@@ -53,6 +60,8 @@ class Bench:
             with patch.object(misses, "write_at", self._timing(missed)(write_at)):
                 result = self.classify(problem, costs["classify"], whole)
             self.floor(result, costs["floor"])
+            with self._our_kernels(result):
+                self.floor(result, costs["floor, on our kernels"])
             costs["classify, missed words aside"].add(whole)
             costs["classify, missed words aside"].add(missed, -1)
             passes.append(whole.passes - missed.passes)

@@ -1,5 +1,6 @@
 """`template-lens trace`."""
 
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -31,6 +32,7 @@ def trace(
     writing: options.WritingFlags,
     chat: options.ChatFlags,
     level: Level = None,
+    matrix: options.Matrix = False,
     output: options.Outputs = None,
     quiet: options.Quiet = False,
 ) -> None:
@@ -43,7 +45,7 @@ def trace(
         from template_lens.analysis.trace.trace import trace as analyse
 
         result = analyse(loaded, problem, levels=levels, **asked)
-        deliver(result.show, result.save, output)
+        deliver(partial(result.show, matrix=matrix), result.save, output)
 
 
 def _levels_of(flags: list[str], problem: Problem, settings: Settings) -> list[PlainGroup] | None:

@@ -3,18 +3,21 @@
 import inspect
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cached_property
 from typing import Any
 
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.overrides import TorchFunctionMode
 
 from template_lens.errors import TemplateLensError
 from template_lens.models.devices import host_tensor, send
 
 # The names under which configurations give the length of their context.
 _CONTEXT_SETTINGS = ("max_position_embeddings", "n_positions", "max_seq_len", "context_length")
+# On fewer, oneDNN takes longer to lay the weights out than it saves.
+_LEAST_ONEDNN_TOKENS = 24
 # A pass sets a few of the module's flags and puts them back, so two must never overlap.
 _ONE_AT_A_TIME = threading.RLock()
 # Not cuDNN's, which plans afresh for each new shape, and nearly every pass here has one.
@@ -24,6 +27,18 @@ _KERNELS = [
     SDPBackend.MATH,
     SDPBackend.OVERRIDEABLE,
 ]
+
+
+class _ThroughOneDnn(TorchFunctionMode):
+    """Multiplies float32 matrices with oneDNN, twice as fast as torch's default on AMD's CPUs."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is torch.nn.functional.linear and not kwargs and not torch.is_grad_enabled():
+            tensors = [own for own in args if own is not None]
+            plain = all(type(own) in (torch.Tensor, torch.nn.Parameter) for own in tensors)
+            if plain and all(own.is_cpu and own.dtype == torch.float32 for own in tensors):
+                return func(args[0].to_mkldnn(), *args[1:]).to_dense()
+        return func(*args, **(kwargs or {}))
 
 
 class Network:
@@ -90,13 +105,19 @@ class Network:
                 for part in training:
                     part.training = True
 
+    def fast_products(self, tokens: int) -> AbstractContextManager[object]:
+        """For a pass of this many tokens. A compiled network chooses its own kernels."""
+        applies = self.device.type == "cpu" and self.dtype == torch.float32
+        applies &= torch.backends.mkldnn.is_available() and not hasattr(self.module, "_orig_mod")
+        return _ThroughOneDnn() if applies and tokens >= _LEAST_ONEDNN_TOKENS else nullcontext()
+
     def call(self, ids: torch.Tensor, **inputs: Any) -> Any:
         """The module's output, given those of the inputs that it has a name for."""
         inputs = {"use_cache": False, **inputs}
         known = {name: value for name, value in inputs.items() if self.takes(name)}
         if getattr(self.config, "return_dict", True) is False:
             known["return_dict"] = True
-        with self.evaluating():
+        with self.evaluating(), self.fast_products(ids.numel()):
             if self.takes("input_ids"):
                 return self.module(input_ids=ids, **known)
             return self.module(ids, **known)
