@@ -184,8 +184,6 @@ class Backend(ABC):
                 reason="too long",
             )
 
-    check_length = require_room
-
 
 _NEEDED: dict[Ability, str] = {
     "continue": "a model that writes on from a given opening",
