@@ -12,15 +12,14 @@ from template_lens.views.runs import summary
 from tests.views.browser import launch
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-# What `make demo` runs.
-DEMO = tl.Problem(
-    "Hana has 14 marbles and wins 23 more. How many marbles does Hana have now? Show the sum in "
+MARBLES = tl.Problem(
+    "Hana has 48 marbles and wins 37 more. How many marbles does Hana have now? Show the sum in "
     "one sentence.",
-    solution="37",
+    solution="85",
 )
 PENS = tl.Problem(
     "Omar buys 6 boxes of 14 pens and gives away 19 pens. How many pens are left?",
-    answer="Omar buys 6 * 14 = 84 pens.\nThen 84 - 19 = 65 pens are left.",
+    answer="Omar buys 6 * 14 = 84 pens.\nOmar has 84 - 19 = 65 pens left.",
     solution="65",
 )
 WIDTH = 1040
@@ -45,7 +44,7 @@ def save(page, parts, path):
 def draw(browser, results, gap, images):
     page = browser.new_page(viewport={"width": WIDTH, "height": 1500}, device_scale_factor=1.5)
 
-    page.set_content(result_of(tl.classify, DEMO, results).to_html())
+    page.set_content(result_of(tl.classify, MARBLES, results).to_html())
     page.keyboard.press("n")
     page.keyboard.press("Escape")
     save(page, [".tl-below details", ".tl-guide"], images / "classify.png")
@@ -53,7 +52,7 @@ def draw(browser, results, gap, images):
     page.goto("about:blank")
     page.set_content(result_of(tl.trace, PENS, results).to_html())
     page.locator(".tl-word.tl-computed").last.click()
-    save(page, [".tl-below details", ".tl-inspector"], images / "trace.png")
+    save(page, [".tl-inspector"], images / "trace.png")
 
     if gap:
         page.set_content(summary.html(tl.load_run(gap).summary, ()))

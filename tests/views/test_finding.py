@@ -78,6 +78,14 @@ def test_slots_go_by_their_text_and_variants_are_counted_one_way(shown):
         assert "the original and 7 variants" in view
 
 
+def test_variants_that_are_all_the_original_are_not_passed_off_as_a_test():
+    result = measured()
+    slots = [slot.model_copy(update={"values": (slot.text,) * 8}) for slot in result.slots]
+    result = result.model_copy(update={"slots": slots})
+    assert said(result) == "Nothing in the question could be varied, so nothing was tested."
+    assert 'class="tl-slot tl-content' not in result.to_html()
+
+
 def test_a_miss_in_arithmetic_is_spelled_in_its_own_variant():
     result = measured(changes={SUM: {"wrote": {1: (" 67", "wrong")}}}, solved=False, solution="9")
     assert "25 + 32: wanted 57, wrote 67" in said(result)

@@ -282,12 +282,14 @@ def test_the_details_do_not_flicker_between_words(visit):
 def test_nothing_is_clipped_or_faint(make, screen, visit):
     result = make()
     page = visit(result.to_html(), viewport=screen)
+    for folded in page.get_by_text("The paper's levels").all():
+        folded.click()
     page.keyboard.press("n")
     assert unreadable(page) == []
     page.locator(".tl-fills button").last.click()
     assert page.inner_text("output").startswith(f"Variant {len(result.variants) - 1} ")
     hidden = "all => all.filter(e => e.scrollWidth > e.clientWidth).length"
-    assert page.locator(".tl-scroll, .tl-inspector").evaluate_all(hidden) == 0
+    assert page.locator(".tl-scroll:visible, .tl-inspector").evaluate_all(hidden) == 0
 
 
 def test_the_check_of_readability_finds_faults(visit):

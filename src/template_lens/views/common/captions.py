@@ -76,7 +76,13 @@ def slot_name(result: Result, slot_id: str) -> str:
     return one_line(slot.text) + order
 
 
+def is_varied(slot: SlotValues) -> bool:
+    return len(set(slot.values)) > 1
+
+
 def places(slot: SlotValues) -> str:
+    if not is_varied(slot):
+        return "no other value was found"
     if len(slot.spans) > 1:
         return f"{len(slot.spans)} places, which vary together"
     return ""

@@ -19,6 +19,8 @@ _FEWEST_VARIANTS = 5
 
 def sentences(result: AnswerResult) -> list[str]:
     """The headline first."""
+    if not any(map(captions.is_varied, result.slots)):
+        return ["Nothing in the question could be varied, so nothing was tested.", *grade(result)]
     about = _about_the_model(result) if isinstance(result, Measured) else _about_the_text(result)
     return [*about, _vouching(result), *grade(result)]
 

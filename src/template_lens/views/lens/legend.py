@@ -26,7 +26,7 @@ _ENTRIES = (
     Entry("wrote …", "tl-rewording", "a rewording, as “She” for a name, which is no error"),
     *(Entry(mark.name, f"tl-{mark.key}", mark.meaning) for mark in MARKS),
     Entry("false", "tl-false", "the original's equation does not hold"),
-    Entry("no effect", "tl-content tl-unused", "a slot with which no word of the answer changes"),
+    Entry("changes no word", "tl-content tl-unused", "a slot that the answer does not change with"),
 )
 
 
@@ -34,7 +34,7 @@ def entries(results: Sequence[AnswerResult]) -> list[Entry]:
     used: set[str] = set()
     for result in results:
         used.update(*(word_styles(result, index) for index in range(len(result.words))))
-        used.update(*(slot_styles(result, slot.id) for slot in result.slots))
+        used.update(*(slot_styles(result, slot) for slot in result.slots))
         kinds = {kind for word in result.words for kind in miss_kinds(word) if kind}
         used.update("tl-rewording" if kind == "reworded" else "tl-error" for kind in kinds)
     return [entry for entry in _ENTRIES if entry.style.split()[-1] in used]

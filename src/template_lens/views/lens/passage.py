@@ -7,8 +7,9 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from template_lens.results.kinds import AnswerResult, Trace
-from template_lens.results.records import CarriedWord, leading_space
+from template_lens.results.records import CarriedWord, SlotValues, leading_space
 from template_lens.text.thinking import is_mark
+from template_lens.views.common.captions import is_varied
 from template_lens.views.common.marks import has_errors, mark_of
 from template_lens.views.common.prompt import prompt_pieces
 from template_lens.views.typesetting.prose import as_typed, typeset
@@ -27,7 +28,7 @@ def question(result: AnswerResult, variant: int) -> Markup:
     def span(text: str, slot: int | None) -> Span:
         if slot is None:
             return Span(text)
-        style = " ".join(["tl-slot", *slot_styles(result, result.slots[slot].id)])
+        style = " ".join(["tl-slot", *slot_styles(result, result.slots[slot])])
         return Span(text, {"class": style, "data-slot": slot, "tabindex": 0}, (text,))
 
     return typeset(span(*piece) for piece in prompt_pieces(result, variant))
@@ -64,8 +65,10 @@ def word_styles(result: AnswerResult, index: int) -> Iterator[str]:
         yield "tl-false"
 
 
-def slot_styles(result: AnswerResult, slot_id: str) -> list[str]:
-    is_unused = isinstance(result, Trace) and slot_id in result.unused_slots
+def slot_styles(result: AnswerResult, slot: SlotValues) -> list[str]:
+    if not is_varied(slot):
+        return []
+    is_unused = isinstance(result, Trace) and slot.id in result.unused_slots
     return ["tl-content", "tl-unused"] if is_unused else ["tl-content"]
 
 

@@ -16,7 +16,8 @@ def dependencies(trace: Trace) -> Table:
     scale = "in brackets, from 0 to 1" if None not in strengths else captions.NOT_MEASURED
     remark = f"how far each slot or word moves the model is {scale}"
     headers = ("#", "word", "role", "depends on", "through", "model follows", "right")
-    return Table("Dependencies", remark, headers, [_row(trace, *each) for each in content], "r")
+    rows = [_row(trace, index, word) for index, word in content]
+    return Table("Dependencies", remark, headers, rows, "r     r")
 
 
 def accuracy_by_role(trace: Trace) -> Table:

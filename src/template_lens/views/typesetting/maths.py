@@ -58,8 +58,8 @@ _ARITY: dict[str, int | None] = {
 }
 _ATTRIBUTES = {
     "accent", "columnalign", "data-function", "displaystyle", "fence", "form", "largeop",
-    "linethickness", "mathvariant", "maxsize", "minsize", "movablelimits", "notation", "stretchy",
-    "width",
+    "linethickness", "lspace", "mathvariant", "maxsize", "minsize", "movablelimits", "notation",
+    "rspace", "stretchy", "width",
 }  # fmt: skip
 _MODEST_VALUE = regex.compile(r"[a-z-]+|[0-2](?:\.\d+)?(?:em)?")
 _RELATIONS, _SUMS = set("=<>≈≤≥≠≡⇒⟹→"), set("+−×·⋅,")
@@ -174,13 +174,15 @@ def _convert(latex: str, is_display: bool) -> Element:
 
 
 def _mark_for_spacing(row: Element) -> None:
-    """A browser would space the sign of -3 as a subtraction, and run sin into x."""
+    """A browser would space -3 as a subtraction and 1/2 as a division, and run sin into x."""
     for parent in row.iter():
         for before, node in pairwise(parent):
             follows_sign = before.tag == "mo" and unescape(before.text or "") not in ")]}|!"
             if follows_sign and unescape(node.text or "") in ("−", "+", "±"):
                 node.set("form", "prefix")
-        if parent.tag == "mi" and f"\\{parent.text}" in FUNCTIONS:
+        if parent.tag == "mo" and unescape(parent.text or "") == "/":
+            parent.attrib |= {"lspace": "0", "rspace": "0"}
+        elif parent.tag == "mi" and f"\\{parent.text}" in FUNCTIONS:
             parent.set("data-function", "true")
 
 

@@ -32,7 +32,7 @@ function slotDetails(pane, target, variant) {
   const slot = pane.data.slots[target.dataset.slot];
   const users = pane.usersOf(target.dataset.slot).length;
   const known = [["changes", `${users} ${users === 1 ? "word" : "words"} of the answer`]];
-  if (slot.places) known.push(["stands in", slot.places]);
+  if (slot.places) known.push(["", slot.places]);
   return [title(slot.fills[variant], slot.name), facts(known), fills(slot, variant)];
 }
 
