@@ -126,6 +126,7 @@ def test_other_languages_and_notations(marked):
         r"Let $a \star b = 2a + 7b$. What is $⟨7⟩ \star ⟨5⟩$?",
         r"Find the vertex of $f(x) = ⟨2⟩x^2 + ⟨12⟩x$.",
         r"If $g(x) = ⟨11⟩$ and $\sin x = ⟨3⟩ \cos x$, what is $\Delta + ⟨4⟩$?",
+        "In ⟨4⟩ minutes, how often is a 5 or a 6 on top, or a $1$?",
         r"What is $1 + 2 + 3 + \cdots + ⟨50⟩$?",
         "An emirp is prime both ways. For example, 73 is one. Find the first after ⟨40⟩.",
     ],

@@ -41,6 +41,7 @@ class Tally:
 
     problems: int = 0
     exported: int = 0
+    has_nouns: bool = False
     variants_left_out: Counter[str] = field(default_factory=Counter)
     # A line of JSON for each problem that has no variant in the data set.
     problems_left_out: list[str] = field(default_factory=list)
@@ -56,7 +57,10 @@ class Tally:
             f"{counted(self.problems, 'problem')}."
         ]
         lines += [f"{n:8,} left out: {why}" for why, n in self.variants_left_out.most_common()]
-        return "\n".join([*lines, *self._shift()])
+        lines += self._shift()
+        if self.has_nouns:
+            lines.append("Other nouns can read oddly. To keep them, run with --kinds number,name.")
+        return "\n".join(lines)
 
     def _shift(self) -> Iterator[str]:
         """Larger numbers are harder, so a shift would pass for a gap."""
@@ -114,6 +118,7 @@ def _rows(outcome: Outcome, name: str, variants: int, tally: Tally) -> list[dict
     old, *others = (read_solution(solution).number for solution in solutions.values())
     tally.solutions += [(old, new) for new in others if old is not None and new is not None]
     tally.exported += len(others)
+    tally.has_nouns |= any(slot.kind == "noun" for slot in result.slots)
     chains = _chains(result, old)
     return [
         _row(entry, name, result, variant, solution, chains[variant])

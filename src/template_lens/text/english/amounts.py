@@ -23,6 +23,8 @@ _NO_AMOUNT_BEFORE = regex.compile(
       (?<= (?i:\b(?:{"|".join(sorted(LABELS))}))[ ] )  # a label
     | (?<= (?<!{_DETERMINER}) (?i:\b(?:{"|".join(sorted(NUMBERED_THINGS))}))[ ] )
       \d+\b(?![/%]|[.,]\d)(?:{_NO_PLURAL}|(?<=\p{{Lu}}\w+[ ]\d+))
+    # the face of a die
+    | (?<= \ban?[ ]\$? ) \d\$?(?: [ ](?:is|or|and|on|was|comes|appears)\b | [.,?](?!\d) )
     | (?<= \b(?:{MONTH_NAME})[ ] ) \d\d?\b{_NO_PLURAL}     # a date
     | (?<= \b(?:{MONTH_NAME})[ ]\d\d?(?:st|nd|rd|th)?,?[ ] ) \d{{4}}\b
     | (?<= (?i:\b(?:on|today[ ]is|date[ ]is))[ ] ) \d\d?/\d\d?(?![\d/]|[ ](?:of|an?|the)\b)

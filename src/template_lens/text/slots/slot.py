@@ -105,7 +105,7 @@ def _found_slots(question: Question) -> list[Slot]:
         slots[text] = Slot(name, text, found.kind, exact, respelled)
     if not slots:
         raise TemplateLensError(
-            "No slot was found: the prompt has no number, name, counted thing, or quoted or "
+            "No slot was found: the prompt has no amount, name, counted thing, or quoted or "
             "listed word. Name what to vary with --slot TEXT, or with slots={TEXT: None} in "
             "Python.",
             reason="no slot",
