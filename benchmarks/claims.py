@@ -6,7 +6,6 @@ from pathlib import Path
 import template_lens as tl
 from template_lens.paper.claims import CLAIMS
 from template_lens.paper.experiments import steps
-from template_lens.paper.figures import figures_of
 from template_lens.paper.folder import Folder
 from template_lens.paper.records import Estimate, Plan
 from template_lens.paper.reproduce import run_model
@@ -39,7 +38,7 @@ def main() -> None:
         for row in finding.rows:
             values = (f"{name} {described(own)}" for name, own in row.estimates.items())
             print(f"  {row.model}: {'; '.join(values)}. {row.remark}")
-        for name, figure in figures_of(claim.id, finding, claim.models(models)):
+        for name, figure in claim.drawn(finding, models):
             save_figure(figure, folder.subfolder("figures") / f"{name}.png")
     raise SystemExit(bool(failures))
 

@@ -27,6 +27,11 @@ def test_a_clean_split_has_its_threshold_midway():
     assert result.best_threshold == pytest.approx(0.4)
 
 
+def test_the_curve_has_a_point_for_each_distinct_score():
+    roc = separate([0.1, 0.6, 0.6, 0.9], [False, False, True, True]).roc
+    assert (roc.false_positive_rates, roc.true_positive_rates) == ((0, 0, 0.5, 1), (0, 0.5, 1, 1))
+
+
 def test_the_interval_narrows_with_more_words():
     scores, labels = [1, 3, 2, 4], [False, False, True, True]
     few, many = (separate(scores * count, labels * count).auc_interval for count in (3, 50))

@@ -80,7 +80,7 @@ def test_a_place_may_open_with_a_token_that_no_pair_changes():
 def test_heads_are_patched_together():
     network, groups = tiny_network(), [[(1, 2), (0, 1), (0, 3)], [(1, 0)]]
     pair = Pair(original=(5, 6, 7, 8), varied=(5, 9, 7, 8), read=3, tokens=(6, 9))
-    effects = patching.Patcher(Anatomy(network), [pair]).head_effects(groups, lambda steps: None)
+    effects = patching.Patcher(Anatomy(network), [pair]).head_effects(groups)
     plain = PlainPatch(network, [pair])
     assert effects == pytest.approx([plain.heads(*group) for group in groups], abs=1e-3)
 

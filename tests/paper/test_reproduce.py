@@ -13,6 +13,8 @@ from template_lens.paper.experiments import steps
 from template_lens.paper.folder import Folder
 from template_lens.paper.records import Plan
 from tests.support import save_tiny_model
+from tests.views.browser import NARROW
+from tests.views.conftest import browser, visit  # noqa: F401
 
 PLAN = Plan(quick=True, variants=2, seed=0, dtype=None, revision=None, chat=None, system=None)
 
@@ -32,7 +34,6 @@ def finished(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(reproduce.theory, "NAMES", ("approximation",))
         patch.setattr(report, "FIGURE_EXTENSIONS", (".svg",))
-        patch.setattr(report, "inline_figure", lambda figure, description: description)
         code = run("--model", root / "broken", "--model", model, "--output", root / "out")
     return code, model, root / "out"
 
@@ -55,6 +56,15 @@ def test_every_claim_is_judged_though_one_model_failed(finished):
     assert "<i>" not in page and "&lt;i&gt;$tiny" in page
     for claim in claims.values():
         assert all((output / "figures" / f"{name}.svg").exists() for name in claim["figures"])
+
+
+def test_every_picture_of_the_report_loads(finished, visit):  # noqa: F811
+    output = finished[2]
+    claims = json.loads((output / "claims.json").read_text())["claims"]
+    page = visit(output / "report.html", viewport=NARROW)
+    loaded = page.evaluate("[...document.images].map(own => own.complete && own.naturalWidth > 0)")
+    assert loaded == [True] * sum(len(claim["figures"]) for claim in claims) != []
+    assert page.evaluate("document.documentElement.scrollWidth") <= NARROW["width"]
 
 
 def test_the_files_are_ordinary_results(finished):

@@ -2,12 +2,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from template_lens.paper import remark_judges
+from template_lens.paper.claims import inside, remarks
 from template_lens.paper.folder import ModelResults
-from template_lens.paper.labels import EXAMPLES
-from template_lens.paper.records import Angles, Estimate, ModelRow, Offsets
-from template_lens.paper.remarks import is_right
-from template_lens.paper.stencils import few_shot, other_exemplars
+from template_lens.paper.measuring import is_right
+from template_lens.paper.records import Angles, Estimate, ModelRow, Offsets, PointedWord, Pointing
+from template_lens.paper.texts import EXAMPLES, few_shot, other_exemplars
 from template_lens.paper.verdicts import above, across_models, below, rises_with, tuned_pairs
 from template_lens.text.stencils.stencil import Stencil, draw
 from template_lens.text.words import split_words
@@ -71,23 +70,42 @@ def test_base_and_instruct_models_are_paired_by_name():
     assert tuned_pairs([*names, "x/SmolLM2-360M-Instruct", "gpt2"]) == pairs
 
 
-def test_position_is_judged_only_where_it_is_embedded():
-    def model(degree):
-        counts = tuple(int(at == degree) for at in range(180)) if degree else ()
-        return ModelResults(
-            "m", "m", {"angles": Angles(width=8, counts=counts, random_counts=counts)}
-        )
+@pytest.mark.parametrize(("degree", "verdict"), [(91, YES), (94, UNSURE), (85, UNSURE), (83, NO)])
+def test_position_must_be_nearer_a_right_angle_than_chance_is(degree, verdict):
+    counts, random = ([int(at == own) for at in range(180)] for own in (degree, 94))
+    model = ModelResults("m", "m", {"angles": Angles(width=8, counts=counts, random_counts=random)})
+    assert remarks.position_is_apart.finding([model]).verdict == verdict
 
-    found = [
-        remark_judges.position_is_apart([model(each)]).verdict for each in (80, 99, 79, 100, None)
-    ]
-    assert found == [YES, YES, NO, NO, UNSURE]
+
+def test_position_is_judged_only_where_it_is_embedded():
+    model = ModelResults("m", "m", {"angles": Angles(width=8, counts=(), random_counts=())})
+    assert remarks.position_is_apart.finding([model]).evidence == "It applies to no model here."
+
+
+@pytest.mark.parametrize(
+    ("copied", "random_heads", "random_weights", "verdict"),
+    [(0.8, 0.1, 0.2, YES), (0.3, 0.1, 0.2, NO), (0.8, 0.9, 0.2, NO), (0.8, 0.1, 0.9, NO)],
+)
+def test_pointing_can_fail_by_its_size_or_either_control(
+    copied, random_heads, random_weights, verdict
+):
+    def pointing(share):
+        words = [
+            PointedWord(shift=5, shares={1: 0.2, 4: share + step}, random_share=random_heads)
+            for step in (-0.02, 0, 0.02)
+        ]
+        return Pointing(heads=80, few=4, copied=words, computed=())
+
+    steps = {"pointing": pointing(copied), "pointing-random": pointing(random_weights)}
+    (row,) = inside.few_heads_point.finding([ModelResults("m", "m", steps)]).rows
+    assert row.verdict == verdict
+    assert f"copied word takes {'4' if copied > 0.5 else 'more than 4'}," in row.remark
 
 
 @pytest.mark.parametrize(("same", "verdict"), [((1, 0.99, 0.98), YES), ((0.8, 0.9, 0.85), NO)])
 def test_offsets_are_harmless_only_if_nearly_nothing_changes(same, verdict):
     model = ModelResults("m", "m", {"offsets": Offsets(same_top_token=same, mean_jsd=(0, 0, 0))})
-    assert remark_judges.offsets_are_harmless([model]).verdict == verdict
+    assert remarks.offsets_are_harmless.finding([model]).verdict == verdict
 
 
 def test_the_labels_of_figure_12_leave_the_step_number_alone():

@@ -55,8 +55,11 @@ class _ThroughOneDnn(TorchFunctionMode):
 class Patcher:
     """Patches for pairs that share their original and their read position."""
 
-    def __init__(self, anatomy: Anatomy, pairs: Sequence[Pair]) -> None:
-        self._anatomy, self._network = anatomy, anatomy.network
+    def __init__(
+        self, anatomy: Anatomy, pairs: Sequence[Pair], advance: Advance = lambda steps: None
+    ) -> None:
+        """`advance` is told of each patch that is done."""
+        self._anatomy, self._network, self._advance = anatomy, anatomy.network, advance
         self._ids = torch.tensor([pairs[0].original])
         self._length = self._ids.shape[1]
         self._rivals = torch.tensor([pair.tokens for pair in pairs])
@@ -76,15 +79,15 @@ class Patcher:
         # m varied - m original, in nats.
         self.shift = float(margins.mean()) - self._base
 
-    def place_effects(self, positions: Sequence[int], advance: Advance) -> list[float]:
+    def place_effects(self, positions: Sequence[int]) -> list[float]:
         """Of patching the stream at these positions: at the embeddings, and after each layer."""
         back = [position - self._length for position in positions if position >= self._first]
         depths = range(len(self._anatomy.layers) + 1)
-        return self._effects([[_Cells(Site("stream", depth), back)] for depth in depths], advance)
+        return self._effects([[_Cells(Site("stream", depth), back)] for depth in depths])
 
-    def head_effects(self, groups: Sequence[Sequence[HeadId]], advance: Advance) -> list[float]:
+    def head_effects(self, groups: Sequence[Sequence[HeadId]]) -> list[float]:
         """Of patching each group of heads together, at all positions."""
-        return self._effects([[*map(self._cells_of, group)] for group in groups], advance)
+        return self._effects([[*map(self._cells_of, group)] for group in groups])
 
     def head_estimates(self) -> dict[HeadId, float]:
         """Every head's effect at once, as the gradient times the difference."""
@@ -120,7 +123,7 @@ class Patcher:
         positions = list(range(self._first - self._length, 0))
         return _Cells(site, positions, slice(head[1] * width, (head[1] + 1) * width))
 
-    def _effects(self, patches: Sequence[Sequence[_Cells]], advance: Advance) -> list[float]:
+    def _effects(self, patches: Sequence[Sequence[_Cells]]) -> list[float]:
         """A row for each patch and pair. Rows of like depth share a pass."""
         count = len(self._rivals)
         start = self._length + min(cells.positions[0] for own in patches for cells in own)
@@ -133,7 +136,7 @@ class Patcher:
             ids = self._ids.expand(len(batch), -1)
             logits = self._run(ids, edit, start, depths[batch[0] // count])
             margins[batch] = _margins(logits, self._rivals[pairs])
-            advance(pairs.count(count - 1))
+            self._advance(pairs.count(count - 1))
         return ((margins.view(-1, count).mean(1) - self._base) / self.shift).tolist()
 
     def _patch(

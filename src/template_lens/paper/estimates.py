@@ -7,7 +7,7 @@ from template_lens.analysis.bootstrap import mean_interval
 from template_lens.analysis.probe.separation import auc_gain, separate
 from template_lens.paper.folder import ModelResults
 from template_lens.paper.records import Estimate
-from template_lens.paper.stencils import LAST_LETTER
+from template_lens.paper.texts import LAST_LETTER
 from template_lens.results.probe import Probe, Separation
 
 CHANCE = 0.5

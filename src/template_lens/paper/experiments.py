@@ -10,14 +10,17 @@ from template_lens.analysis.probe.probe import run_probe
 from template_lens.errors import TemplateLensError
 from template_lens.models.inspection import random_recipe
 from template_lens.models.model import Model
-from template_lens.paper import remarks
-from template_lens.paper.labels import EXAMPLES, METHODS, PaperExample
+from template_lens.paper import measuring
+from template_lens.paper.pointing import patch_heads
 from template_lens.paper.records import AllScores, Plan, Saved
-from template_lens.paper.stencils import (
+from template_lens.paper.texts import (
     ARITHMETIC,
+    EXAMPLES,
     FILLERS,
     LAST_LETTER,
+    METHODS,
     SUMS,
+    PaperExample,
     few_shot,
     other_exemplars,
 )
@@ -54,24 +57,26 @@ def steps(plan: Plan) -> list[Step]:
             for name in LAST_LETTER
         ),
         Step(("sums", "sums-scores"), partial(main, stencil=SUMS, **_PLAIN)),
-        single("sums-answers", remarks.attempt_sums),
+        single("sums-answers", measuring.attempt_sums),
         *(probing(f"filler-{mode}", ARITHMETIC, side, filler=mode) for mode in FILLERS),
         probing("zero-shot", "last-letter", side),
         probing("few-shot", few_shot(Stencil.load("last-letter"), plan.seed), side),
         probing("other-exemplars", other_exemplars(plan.seed), side),
-        single("offsets", remarks.add_spaces),
-        single("angles", remarks.measure_angles),
+        single("offsets", measuring.add_spaces),
+        single("angles", measuring.measure_angles),
         *(
             single(each.step(method), partial(_classify, example=each, method=method))
             for each in EXAMPLES
             for method in METHODS
         ),
-        single("sampling", remarks.classify_samples),
+        single("sampling", measuring.classify_samples),
+        single("pointing", patch_heads),
         *(
             probing(f"{name}-random", name, plan.variants)._replace(untrained=True)
             for name in LAST_LETTER
         ),
         probing("sums-random", SUMS, plan.variants, **_PLAIN)._replace(untrained=True),
+        single("pointing-random", partial(patch_heads, control=True))._replace(untrained=True),
     ]
 
 

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from template_lens import progress
 from template_lens.errors import TemplateLensError
-from template_lens.paper.records import AllScores, Angles, Attempts, Offsets, Plan, Sampling, Saved
+from template_lens.paper.records import Plan, Saved
 from template_lens.results.files import (
     check_output,
     read_json,
@@ -25,8 +25,7 @@ from template_lens.results.kinds import Result
 
 _MANIFEST = "reproduce.json"
 _RECORDS: dict[str, type[Saved]] = {
-    record.model_fields["kind"].default: record
-    for record in (AllScores, Angles, Attempts, Offsets, Sampling)
+    record.model_fields["kind"].default: record for record in Saved.__subclasses__()
 }
 
 

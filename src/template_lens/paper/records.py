@@ -101,6 +101,24 @@ class Sampling(Saved):
     answers: tuple[SampledAnswer, ...]
 
 
+class PointedWord(Record):
+    # In nats, on the pairs that were patched.
+    shift: float
+    # What so many of the strongest heads carry together, and what `few` random ones do.
+    shares: dict[int, float]
+    random_share: float
+
+
+class Pointing(Saved):
+    """The words for which enough replacements lined up."""
+
+    kind: Literal["pointing"] = "pointing"
+    heads: int
+    few: int
+    copied: tuple[PointedWord, ...]
+    computed: tuple[PointedWord, ...]
+
+
 class Estimate(Record):
     value: float
     interval: tuple[float, float] | None = None

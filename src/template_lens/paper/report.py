@@ -9,10 +9,10 @@ from markupsafe import Markup
 from rich.console import Group, RenderableType
 
 from template_lens import progress
-from template_lens.paper.claims import CLAIMS, SHARED_RULE
-from template_lens.paper.figures import figures_of
+from template_lens.paper.claims import CLAIMS
 from template_lens.paper.folder import Folder, Models
 from template_lens.paper.records import Finding, Plan
+from template_lens.paper.verdicts import SHARED_RULE
 from template_lens.results.files import write_atomically, write_json
 from template_lens.results.records import ModelInfo, Record
 from template_lens.theory.experiments import claims as theory_claims
@@ -75,8 +75,10 @@ def write_report(
     with progress.bar("Drawing the report", len(CLAIMS) + len(outcomes)) as advance:
         for claim in CLAIMS:
             finding = claim.finding(models)
-            names = keep(figures_of(claim.id, finding, claim.models(models)), claim.statement)
-            claims.append(Judged(**claim._asdict(), **dict(finding), figures=names))
+            names = keep(claim.drawn(finding, models), claim.statement)
+            claims.append(
+                Judged.model_validate(claim._asdict() | dict(finding) | {"figures": names})
+            )
             advance(1)
         for outcome in outcomes:
             names = keep([(f"theory-{outcome.kind}", theory_figure(outcome))], "The theory")

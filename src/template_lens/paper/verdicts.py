@@ -1,23 +1,67 @@
-"""The parts that the verdicts' rules share. Every interval is a 95% bootstrap interval."""
+"""What a claim is, and the parts that the claims' rules share."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import permutations
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.stats import permutation_test, rankdata
 
+from template_lens.paper.figures import Draw, Figures
+from template_lens.paper.folder import Models
 from template_lens.paper.records import Estimate, Finding, ModelRow
 from template_lens.printable import counted
 from template_lens.theory.experiments.claims import Verdict
 
 FEWEST_MODELS = 5
 FEWEST_VALUES = 3
+SHARED_RULE = (
+    "A rule is applied to each model. A condition on an interval holds if all of the 95% interval "
+    "meets it, fails if none of it does, and is otherwise inconclusive. Unless its rule says "
+    "otherwise, a claim takes the verdict of most of the models, and is inconclusive if any model "
+    "has the opposite one."
+)
+TREND_RULE = (
+    "Over the models, the rank correlation is positive at p < 0.05, by a one-sided permutation "
+    "test. Not supported if it is zero or negative. Inconclusive with fewer than "
+    f"{FEWEST_MODELS} models or {FEWEST_VALUES} distinct values."
+)
 _DECIDED: tuple[Verdict, Verdict] = ("supported", "not supported")
 _TUNED = {"instruct", "chat", "it"}
 _BASE = {"base", "pt"}
+
+
+class Claim(NamedTuple):
+    id: str
+    source: str
+    statement: str
+    experiment: str
+    rule: str
+    # The steps that a model must have finished to take part.
+    needs: tuple[str, ...]
+    figures: Sequence[Draw]
+    judge: Callable[[Models], Finding]
+
+    def finding(self, models: Models) -> Finding:
+        if ready := self._ready(models):
+            return self.judge(ready)
+        return Finding(verdict="inconclusive", evidence="No model finished this experiment.")
+
+    def drawn(self, finding: Finding, models: Models) -> Figures:
+        for draw in self.figures if any(row.estimates for row in finding.rows) else ():
+            for name, figure in draw(finding.rows, self._ready(models)):
+                yield name or self.id, figure
+
+    def _ready(self, models: Models) -> Models:
+        return [model for model in models if all(step in model.steps for step in self.needs)]
+
+
+def claim(*names: Any, **parts: Any) -> Callable[[Callable[[Models], Finding]], Claim]:
+    """Make a claim of the function that judges it."""
+    return lambda judge: Claim(*names, **parts | {"judge": judge})
 
 
 def above(estimate: Estimate, bound: float) -> Verdict:

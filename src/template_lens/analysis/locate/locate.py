@@ -176,12 +176,12 @@ def _patches(anatomy: Anatomy, aligned: Aligned) -> int:
 def _path(anatomy: Anatomy, slot: str, aligned: Aligned, advance: progress.Advance) -> Path:
     if not aligned.pairs:
         return Path(slot=slot)
-    patcher = Patcher(anatomy, aligned.pairs)
+    patcher = Patcher(anatomy, aligned.pairs, advance)
     if abs(patcher.shift) < LEAST_SHIFT:
         advance(_patches(anatomy, aligned))
         return Path(slot=slot, pairs=tuple(aligned.pairs), shift=patcher.shift)
     places = [
-        Place(text=text, positions=tuple(at), effects=tuple(patcher.place_effects(at, advance)))
+        Place(text=text, positions=tuple(at), effects=tuple(patcher.place_effects(at)))
         for text, at in aligned.places
     ]
     return Path(
@@ -189,15 +189,15 @@ def _path(anatomy: Anatomy, slot: str, aligned: Aligned, advance: progress.Advan
         pairs=tuple(aligned.pairs),
         shift=patcher.shift,
         places=tuple(places),
-        heads=tuple(find_heads(patcher, advance)),
+        heads=tuple(find_heads(patcher)),
     )
 
 
-def find_heads(patcher: Patcher, advance: progress.Advance) -> list[Head]:
+def find_heads(patcher: Patcher) -> list[Head]:
     """Every head, strongest first."""
     estimates = patcher.head_estimates()
     strongest = sorted(estimates, key=lambda head: -abs(estimates[head]))[:EXACT_HEADS]
-    exact = patcher.head_effects([[head] for head in strongest], advance) if strongest else []
+    exact = patcher.head_effects([[head] for head in strongest]) if strongest else []
     effects = dict(zip(strongest, exact, strict=True))
     heads = [
         Head(layer=layer, head=head, estimate=estimate, effect=effects.get((layer, head)))

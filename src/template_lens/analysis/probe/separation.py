@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import rankdata
-from sklearn.metrics import roc_auc_score, roc_curve
 
 from template_lens.analysis.bootstrap import Interval, interval
 from template_lens.results.probe import Roc, Separation
@@ -19,13 +18,14 @@ def separate(scores: Sequence[float], content: Sequence[bool], seed: int = 0) ->
             scores=tuple(scores), auc=None, auc_interval=None, best_threshold=None, roc=None
         )
     values, is_content = np.array(scores), np.array(content)
-    false_rates, true_rates, cuts = roc_curve(is_content, values, drop_intermediate=False)
+    cuts = np.array([np.inf, *np.unique(values)[::-1]])
+    false_rates, true_rates = (_share_from(values[own], cuts) for own in (~is_content, is_content))
     # Youden's rule. A word is content above the threshold, which lies midway between two scores.
     best = int(np.argmax(true_rates - false_rates))
     threshold = (cuts[best] + cuts[best + 1]) / 2 if best else cuts[1]
     return Separation(
         scores=tuple(scores),
-        auc=float(roc_auc_score(is_content, values)),
+        auc=float(_auc(values[is_content], values[~is_content])),
         auc_interval=interval(_auc, values[is_content], values[~is_content], seed=seed),
         best_threshold=float(threshold),
         roc=Roc(false_positive_rates=false_rates.tolist(), true_positive_rates=true_rates.tolist()),
@@ -44,6 +44,11 @@ def auc_gain(
 
     words = np.flatnonzero(is_content), np.flatnonzero(~is_content)
     return float(gain(*words)), interval(gain, *words, seed=seed)
+
+
+def _share_from(values: NDArray[Any], cuts: NDArray[Any]) -> NDArray[np.float64]:
+    """For each cut, the share of the values that reach it."""
+    return np.asarray((len(values) - np.sort(values).searchsorted(cuts)) / len(values))
 
 
 def _auc(content: NDArray[Any], template: NDArray[Any]) -> Any:

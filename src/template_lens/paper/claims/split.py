@@ -1,4 +1,4 @@
-"""The numbers and verdicts for section 6 and appendix D. The rules stand in `claims`."""
+"""Section 6 and appendix D: the split between template and content in real models."""
 
 from statistics import fmean
 from typing import Any
@@ -8,6 +8,7 @@ from scipy.stats import binomtest
 
 from template_lens.analysis.bootstrap import interval
 from template_lens.analysis.probe.separation import separate
+from template_lens.paper import figures
 from template_lens.paper.estimates import (
     CHANCE,
     auc_of,
@@ -19,13 +20,21 @@ from template_lens.paper.estimates import (
     scores_of,
 )
 from template_lens.paper.folder import ModelResults, Models
-from template_lens.paper.labels import EXAMPLES, METHODS
 from template_lens.paper.records import Estimate, Finding, ModelRow
-from template_lens.paper.stencils import FILLERS, LAST_LETTER
+from template_lens.paper.texts import (
+    EXAMPLES,
+    EXEMPLARS,
+    FILLERS,
+    LAST_LETTER,
+    METHODS,
+    SECTIONS,
+)
 from template_lens.paper.verdicts import (
+    TREND_RULE,
     above,
     across_models,
     all_of,
+    claim,
     rises_with,
     span,
     tally,
@@ -34,10 +43,18 @@ from template_lens.results.settings import Method
 from template_lens.theory.experiments.claims import Verdict
 from template_lens.views.probe.figures import CONTROL_NAMES
 
-SECTIONS = dict(zip(LAST_LETTER, ("D.1", "D.2"), strict=True))
 AGREEMENT = 0.8
 
 
+@claim(
+    "content-varies",
+    "6.1, D.2",
+    "Content varies more than template.",
+    experiment="Probe last-letter (D.1) and last-letter-list (D.2), by all three scores.",
+    rule=f"The AUC's interval is above {CHANCE} on both stencils, by jsd and by variance.",
+    needs=(*LAST_LETTER, *(f"{name}-scores" for name in LAST_LETTER)),
+    figures=[figures.bars_and_curves],
+)
 def varies_more(models: Models) -> Finding:
     rows = []
     for model in models:
@@ -54,33 +71,15 @@ def varies_more(models: Models) -> Finding:
     return across_models(rows, f"AUC is {jsd} by jsd, and {variance} by the paper's variance.")
 
 
-def beats_controls(models: Models) -> Finding:
-    rows = []
-    for model in models:
-        scores, content = pooled(model)
-        controls = {
-            CONTROL_NAMES[name]: [
-                score for each in LAST_LETTER for score in model.steps[each].controls[name].scores
-            ]
-            for name in ("entropy", "surprisal", "frequency")
-        } | {CONTROL_NAMES["random_weights"]: pooled(model, "-random")[0]}
-        verdicts = {
-            name: above(gain_of(scores, each, content), 0) for name, each in controls.items()
-        }
-        unbeaten = [name for name, verdict in verdicts.items() if verdict != "supported"]
-        columns = {"jsd": scores, **controls}
-        rows.append(
-            ModelRow(
-                model=model.title,
-                estimates={name: auc_of(separate(each, content)) for name, each in columns.items()},
-                verdict=all_of(*verdicts.values()),
-                remark=f"No clear lead over {', '.join(unbeaten)}." if unbeaten else "",
-            )
-        )
-    spans = "; ".join(f"{name} {span(rows, name)}" for name in rows[0].estimates)
-    return across_models(rows, f"AUC: {spans}.")
-
-
+@claim(
+    "size",
+    "6.1",
+    "A clearer split goes with size.",
+    experiment="The AUC of jsd over the words of both stencils, against the number of parameters.",
+    rule=TREND_RULE,
+    needs=LAST_LETTER,
+    figures=[figures.by_size],
+)
 def goes_with_size(models: Models) -> Finding:
     sizes = [model.steps["last-letter"].model.parameters for model in models]
     rows = [
@@ -93,6 +92,17 @@ def goes_with_size(models: Models) -> Finding:
     return Finding(verdict=verdict, evidence=evidence, rows=rows)
 
 
+@claim(
+    "accuracy",
+    "6.1",
+    "A clearer split goes with better reasoning.",
+    experiment="A two-step problem with two-digit numbers, as plain text. The AUC of jsd on its "
+    "stencil, against the share of its questions that the model answers by itself, greedily, "
+    f"after {EXEMPLARS} exemplars and the answer's first two words.",
+    rule=TREND_RULE,
+    needs=("sums", "sums-scores", "sums-answers", "sums-random"),
+    figures=[figures.by_accuracy],
+)
 def goes_with_accuracy(models: Models) -> Finding:
     rows = []
     for model in models:
@@ -119,6 +129,19 @@ def goes_with_accuracy(models: Models) -> Finding:
     return Finding(verdict=verdict, evidence=evidence, rows=rows)
 
 
+@claim(
+    "classifier",
+    "6.2, D.3.5",
+    "The classifier agrees with the labels.",
+    experiment="Classify the answers of Figures 10 to 12 by both methods, with the variance "
+    f"score and the paper's thresholds ({', '.join(str(each.threshold) for each in EXAMPLES)}).",
+    rule=f"By the paper's method, the interval of the F1 of content is above {AGREEMENT}.",
+    needs=tuple(each.step(method) for each in EXAMPLES for method in METHODS),
+    figures=[
+        figures.dots("F1 of the content words", ("F1, paper", "F1, guided"), AGREEMENT),
+        figures.conflicts,
+    ],
+)
 def classifier_agrees(models: Models) -> Finding:
     rows = []
     for model in models:
@@ -134,6 +157,16 @@ def classifier_agrees(models: Models) -> Finding:
     return across_models(rows, f"F1 is {paper} by the paper's method, and {guided} by the guided.")
 
 
+@claim(
+    "fillers",
+    "D.3.3",
+    "Fillers matter.",
+    experiment="Probe the arithmetic stencil bales in the four filler modes.",
+    rule="The interval of the AUC that skip gains over none is above 0. It depends on the "
+    "tokenizer, so one model is enough to support it, and it takes all of them to reject it.",
+    needs=tuple(f"filler-{mode}" for mode in FILLERS),
+    figures=[figures.dots("AUC on bales", FILLERS)],
+)
 def fillers_matter(models: Models) -> Finding:
     rows = []
     for model in models:
@@ -154,30 +187,41 @@ def fillers_matter(models: Models) -> Finding:
     )
 
 
-def shows_inside(models: Models) -> Finding:
+@claim(
+    "controls",
+    "Not in the paper",
+    "The score separates better than simpler signals.",
+    experiment="On the words of both stencils: entropy, surprisal, word frequency, and the same "
+    "architecture with random weights.",
+    rule="The interval of the AUC that jsd gains over each of the four is above 0.",
+    needs=(*LAST_LETTER, *(f"{name}-random" for name in LAST_LETTER)),
+    figures=[figures.dots("AUC on both stencils", ("jsd", *CONTROL_NAMES.values()))],
+)
+def beats_controls(models: Models) -> Finding:
     rows = []
     for model in models:
-        layers = [auc_of(layer) for layer in model.steps["last-letter"].layers]
-        if len(layers) < 3:
-            rows.append(
-                ModelRow(model=model.title, estimates={}, remark="No inner layer was read.")
-            )
-            continue
-        unclear = [at for at, auc in enumerate(layers) if above(auc, CHANCE) != "supported"]
-        first, last = max(unclear, default=-1) + 1, len(layers) - 1
-        picked = {"embedding": 0, "middle": last // 2, "last but one": last - 1, "last": last}
+        scores, content = pooled(model)
+        controls = {
+            CONTROL_NAMES[name]: [
+                score for each in LAST_LETTER for score in model.steps[each].controls[name].scores
+            ]
+            for name in ("entropy", "surprisal", "frequency")
+        } | {CONTROL_NAMES["random_weights"]: pooled(model, "-random")[0]}
+        verdicts = {
+            name: above(gain_of(scores, each, content), 0) for name, each in controls.items()
+        }
+        unbeaten = [name for name, verdict in verdicts.items() if verdict != "supported"]
+        columns = {"jsd": scores, **controls}
         rows.append(
             ModelRow(
                 model=model.title,
-                estimates={name: layers[at] for name, at in picked.items()},
-                verdict=above(layers[-2], CHANCE),
-                remark=f"Above chance from layer {first} of {last} on." if first <= last else "",
+                estimates={name: auc_of(separate(each, content)) for name, each in columns.items()},
+                verdict=all_of(*verdicts.values()),
+                remark=f"No clear lead over {', '.join(unbeaten)}." if unbeaten else "",
             )
         )
-    middle, late = span(rows, "middle"), span(rows, "last but one")
-    return across_models(
-        rows, f"AUC is {middle} at the middle layer, and {late} at the last but one."
-    )
+    spans = "; ".join(f"{name} {span(rows, name)}" for name in rows[0].estimates)
+    return across_models(rows, f"AUC: {spans}.")
 
 
 def _f1(model: ModelResults, method: Method) -> Estimate:

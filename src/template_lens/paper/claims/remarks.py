@@ -1,11 +1,13 @@
-"""The numbers and verdicts for the remarks of appendix C. The rules stand in `claims`."""
+"""The remarks of appendix C."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
 import numpy as np
 
 from template_lens.analysis.bootstrap import ratio_interval
 from template_lens.analysis.probe.separation import separate
+from template_lens.paper import figures
 from template_lens.paper.estimates import (
     CHANCE,
     auc_of,
@@ -18,11 +20,17 @@ from template_lens.paper.estimates import (
 )
 from template_lens.paper.folder import Models
 from template_lens.paper.records import Estimate, Finding, ModelRow, SampledWord
+from template_lens.paper.texts import (
+    EXEMPLARS,
+    LAST_LETTER,
+    TEMPERATURE,
+)
 from template_lens.paper.verdicts import (
     above,
     across_models,
     all_of,
     below,
+    claim,
     span,
     tuned_pairs,
 )
@@ -30,11 +38,20 @@ from template_lens.theory.experiments.claims import Verdict
 
 EXEMPLAR_SHARE = 0.25
 UNCHANGED = 0.95
-RIGHT_ANGLE_REACH = 10
-NEAR_RIGHT_ANGLE = 0.95
+CLEARLY_NEARER = 0.8
 FEWEST_REPEATS = 5
 
 
+@claim(
+    "instruction-tuning",
+    "Remark 1",
+    "Instruction tuning sharpens the split.",
+    experiment="A base model against its instruct version on both stencils, each in its own "
+    "format. Pairs are found by their names.",
+    rule="The interval of the AUC that the instruct version gains is above 0.",
+    needs=LAST_LETTER,
+    figures=[figures.dots("AUC on both stencils", ("base", "instruct"))],
+)
 def tuning_sharpens(models: Models) -> Finding:
     by_name, rows = {model.name: model for model in models}, []
     for names in tuned_pairs(list(by_name)):
@@ -52,6 +69,22 @@ def tuning_sharpens(models: Models) -> Finding:
     return across_models(rows, numbers, "pair")
 
 
+@claim(
+    "exemplars",
+    "Remark 2",
+    "Exemplars supply the template and not the content.",
+    experiment=f"Probe last-letter with no exemplars and with {EXEMPLARS}. Then fix the "
+    "question, and change only the exemplars' words.",
+    rule="The interval of the surprisal that exemplars save on template words is above 0. That of "
+    "the ratio of the content words' scores, with the exemplars varied against the question "
+    f"varied, is below {EXEMPLAR_SHARE}.",
+    needs=("zero-shot", "few-shot", "other-exemplars"),
+    figures=[
+        figures.dots(
+            "Mean jsd", ("content score, question varied", "content score, exemplars varied"), None
+        )
+    ],
+)
 def exemplars_supply_template(models: Models) -> Finding:
     rows = []
     for model in models:
@@ -85,6 +118,19 @@ def exemplars_supply_template(models: Models) -> Finding:
     )
 
 
+@claim(
+    "offsets",
+    "Remark 3",
+    "Harmless offsets change nothing.",
+    experiment="Double the space after each of the three commas in the last-letter prompt, "
+    "and read the same answer again.",
+    rule="The interval of the share of words that keep their likeliest token is above "
+    f"{UNCHANGED}.",
+    needs=("offsets",),
+    figures=[
+        figures.dots("Share of words, with extra spaces", ("same likeliest token",), UNCHANGED)
+    ],
+)
 def offsets_are_harmless(models: Models) -> Finding:
     rows = []
     for model in models:
@@ -98,10 +144,22 @@ def offsets_are_harmless(models: Models) -> Finding:
     return across_models(rows, f"The likeliest token stays the same at {share} of the words.")
 
 
+@claim(
+    "position",
+    "Remark 3",
+    "Position is disentangled from meaning.",
+    experiment="The angles between up to 2,000 token embeddings and the position embeddings, where "
+    "a model has both. In a wide space nearly any two directions are at about a right angle, so "
+    "random directions take the tokens' place as a control.",
+    rule=f"On average the tokens are at most {CLEARLY_NEARER} times as far from a right angle as "
+    f"random directions. Not supported if they are at least {1 / CLEARLY_NEARER} times as far, and "
+    "inconclusive in between.",
+    needs=("angles",),
+    figures=[figures.angles],
+)
 def position_is_apart(models: Models) -> Finding:
-    def near(counts: Sequence[int]) -> Estimate:
-        within = counts[90 - RIGHT_ANGLE_REACH : 90 + RIGHT_ANGLE_REACH]
-        return Estimate(value=sum(within) / sum(counts))
+    def distance(counts: Sequence[int]) -> float:
+        return fmean([abs(degree + 0.5 - 90) for degree in range(len(counts))], counts)
 
     rows = []
     for model in models:
@@ -109,17 +167,32 @@ def position_is_apart(models: Models) -> Finding:
         if not angles.counts:
             rows.append(ModelRow(model=model.title, estimates={}, remark="No position embeddings."))
             continue
-        estimates = {"tokens": near(angles.counts), "random directions": near(angles.random_counts)}
-        holds = estimates["tokens"].value >= NEAR_RIGHT_ANGLE
-        verdict: Verdict = "supported" if holds else "not supported"
+        tokens, random = distance(angles.counts), distance(angles.random_counts)
+        values = {"degrees, tokens": tokens, "degrees, random": random, "ratio": tokens / random}
+        estimates = {name: Estimate(value=value) for name, value in values.items()}
+        verdict: Verdict = "inconclusive"
+        if min(tokens, random) <= CLEARLY_NEARER * max(tokens, random):
+            verdict = "supported" if tokens < random else "not supported"
         rows.append(ModelRow(model=model.title, estimates=estimates, verdict=verdict))
     numbers = (
-        f"{span(rows, 'tokens', style='.1%')} of the pairs are near a right angle, but so are "
-        f"{span(rows, 'random directions', style='.1%')} with random directions in place of tokens."
+        f"On average, tokens are {span(rows, 'degrees, tokens')}° from a right angle to the "
+        f"positions, and random directions {span(rows, 'degrees, random')}°."
     )
     return across_models(rows, numbers if any(row.verdict for row in rows) else "")
 
 
+@claim(
+    "sampling",
+    "Remark 4",
+    "The structure survives sampling.",
+    experiment=f"Classify the model's own answers to three problems, greedy and at temperature "
+    f"{TEMPERATURE}. They have no labels, so the AUC sets the words that repeat a slot against "
+    "the rest, leaving out other numbers.",
+    rule=f"In the sampled answers, the intervals of the AUC and of the template share are above "
+    f"{CHANCE}. Inconclusive if under {FEWEST_REPEATS} words repeat a slot.",
+    needs=("sampling",),
+    figures=[figures.dots("AUC of the words that repeat a slot", ("AUC, greedy", "AUC, sampled"))],
+)
 def survives_sampling(models: Models) -> Finding:
     rows = []
     for model in models:

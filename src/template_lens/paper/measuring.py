@@ -22,7 +22,7 @@ from template_lens.paper.records import (
     SampledWord,
     Sampling,
 )
-from template_lens.paper.stencils import SAMPLED_PROBLEMS, SUMS, TEMPERATURE, few_shot
+from template_lens.paper.texts import SAMPLED_PROBLEMS, SUMS, TEMPERATURE, few_shot
 from template_lens.text.arithmetic.numbers import parse_number
 from template_lens.text.problem import Problem
 from template_lens.text.stencils.stencil import Stencil, draw
