@@ -7,21 +7,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from template_lens.analysis.check.check import check
-    from template_lens.analysis.classify.classify import classify
-    from template_lens.analysis.locate.locate import locate
-    from template_lens.analysis.probe.probe import probe
-    from template_lens.analysis.stress.stress import stress
-    from template_lens.analysis.trace.trace import trace
-    from template_lens.analysis.vary import vary
-    from template_lens.errors import TemplateLensError
-    from template_lens.models.front import load_model
-    from template_lens.results.files import load_result
-    from template_lens.runs.running import run
-    from template_lens.runs.saved import load_run
-    from template_lens.text.levels.sample import Sample
-    from template_lens.text.problem import Problem
-    from template_lens.text.stencils.stencil import Stencil
+    from template_lens.analysis.check.check import check as check
+    from template_lens.analysis.classify.classify import classify as classify
+    from template_lens.analysis.locate.locate import locate as locate
+    from template_lens.analysis.probe.probe import probe as probe
+    from template_lens.analysis.stress.stress import stress as stress
+    from template_lens.analysis.trace.trace import trace as trace
+    from template_lens.analysis.vary import vary as vary
+    from template_lens.errors import TemplateLensError as TemplateLensError
+    from template_lens.models.front import load_model as load_model
+    from template_lens.results.files import load_result as load_result
+    from template_lens.runs.running import run as run
+    from template_lens.runs.saved import load_run as load_run
+    from template_lens.text.levels.sample import Sample as Sample
+    from template_lens.text.problem import Problem as Problem
+    from template_lens.text.stencils.stencil import Stencil as Stencil
 
 # Each name is imported on first use, so that torch loads only when a model is needed.
 _HOMES = {
@@ -42,23 +42,7 @@ _HOMES = {
     "vary": "analysis.vary",
 }
 
-__all__ = [
-    "Problem",
-    "Sample",
-    "Stencil",
-    "TemplateLensError",
-    "check",
-    "classify",
-    "load_model",
-    "load_result",
-    "load_run",
-    "locate",
-    "probe",
-    "run",
-    "stress",
-    "trace",
-    "vary",
-]
+__all__ = [*_HOMES]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,9 +1,12 @@
 import json
+from contextlib import nullcontext
 
 import pytest
 
 import template_lens as tl
+from template_lens import progress
 from template_lens.cli.main import main
+from tests.models.mock_server import serving
 from tests.support.scripted import scripted_model
 from tests.support.tiny import save_tiny_model, tiny_model
 from tests.support.vocabularies import tiny_tokenizer
@@ -99,6 +102,20 @@ def test_a_given_answer_does_not_run_into_the_prompt():
 def test_a_word_that_cannot_be_located_is_refused(options, message):
     with pytest.raises(tl.TemplateLensError, match=message):
         locate(**options)
+
+
+def test_the_progress_bar_ends_full(monkeypatch):
+    done, totals = [], []
+    monkeypatch.setattr(
+        progress, "bar", lambda name, total: totals.append(total) or nullcontext(done.append)
+    )
+    locate(slots={"14": ["17", "19"], "23": ["9"]})
+    assert totals == [sum(done)] != [0]
+
+
+def test_a_served_model_is_refused():
+    with serving() as server, pytest.raises(tl.TemplateLensError, match="A server does not show"):
+        tl.locate(tl.load_model(server.address), tl.Problem(QUESTION))
 
 
 def test_a_model_with_no_network_is_refused():

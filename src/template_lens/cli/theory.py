@@ -1,9 +1,9 @@
 """`template-lens theory`: the paper's constructions, and experiments on them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -12,16 +12,12 @@ from template_lens.cli import options
 from template_lens.cli.output import check_outputs, deliver
 from template_lens.errors import TemplateLensError
 from template_lens.results.files import write_json
+from template_lens.text.stencils.stencil import Stencil
 from template_lens.theory.experiments import catalogue as experiments
-from template_lens.theory.experiments.outcomes import Outcome
 from template_lens.theory.experiments.terminal import terminal
-from template_lens.theory.theorem.convergence import convergence
 from template_lens.theory.theorem.prefix_coder import PrefixCoder, exact_rows
 from template_lens.views.common.figures import FIGURE_EXTENSIONS
 from template_lens.views.common.terminal import open_console, table
-
-if TYPE_CHECKING:
-    from template_lens.text.stencils.stencil import Stencil
 
 app = typer.Typer(
     help="Run the paper's constructions on small models of their own.", no_args_is_help=True
@@ -96,7 +92,7 @@ def prefix_code(
 @app.command()
 def approximation(seed: Seed = 0, output: Outputs = None, quiet: options.Quiet = False) -> None:
     """Theorem 1: the error as δ shrinks, and softmax approaching hardmax."""
-    _run(lambda: convergence(seed), output, quiet)
+    _run("approximation", output, quiet, seed)
 
 
 @app.command("one-shot")
@@ -104,19 +100,12 @@ def one_shot(
     stencil: Stencils = None,
     seeds: Seeds = experiments.SEEDS,
     seed: Seed = 0,
-    steps: Steps = experiments.ONE_SHOT_STEPS,
+    steps: Steps = experiments.STEPS["one-shot"],
     output: Outputs = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Proposition 1: train on one sample for each template, then answer new questions."""
-    stencils = _stencils(stencil)
-
-    def work() -> Outcome:
-        from template_lens.theory.experiments import sample_counts
-
-        return sample_counts.one_shot(range(seed, seed + seeds), steps, stencils)
-
-    _run(work, output, quiet)
+    _run("one-shot", output, quiet, seed, seeds, steps, stencils=_stencils(stencil))
 
 
 @app.command()
@@ -127,43 +116,33 @@ def samples(
     stencil: Stencils = None,
     seeds: Seeds = experiments.SEEDS,
     seed: Seed = 0,
-    steps: Steps = experiments.SAMPLES_STEPS,
+    steps: Steps = experiments.STEPS["samples"],
     output: Outputs = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Template accuracy and whole-answer accuracy, as the samples for each template grow."""
-    numbers, stencils = _counts(counts), _stencils(stencil)
-
-    def work() -> Outcome:
-        from template_lens.theory.experiments import sample_counts
-
-        return sample_counts.samples(range(seed, seed + seeds), steps, numbers, stencils)
-
-    _run(work, output, quiet)
+    data = {"counts": _counts(counts), "stencils": _stencils(stencil)}
+    _run("samples", output, quiet, seed, seeds, steps, **data)
 
 
 @app.command()
 def compose(
     seeds: Seeds = experiments.SEEDS,
     seed: Seed = 0,
-    steps: Steps = experiments.COMPOSE_STEPS,
+    steps: Steps = experiments.STEPS["compose"],
     output: Outputs = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Propositions 2 to 4: train on some combinations of levels, and test on the rest."""
-
-    def work() -> Outcome:
-        from template_lens.theory.experiments import composition
-
-        return composition.compose(range(seed, seed + seeds), steps)
-
-    _run(work, output, quiet)
+    _run("compose", output, quiet, seed, seeds, steps)
 
 
-def _run(work: Callable[[], Outcome], paths: Sequence[Path] | None, quiet: bool) -> None:
+def _run(
+    name: experiments.Name, paths: Sequence[Path] | None, quiet: bool, *sizes: int, **data: Any
+) -> None:
     check_outputs(paths, (".json", *FIGURE_EXTENSIONS))
     with progress.quiet(quiet):
-        outcome = work()
+        outcome = experiments.run(name, *sizes, **data)
         deliver(
             lambda: open_console().print(terminal(outcome)),
             partial(experiments.save, outcome),
@@ -171,11 +150,8 @@ def _run(work: Callable[[], Outcome], paths: Sequence[Path] | None, quiet: bool)
         )
 
 
-def _stencils(sources: Sequence[str] | None) -> Sequence["Stencil"]:
-    from template_lens.text.stencils.stencil import Stencil
-    from template_lens.theory.experiments.tasks import POINTING
-
-    return [Stencil.load(source) for source in sources] if sources else POINTING
+def _stencils(sources: Sequence[str] | None) -> list[Stencil]:
+    return [Stencil.load(source) for source in sources or ()]
 
 
 def _counts(text: str) -> list[int]:

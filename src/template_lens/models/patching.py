@@ -58,14 +58,12 @@ class Patcher:
     def __init__(
         self, anatomy: Anatomy, pairs: Sequence[Pair], advance: Advance = lambda steps: None
     ) -> None:
-        """`advance` is told of each patch that is done."""
+        """`advance` is told how many tokens were run, counted from each patch on."""
         self._anatomy, self._network, self._advance = anatomy, anatomy.network, advance
         self._ids = torch.tensor([pairs[0].original])
         self._length = self._ids.shape[1]
         self._rivals = torch.tensor([pair.tokens for pair in pairs])
-        varied = torch.tensor([pair.varied for pair in pairs])
-        # Where the pairs first differ.
-        self._first = int((varied != self._ids).any(0).int().argmax())
+        self._first = first_difference(pairs)
         # transformers renamed it.
         self._cache_name = "cache" if self._network.takes("cache") else "past_key_values"
         self._prefix: tuple[int, Any] = 0, None
@@ -75,7 +73,7 @@ class Patcher:
         logits = self._run(self._ids, partial(_keep, self._original))
         self._choose_shortcuts(logits)
         self._base = float(_margins(logits.expand(len(pairs), -1), self._rivals).mean())
-        self._varied, margins = self._record(varied)
+        self._varied, margins = self._record(torch.tensor([pair.varied for pair in pairs]))
         # m varied - m original, in nats.
         self.shift = float(margins.mean()) - self._base
 
@@ -136,7 +134,7 @@ class Patcher:
             ids = self._ids.expand(len(batch), -1)
             logits = self._run(ids, edit, start, depths[batch[0] // count])
             margins[batch] = _margins(logits, self._rivals[pairs])
-            self._advance(pairs.count(count - 1))
+            self._advance(len(batch) * (self._length - start))
         return ((margins.view(-1, count).mean(1) - self._base) / self.shift).tolist()
 
     def _patch(
@@ -236,6 +234,11 @@ class Patcher:
         }
         known = {name: value for name, value in inputs.items() if self._network.takes(name)}
         return self._network.module(ids[:, start:].contiguous(), **known)
+
+
+def first_difference(pairs: Sequence[Pair]) -> int:
+    columns = zip(pairs[0].original, *(pair.varied for pair in pairs), strict=True)
+    return next(at for at, tokens in enumerate(columns) if len(set(tokens)) > 1)
 
 
 def _margins(logits: torch.Tensor, rivals: torch.Tensor) -> torch.Tensor:

@@ -4,13 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from template_lens.theory.networks.definitions import check
-    from template_lens.theory.networks.ordinary import OrdinaryTransformer
-    from template_lens.theory.networks.samples import draw_samples, vocabulary_of
-    from template_lens.theory.networks.tc_transformer import TCTransformer
-    from template_lens.theory.networks.training import train
-    from template_lens.theory.theorem.approximation import approximate
-    from template_lens.theory.theorem.prefix_coder import prefix_code
+    from template_lens.theory.networks.definitions import check as check
+    from template_lens.theory.networks.ordinary import OrdinaryTransformer as OrdinaryTransformer
+    from template_lens.theory.networks.samples import draw_samples as draw_samples
+    from template_lens.theory.networks.samples import vocabulary_of as vocabulary_of
+    from template_lens.theory.networks.tc_transformer import TCTransformer as TCTransformer
+    from template_lens.theory.networks.training import train as train
+    from template_lens.theory.theorem.approximation import approximate as approximate
+    from template_lens.theory.theorem.prefix_coder import prefix_code as prefix_code
 
 # Each name is imported on first use: Theorem 1 needs no torch.
 _HOMES = {
@@ -24,16 +25,7 @@ _HOMES = {
     "vocabulary_of": "networks.samples",
 }
 
-__all__ = [
-    "OrdinaryTransformer",
-    "TCTransformer",
-    "approximate",
-    "check",
-    "draw_samples",
-    "prefix_code",
-    "train",
-    "vocabulary_of",
-]
+__all__ = [*_HOMES]
 
 
 def __getattr__(name: str) -> Any:

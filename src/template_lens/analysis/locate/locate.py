@@ -21,7 +21,7 @@ from template_lens.errors import TemplateLensError
 from template_lens.models.anatomy import Anatomy
 from template_lens.models.backend import Backend, require
 from template_lens.models.model import Model
-from template_lens.models.patching import Patcher
+from template_lens.models.patching import Patcher, first_difference
 from template_lens.models.tokenizer import Context
 from template_lens.printable import counted, one_line
 from template_lens.results.location import Head, Location, Path, Place
@@ -92,7 +92,7 @@ def locate(
     if not any(own.pairs for own in aligned.values()):
         raise TemplateLensError(_unaligned(" or ".join(aligned)), reason="no aligned variant")
     model.require_room(max(pair.read + 1 for own in aligned.values() for pair in own.pairs))
-    with progress.bar("Patching", sum(_patches(anatomy, own) for own in aligned.values())) as bar:
+    with progress.bar("Patching", sum(_work(anatomy, own) for own in aligned.values())) as bar:
         paths = [_path(anatomy, slot, own, bar) for slot, own in aligned.items()]
 
     variation = variation_of(setup, setup.decisions, answer, settings, context.text, started)
@@ -168,9 +168,14 @@ def _chosen_word(decisions: Sequence[Decision], word: int | None) -> int:
     raise TemplateLensError(f"{cause} {remedy}", reason="no word to locate")
 
 
-def _patches(anatomy: Anatomy, aligned: Aligned) -> int:
-    heads = min(EXACT_HEADS, sum(anatomy.heads.values())) if aligned.pairs else 0
-    return len(aligned.places) * (len(anatomy.layers) + 1) + heads
+def _work(anatomy: Anatomy, aligned: Aligned) -> int:
+    """How many tokens a slot's patches run: each from its position to the read position."""
+    if not aligned.pairs:
+        return 0
+    first, end = first_difference(aligned.pairs), aligned.pairs[0].read + 1
+    places = sum(end - max(at.start, first) for _, at in aligned.places) * (len(anatomy.layers) + 1)
+    heads = (end - first) * min(EXACT_HEADS, sum(anatomy.heads.values()))
+    return len(aligned.pairs) * (places + heads)
 
 
 def _path(anatomy: Anatomy, slot: str, aligned: Aligned, advance: progress.Advance) -> Path:
@@ -178,7 +183,7 @@ def _path(anatomy: Anatomy, slot: str, aligned: Aligned, advance: progress.Advan
         return Path(slot=slot)
     patcher = Patcher(anatomy, aligned.pairs, advance)
     if abs(patcher.shift) < LEAST_SHIFT:
-        advance(_patches(anatomy, aligned))
+        advance(_work(anatomy, aligned))
         return Path(slot=slot, pairs=tuple(aligned.pairs), shift=patcher.shift)
     places = [
         Place(text=text, positions=tuple(at), effects=tuple(patcher.place_effects(at)))

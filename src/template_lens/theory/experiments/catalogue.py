@@ -1,9 +1,11 @@
 """The theory's experiments by name, with their default sizes. Only running one needs torch."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, get_args
 
 from template_lens.results.files import StrPath, read_json, write_json
+from template_lens.text.stencils.stencil import Stencil
 from template_lens.theory.experiments.figures import figure
 from template_lens.theory.experiments.outcomes import (
     Compose,
@@ -12,6 +14,7 @@ from template_lens.theory.experiments.outcomes import (
     Outcome,
     Samples,
 )
+from template_lens.theory.experiments.tasks import POINTING
 from template_lens.theory.theorem.convergence import GRIDS, convergence
 from template_lens.views.common.figures import save_figure
 
@@ -19,34 +22,38 @@ Name = Literal["approximation", "one-shot", "samples", "compose"]
 NAMES: tuple[Name, ...] = get_args(Name)
 
 SEEDS = 3
-ONE_SHOT_STEPS = 300
-SAMPLES_STEPS = 600
-COMPOSE_STEPS = 300
+STEPS = {"one-shot": 300, "samples": 600, "compose": 300}
 COUNTS = (1, 4, 16, 64)
 
-_QUICK_STEPS = 80
-_QUICK_SAMPLES_STEPS = 150
+_QUICK_STEPS = {"one-shot": 80, "samples": 150, "compose": 80}
 _QUICK_COUNTS = (16,)
 _OUTCOMES: dict[str, type[Outcome]] = dict(
     zip(NAMES, (Convergence, OneShot, Samples, Compose), strict=True)
 )
 
 
-def run(name: Name, *, quick: bool = False, seed: int = 0) -> Outcome:
-    """Run an experiment at its command's defaults, or at a size that takes seconds."""
+def run(
+    name: Name,
+    seed: int = 0,
+    seeds: int = SEEDS,
+    steps: int | None = None,
+    *,
+    stencils: Sequence[Stencil] = (),
+    counts: Sequence[int] = COUNTS,
+    quick: bool = False,
+) -> Outcome:
+    """Run an experiment with so many seeds from the first on. A quick one takes seconds."""
     if name == "approximation":
         return convergence(seed, GRIDS[:-1] if quick else GRIDS)
     from template_lens.theory.experiments.composition import compose
     from template_lens.theory.experiments.sample_counts import one_shot, samples
 
-    seeds = range(seed, seed + SEEDS)
+    each, steps = range(seed, seed + seeds), steps or (_QUICK_STEPS if quick else STEPS)[name]
     if name == "one-shot":
-        return one_shot(seeds, _QUICK_STEPS if quick else ONE_SHOT_STEPS)
-    if name == "compose":
-        return compose(seeds, _QUICK_STEPS, [1]) if quick else compose(seeds, COMPOSE_STEPS)
-    if quick:
-        return samples(seeds, _QUICK_SAMPLES_STEPS, _QUICK_COUNTS)
-    return samples(seeds, SAMPLES_STEPS, COUNTS)
+        return one_shot(each, steps, stencils or POINTING)
+    if name == "samples":
+        return samples(each, steps, _QUICK_COUNTS if quick else counts, stencils or POINTING)
+    return compose(each, steps, [1] if quick else [1, 2])
 
 
 def save(outcome: Outcome, path: StrPath) -> None:

@@ -3,32 +3,24 @@
 import time
 from collections.abc import Sequence
 
-from template_lens import progress
 from template_lens.analysis.check.definitions import check_combination, check_consistency
-from template_lens.theory.experiments.outcomes import Compose, ComposeTrial, ModelName
+from template_lens.theory.experiments.outcomes import Compose, ComposeTrial
 from template_lens.theory.experiments.tasks import FACT_CHOICES, FACT_LEVELS, FACTS, FULL, SPARSE
-from template_lens.theory.experiments.trials import Split, one_thread, run_trial
+from template_lens.theory.experiments.trials import Split, run_trials
 from template_lens.theory.networks.level_model import LevelModel
-from template_lens.theory.networks.ordinary import OrdinaryTransformer
 from template_lens.theory.networks.samples import draw_samples
 
 COMBINATIONS = FACT_CHOICES**2
 
 
-def compose(seeds: Sequence[int], steps: int, diagonals: Sequence[int] = (1, 2)) -> Compose:
+def compose(seeds: Sequence[int], steps: int, diagonals: Sequence[int]) -> Compose:
     started = time.process_time()
     splits = [split(count, seed) for seed in seeds for count in diagonals]
     trials = []
-    with one_thread(), progress.bar("Training", 3 * len(splits) * steps) as advance:
-        for each in splits:
-            for name, model in _models(each).items():
-                trial = run_trial(name, model, each, steps, advance)
-                right = _consistent_combinations(model, each)
-                trials.append(
-                    ComposeTrial(
-                        **dict(trial), consistent=len(right), consistent_and_right=sum(right)
-                    )
-                )
+    for trial, model, each in run_trials(splits, {"sparse": SPARSE, "full": FULL}, steps):
+        right = _consistent_combinations(model, each)
+        counts = {"consistent": len(right), "consistent_and_right": sum(right)}
+        trials.append(ComposeTrial.model_validate(dict(trial) | counts))
     settings = {"seeds": list(seeds), "steps": steps, "combinations": COMBINATIONS}
     return Compose(
         settings=settings, trials=tuple(trials), cpu_seconds=time.process_time() - started
@@ -47,12 +39,6 @@ def split(diagonals: int, seed: int) -> Split:
         < diagonals
     ]
     return Split([training], [[sample for sample in drawn if sample not in training]], seed)
-
-
-def _models(split: Split) -> dict[ModelName, LevelModel]:
-    sparse = split.model(SPARSE)
-    ordinary = OrdinaryTransformer.like(sparse, seed=split.seed)
-    return {"sparse": sparse, "full": split.model(FULL), "ordinary": ordinary}
 
 
 def _consistent_combinations(model: LevelModel, split: Split) -> list[bool]:

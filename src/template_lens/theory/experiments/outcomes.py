@@ -1,6 +1,7 @@
 """What the theory's experiments give. Nothing here needs torch."""
 
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Any, Literal
 
 from pydantic import computed_field
@@ -20,6 +21,12 @@ MODEL_TITLES: dict[ModelName, str] = {
 def points(share: float) -> int:
     """A share in whole percent. Only all is 100, and only none is 0."""
     return round(100 * share) if share in (0, 1) else min(99, max(1, round(100 * share)))
+
+
+def spread(shares: Sequence[float]) -> str:
+    """The mean, and the range if there is one."""
+    low, high = points(min(shares)), points(max(shares))
+    return f"{points(fmean(shares))}%" + (f" ({low}–{high})" if low != high else "")
 
 
 class Example(Record):
@@ -47,6 +54,14 @@ class Trial(Record):
     checks: tuple[Check, ...]
     # The largest gap to the logits of the merged form, which only a T-C Transformer has.
     merge_error: float | None
+
+    @property
+    def keeps_definitions(self) -> bool:
+        return all(check.holds for check in self.checks)
+
+
+def held(trials: Sequence[Trial]) -> str:
+    return f"{sum(trial.keeps_definitions for trial in trials)} of {len(trials)}"
 
 
 class ComposeTrial(Trial):
@@ -96,6 +111,15 @@ class Samples(Training):
 class Compose(Training):
     kind: Literal["compose"] = "compose"
     trials: tuple[ComposeTrial, ...]
+
+    def combinations(self, *models: ModelName, samples: int | None = None) -> tuple[int, int, int]:
+        """How many were new, how many of those met the premises, and how many of those came out."""
+        trials = [t for t in self.trials if t.model in models and samples in (None, t.samples)]
+        return (
+            sum(self.settings["combinations"] - trial.samples for trial in trials),
+            sum(trial.consistent for trial in trials),
+            sum(trial.consistent_and_right for trial in trials),
+        )
 
 
 class GridError(Record):

@@ -4,26 +4,23 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from template_lens import progress
 from template_lens.errors import TemplateLensError
 from template_lens.text.levels.labelled import Labelled
 from template_lens.text.stencils.stencil import Stencil
 from template_lens.theory.experiments.outcomes import OneShot, Samples
-from template_lens.theory.experiments.tasks import POINTING
-from template_lens.theory.experiments.trials import Split, one_thread, run_trial
-from template_lens.theory.networks.ordinary import OrdinaryTransformer
+from template_lens.theory.experiments.trials import Split, run_trials
 from template_lens.theory.networks.samples import draw_samples, template_of
 from template_lens.theory.networks.tc_transformer import TWO_LEVELS
 
 NEW_QUESTIONS = 50
 
 
-def one_shot(seeds: Sequence[int], steps: int, stencils: Sequence[Stencil] = POINTING) -> OneShot:
+def one_shot(seeds: Sequence[int], steps: int, stencils: Sequence[Stencil]) -> OneShot:
     return OneShot(**_run(stencils, [1], seeds, steps))
 
 
 def samples(
-    seeds: Sequence[int], steps: int, counts: Sequence[int], stencils: Sequence[Stencil] = POINTING
+    seeds: Sequence[int], steps: int, counts: Sequence[int], stencils: Sequence[Stencil]
 ) -> Samples:
     return Samples(**_run(stencils, sorted(set(counts)), seeds, steps))
 
@@ -33,13 +30,7 @@ def _run(
 ) -> dict[str, Any]:
     started = time.process_time()
     splits = [split for seed in seeds for split in _splits(stencils, counts, seed)]
-    trials = []
-    with one_thread(), progress.bar("Training", 2 * len(splits) * steps) as advance:
-        for split in splits:
-            tc = split.model(TWO_LEVELS)
-            ordinary = OrdinaryTransformer.like(tc, seed=split.seed)
-            trials.append(run_trial("tc", tc, split, steps, advance))
-            trials.append(run_trial("ordinary", ordinary, split, steps, advance))
+    trials = [trial for trial, _, _ in run_trials(splits, {"tc": TWO_LEVELS}, steps)]
     settings = {
         "stencils": [stencil.name for stencil in stencils],
         "seeds": list(seeds),

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import product
-from statistics import fmean
 
 from rich.console import Group, RenderableType
 
@@ -16,7 +15,8 @@ from template_lens.theory.experiments.outcomes import (
     Outcome,
     Training,
     Trial,
-    points,
+    held,
+    spread,
 )
 from template_lens.views.common.terminal import Prose, heading, table, text
 
@@ -55,22 +55,16 @@ def _training(outcome: Training) -> Iterator[RenderableType]:
 def _row(trials: Sequence[Trial]) -> list[str]:
     first = trials[0]
     well_trained = sum(trial.reproduced == 1 for trial in trials)
-    held = sum(all(check.holds for check in trial.checks) for trial in trials)
-    reproduced = _shares([trial.reproduced for trial in trials])
+    reproduced = spread([trial.reproduced for trial in trials])
     return [
         MODEL_TITLES[first.model],
         f"{first.parameters:,}",
         str(first.samples),
         "yes" if well_trained == len(trials) else f"no: {reproduced}",
-        _shares([trial.exact_template for trial in trials]),
-        _shares([trial.whole_answer for trial in trials]),
-        f"held in {held} of {len(trials)}",
+        spread([trial.exact_template for trial in trials]),
+        spread([trial.whole_answer for trial in trials]),
+        f"held in {held(trials)}",
     ]
-
-
-def _shares(shares: Sequence[float]) -> str:
-    low, high = points(min(shares)), points(max(shares))
-    return f"{points(fmean(shares))}%" + (f" ({low}–{high})" if low != high else "")
 
 
 def _examples(outcome: OneShot) -> Iterator[RenderableType]:
@@ -83,10 +77,7 @@ def _examples(outcome: OneShot) -> Iterator[RenderableType]:
 def _consistency(outcome: Compose) -> Iterator[RenderableType]:
     rows = []
     for count, model in product(outcome.counts, outcome.models):
-        trials = [t for t in outcome.trials if (t.model, t.samples) == (model, count)]
-        new = len(trials) * (outcome.settings["combinations"] - count)
-        consistent = sum(trial.consistent for trial in trials)
-        right = sum(trial.consistent_and_right for trial in trials)
+        new, consistent, right = outcome.combinations(model, samples=count)
         rows.append([MODEL_TITLES[model], str(count), f"{consistent} of {new}", str(right)])
     yield heading("Label consistency", "of the new combinations, over all the seeds")
     headers = ["Model", "Samples", "Meet Definitions 4 and 9", "Generated, of those"]

@@ -21,7 +21,13 @@ from template_lens.theory.networks.tc_transformer import TCTransformer
 def check(model: LevelModel, samples: Sequence[Labelled]) -> list[Check]:
     """Check Definitions 5 and 7 on aligned samples, at each level below the last.
 
-    Given one sample for each level, also check Definitions 8, 9 and 4 and Proposition 4.
+    Args:
+        model: A `TCTransformer` or an `OrdinaryTransformer`.
+        samples: At least two, from one draw. With one for each level, Definitions 8, 9 and 4 and
+            Proposition 4 are checked too.
+
+    Returns:
+        A check for each statement, with a counter-example where it failed.
     """
     if len(samples) < 2:
         raise TemplateLensError("A check compares samples. Give at least two, of one stencil.")

@@ -58,7 +58,14 @@ class LevelModel(nn.Module, Predictor):
         return sum(weights.numel() for weights in self.parameters())
 
     def encode(self, samples: Sequence[Labelled]) -> tuple[Tensor, Tensor]:
-        """Token ids and levels, padded on the right. A token outside the vocabulary is 0."""
+        """Token ids and levels, padded on the right. A token outside the vocabulary is 0.
+
+        Args:
+            samples: From `draw_samples`.
+
+        Returns:
+            The two arguments of the model's call, each of the shape [sample, position].
+        """
         longest = max(len(sample.words) for sample in samples)
         if longest > self.length:
             raise TemplateLensError(
@@ -87,17 +94,23 @@ class LevelModel(nn.Module, Predictor):
     def generate(self, samples: Sequence[Labelled]) -> list[Labelled]:
         """Answer each sample's prompt greedily, up to the end token or the model's length.
 
-        A pass over a draft settles every token up to the first that differs, and its other
-        predictions are the next draft. A sample's own answer is only the first draft.
+        Args:
+            samples: Only their prompts are read.
+
+        Returns:
+            Each prompt with the answer that the model wrote.
         """
-        drafts = [_opening(s, max(self.length, s.prompt_length)) for s in samples]
-        settled = {row: draft.prompt_length for row, draft in enumerate(drafts)}
-        while rows := list(settled):
-            for row, predictions in zip(rows, self._choose([drafts[r] for r in rows]), strict=True):
-                drafts[row], settled[row] = self._revise(drafts[row], settled[row], predictions)
-                if self._is_finished(_opening(drafts[row], settled[row])):
-                    del settled[row]
-        return drafts
+        prompts = [(sample, sample.prompt_length) for sample in samples]
+        texts = [Labelled(own.words[:end], own.levels[:end], end) for own, end in prompts]
+        rows = list(range(len(texts)))
+        while rows:
+            for row, predictions in zip(rows, self._choose([texts[r] for r in rows]), strict=True):
+                text, (word, level) = texts[row], predictions[-1]
+                if len(text.words) < self.length:
+                    words, levels = (*text.words, word), (*text.levels, level)
+                    texts[row] = Labelled(words, levels, text.prompt_length)
+            rows = [row for row in rows if not self._is_finished(texts[row])]
+        return texts
 
     def _choose(self, samples: Sequence[Labelled]) -> Iterator[list[Prediction]]:
         """For each sample, the prediction after each of its tokens."""
@@ -111,27 +124,28 @@ class LevelModel(nn.Module, Predictor):
                 own = steps[: len(sample.words)]
                 yield [Prediction(self.vocabulary[token], level) for token, level in own]
 
-    def _revise(
-        self, draft: Labelled, settled: int, predictions: list[Prediction]
-    ) -> tuple[Labelled, int]:
-        """The next draft, and how many of its tokens are now settled."""
-        old = list(zip(draft.words, draft.levels, strict=True))
-        rest = predictions[settled - 1 : self.length - 1]
-        new = [*old[:settled], *(rest[: rest.index(_END) + 1] if _END in rest else rest)]
-        changes = (at for at in range(settled, len(new)) if new[at : at + 1] != old[at : at + 1])
-        words, levels = zip(*new, strict=True)
-        return Labelled(words, levels, draft.prompt_length), next(changes, len(new) - 1) + 1
-
     def _is_finished(self, text: Labelled) -> bool:
         return (text.words[-1], text.levels[-1]) == _END or len(text.words) == self.length
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the weights, the vocabulary and the sizes to one safetensors file."""
+        """Write the weights, the vocabulary and the sizes to one safetensors file.
+
+        Args:
+            path: The file to write.
+        """
         about = {"format": _FORMAT, "kind": type(self).__name__, "config": json.dumps(self.config)}
         write_atomically(path, safetensors.torch.save(self.state_dict(), about))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Open a model that was saved.
+
+        Args:
+            path: A file that this class's `save` wrote.
+
+        Returns:
+            The model, with its weights.
+        """
         try:
             with safetensors.safe_open(os.fspath(path), framework="pt") as file:
                 about = file.metadata() or {}
@@ -153,10 +167,6 @@ class LevelModel(nn.Module, Predictor):
                 f"Cannot load {path}: {error!s:.200}. Give a file written by {cls.__name__}.save."
             ) from None
         return model
-
-
-def _opening(sample: Labelled, length: int) -> Labelled:
-    return Labelled(sample.words[:length], sample.levels[:length], sample.prompt_length)
 
 
 @contextmanager

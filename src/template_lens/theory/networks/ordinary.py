@@ -10,7 +10,17 @@ from template_lens.theory.networks.tc_transformer import EXPANSION, TCTransforme
 
 
 class OrdinaryTransformer(LevelModel):
-    """One stream reads every token with its level, and one head speaks for every level."""
+    """One stream reads every token with its level, and one head speaks for every level.
+
+    Args:
+        vocabulary: Its tokens, as from `vocabulary_of`.
+        levels: How many levels the samples have.
+        length: The most tokens in a sample.
+        width: Of the stream. A multiple of 4.
+        hidden: The width of the feed-forward layers.
+        depth: The blocks in the stream. The head has one more.
+        seed: Seeds the weights.
+    """
 
     def __init__(
         self,
@@ -38,7 +48,15 @@ class OrdinaryTransformer(LevelModel):
 
     @classmethod
     def like(cls, model: TCTransformer, *, seed: int = 0) -> "OrdinaryTransformer":
-        """An untrained baseline as deep as `model`, with as nearly as many weights as can be."""
+        """Build the baseline for a T-C Transformer.
+
+        Args:
+            model: The T-C Transformer to match.
+            seed: Seeds the weights.
+
+        Returns:
+            An untrained model of the same depth, with as nearly as many weights as can be.
+        """
 
         def build(width: int, hidden: int) -> "OrdinaryTransformer":
             shape = {"levels": model.levels, "length": model.length, "depth": model.depth}

@@ -24,9 +24,16 @@ def draw_samples(
     levels: Mapping[str, int] | None = None,
     seed: int = 0,
 ) -> list[Labelled]:
-    """Draw aligned samples of a stencil. Slots are at level 2 unless `levels` says otherwise.
+    """Draw aligned samples of a stencil. Two draws may not align with each other.
 
-    A hole takes the highest level among its slots.
+    Args:
+        stencil: A stencil, its file, or a built-in's name.
+        count: How many samples.
+        levels: The slots that are not at level 2. A hole takes the highest level of its slots.
+        seed: Seeds the slots' values.
+
+    Returns:
+        Samples, each with its `words`, their `levels` and its `prompt_length`.
     """
     stencil, levels = as_stencil(stencil), levels or {}
     _check(stencil, count, levels)
@@ -40,6 +47,14 @@ def draw_samples(
 
 
 def vocabulary_of(samples: Iterable[Labelled]) -> list[str]:
+    """Collect the tokens that a model of these samples needs.
+
+    Args:
+        samples: From `draw_samples`.
+
+    Returns:
+        Each distinct token, sorted.
+    """
     return sorted({token for sample in samples for token in sample.words})
 
 

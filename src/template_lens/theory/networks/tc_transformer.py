@@ -22,9 +22,16 @@ EXPANSION = 2
 
 
 class TCTransformer(LevelModel):
-    """`matrix[k][s]` is 1 where level k + 1 may depend on level s + 1. Its lower triangle will do.
+    """A Transformer in which each level reads only the levels that its matrix allows.
 
-    Each stream has `depth` blocks of `width`, and each head has one. `length` is the most tokens.
+    Args:
+        vocabulary: Its tokens, as from `vocabulary_of`. It reads any other as `<unknown>`.
+        matrix: `matrix[k][s]` is 1 where level k + 1 may depend on level s + 1. Its lower
+            triangle will do.
+        length: The most tokens in a sample.
+        width: Of each level's stream. A multiple of 4.
+        depth: The blocks in each stream. Each head has one more.
+        seed: Seeds the weights.
     """
 
     def __init__(
@@ -63,7 +70,11 @@ class TCTransformer(LevelModel):
         return Logits.split(torch.stack(outputs, dim=-2))
 
     def merged(self) -> "MergedTransformer":
-        """The same function as one Transformer, whose weights are block-diagonal."""
+        """The same function as one Transformer, as in the paper's Figure 2.
+
+        Returns:
+            A model whose weights are block-diagonal, but for those that follow the matrix.
+        """
         merged = MergedTransformer(
             self.vocabulary, self.levels, self.length, self.width, self.depth
         )

@@ -1,7 +1,7 @@
 """One training loop, for the T-C Transformer and the baseline alike."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
@@ -20,18 +20,17 @@ WARM_UP = 20
 def train(
     model: LevelModel, samples: Sequence[Labelled], *, steps: int = 500, seed: int = 0
 ) -> float:
-    """Teach the model the samples' answers, and return the last step's loss."""
-    with progress.bar("Training", steps) as advance:
-        return fit(model, samples, steps, seed, advance)
+    """Teach a model the samples' answers, with AdamW on batches of up to 32.
 
+    Args:
+        model: A `TCTransformer` or an `OrdinaryTransformer`. Its weights change.
+        samples: From `draw_samples`. Every token must be in the model's vocabulary.
+        steps: How many batches to train on.
+        seed: Seeds the choice of batches.
 
-def fit(
-    model: LevelModel,
-    samples: Sequence[Labelled],
-    steps: int,
-    seed: int,
-    advance: Callable[[int], None],
-) -> float:
+    Returns:
+        The last step's loss.
+    """
     _check(model, samples, steps)
     tokens, levels = model.encode(samples)
     answers = torch.zeros_like(tokens, dtype=torch.bool)
@@ -39,15 +38,16 @@ def fit(
         answers[row, sample.prompt_length : len(sample.words)] = True
     generator = torch.Generator().manual_seed(seed % 2**63)
     optimizer = torch.optim.AdamW(model.parameters(), betas=(0.9, 0.98), fused=True)
-    for step in range(steps):
-        optimizer.param_groups[0]["lr"] = _learning_rate(step, steps)
-        rows = torch.randperm(len(samples), generator=generator)[:BATCH]
-        logits = model(tokens[rows, :-1], levels[rows, :-1])
-        loss = _loss(logits, tokens[rows, 1:], levels[rows, 1:], answers[rows, 1:])
-        optimizer.zero_grad()
-        torch.autograd.backward(loss)
-        optimizer.step()
-        advance(1)
+    with progress.bar("Training", steps) as advance:
+        for step in range(steps):
+            optimizer.param_groups[0]["lr"] = _learning_rate(step, steps)
+            rows = torch.randperm(len(samples), generator=generator)[:BATCH]
+            logits = model(tokens[rows, :-1], levels[rows, :-1])
+            loss = _loss(logits, tokens[rows, 1:], levels[rows, 1:], answers[rows, 1:])
+            optimizer.zero_grad()
+            torch.autograd.backward(loss)
+            optimizer.step()
+            advance(1)
     return loss.item()
 
 

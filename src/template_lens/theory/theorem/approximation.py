@@ -35,9 +35,16 @@ class Approximation:
 
 
 def approximate(function: Callable[[Matrix], Any], *, n: int, d: int, grid: int) -> Approximation:
-    """Build the network of Theorem 1 for a causal function on [0, 1)^(n×d), with δ = 1/grid.
+    """Build the network of Theorem 1 for a causal function on [0, 1)^(n×d).
 
-    `function` takes n rows of d fractions and returns n rows of d numbers.
+    Args:
+        function: From n rows of d fractions to n rows of d numbers.
+        n: The number of positions.
+        d: The numbers at each position.
+        grid: 1/δ, the number of cells that divide [0, 1).
+
+    Returns:
+        The network. Call it on rows of inputs, with `sharpness=` for softmax in place of hardmax.
     """
     check_shape(n, d, grid)
     if grid ** (n * d) > MAX_SEQUENCES:

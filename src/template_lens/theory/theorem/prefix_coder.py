@@ -116,9 +116,14 @@ class PrefixCoder:
 
 
 def prefix_code(inputs: Iterable[Any], *, grid: int) -> list[Fraction]:
-    """The stacked layers' exact output at each position, before the position offset.
+    """Run the stacked attention layers of Theorem 1, exactly.
 
-    `inputs` holds one number in [0, 1) for each position, and `grid` is 1/δ.
+    Args:
+        inputs: One number in [0, 1) for each position.
+        grid: 1/δ, the number of cells that divide [0, 1).
+
+    Returns:
+        Their output at each position, before the position offset.
     """
     rows = exact_rows(inputs, 1, "The input")
     coder = PrefixCoder(len(rows), 1, grid)
