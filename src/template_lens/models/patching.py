@@ -15,7 +15,6 @@ from typing import Any, NamedTuple
 from unittest import mock
 
 import torch
-from torch.overrides import TorchFunctionMode
 
 from template_lens.errors import TemplateLensError
 from template_lens.models.anatomy import Anatomy, Edit, Site
@@ -38,18 +37,6 @@ class _Cells(NamedTuple):
     site: Site
     positions: list[int]
     columns: slice = slice(None)
-
-
-class _ThroughOneDnn(TorchFunctionMode):
-    """Multiplies float32 matrices with oneDNN, twice as fast as torch's default on AMD's CPUs."""
-
-    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        if func is torch.nn.functional.linear and not kwargs and not torch.is_grad_enabled():
-            tensors = [own for own in args if own is not None]
-            plain = all(type(own) in (torch.Tensor, torch.nn.Parameter) for own in tensors)
-            if plain and all(own.is_cpu and own.dtype == torch.float32 for own in tensors):
-                return func(args[0].to_mkldnn(), *args[1:]).to_dense()
-        return func(*args, **(kwargs or {}))
 
 
 class Patcher:
@@ -203,8 +190,7 @@ class Patcher:
         """The last position's logits. Before `start` and in `skipped` layers, all is original."""
         start, skipped = start * self._resumes, skipped * self._skips
         with self._network.evaluating(), _memory_explained(), ExitStack() as changes:
-            if self._network.device.type == "cpu" and torch.backends.mkldnn.is_available():
-                changes.enter_context(_ThroughOneDnn())
+            changes.enter_context(self._network.fast_products(ids[:, start:].numel()))
             cache = self._cache(start, len(ids)) if start else None
             for depth, layer in enumerate(self._anatomy.layers[:skipped]):
                 states = self._original[Site("stream", depth + 1)][:, start:]
