@@ -40,7 +40,7 @@ def test_the_finding_counts_verdicts_and_names_the_first_real_miss():
         "it writes the right word 24 of 28 times, and 5 of 7 where it must compute.",
         'Its first miss of 3 is in variant 3, after "Noah has 47 +": wanted 50, wrote 23.',
         "Not counted as errors: 1 rewording.",
-        "8 of 9 template words hold steady.",
+        "Of 9 template words, 8 hold steady.",
         "Of 5 words that may vary, 4 are vouched for and 1 is in doubt.",
         "Solved: the given answer reaches the solution, 37.",
     ]

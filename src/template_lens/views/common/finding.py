@@ -77,7 +77,7 @@ def _steadiness(result: Measured) -> Iterator[str]:
     template = _verdicts(result, "template")
     if template["steady"] or template["moves"]:
         yield (
-            f"{template['steady']:,} of {counted(template.total(), 'template word')} "
+            f"Of {counted(template.total(), 'template word')}, {template['steady']:,} "
             f"{'holds' if template['steady'] == 1 else 'hold'} steady{_untested(template)}."
         )
     elif all(word.score is None for word in result.words):
