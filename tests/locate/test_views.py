@@ -35,7 +35,7 @@ def result_with(*paths):
 
 UNALIGNED = location.Path(slot="6")
 IGNORED = location.Path(slot="7", pairs=[PAIR], shift=0.0)
-MOVE = "The value 14 moves from “14” at token 1 to the read position in layers 2 to 3"
+MOVE = "The effect of 14 moves from “14” at token 1 to the read position in layers 2 to 3"
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from template_lens.paper.texts import EXAMPLES, METHODS, SECTIONS, PaperExample
 from template_lens.printable import counted, one_line
 from template_lens.results.kinds import Result
 from template_lens.views.common.figures import COLUMN, LABEL_TINTS, MUTED, PAGE, PALETTE, new_figure
-from template_lens.views.common.typeset import Chip, Sheet
+from template_lens.views.common.sheet import Chip, Sheet
 from template_lens.views.probe import figures as probe_figures
 
 if TYPE_CHECKING:

@@ -48,7 +48,7 @@ def sentence(path: Path) -> str:
             f"The model hardly follows {slot}: changing it shifts the prediction by "
             f"{path.shift:.2f} nats, which is too little to say where it travels."
         )
-    return f"The value {slot} {_journey(path)}{_carriers(path.heads)}."
+    return f"The effect of {slot} {_journey(path)}{_carriers(path.heads)}."
 
 
 def _journey(path: Path) -> str:
