@@ -129,6 +129,8 @@ def test_names(prompt, names):
         ("She fed 3 of her sheep and 1 red fox.", ["sheep", "fox"]),
         ("We cook 3 hot dogs for 2 people's lunch.", []),
         ("She has 3 books and 2 novels. How many books?", ["novels"]),
+        ("Take 2 geometric sequences.", []),
+        ("Of 5 points on $y = x^2$, 3 marbles hide some.", ["marbles"]),
         ("She has 3 sons and 2 pens.", ["pens"]),
         ("He ate 4 candies. Then 7 sweets were left.", []),
         ("The hall holds 40 people. How many members came?", []),

@@ -20,6 +20,7 @@ from template_lens.text.english.word_lists import (
     FUNCTION_WORDS,
     IRREGULAR_PAST,
     KIN,
+    MATHEMATICAL,
     MODALS,
     PARTITIVES,
     SUBJECTS,
@@ -29,6 +30,7 @@ from template_lens.text.question import Mention, Tokens
 
 _BEFORE_THE_HEAD = frozenset({"more", "fewer", "less", "other", "total", "dozen"})
 _NOT_COUNTED = frozenset({"equals", "costs", "makes", "gives", "means", "takes", "gets"})
+_TANGIBLE = LOOSE_FAMILIES | {"object", "container", "vehicle"}
 _LONGEST_PHRASE = 5
 
 
@@ -48,12 +50,24 @@ def find_nouns(tokens: Tokens, numbers: Sequence[Mention]) -> list[str]:
     nouns: dict[str, str] = {}
     for start, is_one in phrases:
         head = _only_one(tokens, start) if is_one else _head(tokens, start)
-        if head is None or (stem := singular(head.lower())) in UNITS or stem in PARTITIVES:
+        if (
+            head is None
+            or (stem := singular(head.lower())) in UNITS
+            or stem in PARTITIVES | MATHEMATICAL
+        ):
             continue
         if is_prose or lexicon.is_noun(stem):
             nouns.setdefault(stem, head)
     fixed = _tied_by_meaning(nouns, words) | _tied_by_form(tokens)
+    if any(token.text in ("\\", "^", "_") for token in tokens.all):
+        # Beside formulas, a "point" or a "sequence" is no mere thing.
+        fixed |= {stem for stem in nouns if not _is_tangible(stem)}
     return [noun for stem, noun in nouns.items() if stem not in fixed]
+
+
+def _is_tangible(stem: str) -> bool:
+    category = category_of(stem)
+    return category is not None and category.family in _TANGIBLE
 
 
 def is_used_as_a_verb(tokens: Tokens, index: int, names: Collection[str]) -> bool:

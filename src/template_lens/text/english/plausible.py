@@ -69,7 +69,10 @@ _THRESHOLD = re.compile(
     r"(?i)(?:(?<![\d%] )\b(?:more|less|fewer|older|younger|greater) than|\b(?:over|above|under"
     r"|below|at least|at most|up to|exceed\w*|beyond|(?:maximum|minimum|limit|budget) of)) \\?\$?$"
 )
-_AFTER_A_THRESHOLD = re.compile(r"(?: \w+){0,2} or (?:more|less|fewer|over|under|older|younger)\b")
+_AFTER_A_THRESHOLD = re.compile(
+    r"\$?(?: \w+){0,2} or (?:more|less|fewer|over|under|older|younger)\b"
+    r"|\$?(?: [a-z]+){0,5} (?:both|all three|neither)\b"
+)
 _PORTION = r"last|final|next|remaining|other|another|rest|further"
 _NAMES_A_PART = re.compile(rf"(?i)\b(?:{_PORTION}|{'|'.join(ORDINALS)}) \\?\$?$")
 _NAMES_THE_REST = re.compile(r"(?i)\b(?:last|final|remaining|the other) \\?\$?$")
@@ -140,7 +143,7 @@ def is_part_of_earlier(number: Mention) -> bool:
 
 
 def is_threshold(number: Mention) -> bool:
-    """Whether a rule turns on this number: "children under 12", "$50 or more"."""
+    """Whether its order among the others matters: "under 12", "$50 or more", "5 take both"."""
     return bool(_THRESHOLD.search(number.before) or _AFTER_A_THRESHOLD.match(number.after))
 
 

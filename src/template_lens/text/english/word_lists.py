@@ -112,6 +112,10 @@ UNITS = _set(
 )
 # These count parts or groups of something else, as in "3 slices of bread".
 PARTITIVES = _set("floor piece slice part portion serving set group kind type sort way rest lot")
+MATHEMATICAL = _set(
+    """sequence solution equation fraction polynomial coefficient variable element segment diagonal
+    polygon arc chord sphere quadrant outcome arrangement combination permutation subset"""
+)
 # Two words that name one thing, so that no other noun fits after the first. Singular forms.
 COMPOUNDS = _set(
     """hot_dog jelly_bean gummy_bear gummy_worm teddy_bear candy_bar chocolate_bar candy_cane

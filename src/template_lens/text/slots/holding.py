@@ -111,7 +111,3 @@ def _with_a_second_meaning(prompt: str, outline: Outline) -> list[str]:
     }
     uses = Counter(operand for step in steps for operand in step[1:])
     return [name for name, value in values.items() if value in implied and uses[value] > 1]
-
-
-def slots_to_hold(prompt: str, _: object, outline: Outline, __: object) -> dict[Slot, str]:
-    return held_slots(prompt, outline)

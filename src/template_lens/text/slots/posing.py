@@ -130,9 +130,3 @@ def _moved(offered: list[Mention], old: Fraction, new: Fraction, notation: Notat
             near += step
         moved[value] = near
     return [written_like(moved[own.value], own.text, notation) for own in offered]
-
-
-def pose(
-    prompt: str, _: object, values: Table, outline: Outline, fills: Table, __: object
-) -> tuple[list[str], str | None]:
-    return pose_variants(prompt, outline, values, fills)

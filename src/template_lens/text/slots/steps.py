@@ -11,6 +11,7 @@ from template_lens.text.arithmetic.formula import Operation, Operator, Tree, com
 from template_lens.text.arithmetic.notation import CURRENCY_SIGNS
 from template_lens.text.carrying.candidates import LIKELY
 from template_lens.text.carrying.outline import Outline
+from template_lens.text.english import instructions
 from template_lens.text.slots.conditions import Limit
 
 # Of a longer answer, the steps that lead to its last results are kept, and then its first ones.
@@ -43,9 +44,13 @@ class Step:
         if low <= self.original <= high:
             self.low, self.high = max(self.low, low), min(self.high, high)
 
-    def keep_multiple_of(self, unit: float) -> None:
-        """A result that needed no rounding gets none, so it must need none in a variant."""
-        if is_whole(self.original / unit) and not self.counts:
+    def obey(self, question: str) -> None:
+        """Keep to what the question says of its final value."""
+        for low, high in instructions.asked_ranges(question) + instructions.asked_shares(question):
+            self.keep_within(low, high)
+        unit = instructions.asked_unit(question, self.original)
+        # A result that needed no rounding gets none, so it must need none in a variant.
+        if unit and is_whole(self.original / unit) and not self.counts:
             self.exact_times, self.counts = 1 / unit, True
 
 
@@ -61,7 +66,7 @@ class Steps:
 
         `totals` has the other slots, which are not drawn but added up from these.
         """
-        # The last result that the answer states.
+        # The answer's final value, or else the last result that it states.
         self.final: Step | None = None
         self.originals = list(slots.values())
         self._slots = len(slots)
@@ -71,6 +76,8 @@ class Steps:
             self._places[name] = self._place_of(tree, is_sure=True)
         for name, written in outline.values.items():
             self._read_word(outline, int(name[1:]), float(written))
+        if outline.final:
+            self.final = self._steps.get(self._places.get(f"w{outline.final[0]}", -1), self.final)
         kept = self._leading_to(reversed(self._steps), _MOST_STEPS // 2)
         kept |= self._leading_to(self._steps, _MOST_STEPS - len(kept))
         limited = [self._limit(limit) for limit in limits]

@@ -10,7 +10,6 @@ from template_lens.text.arithmetic.formula import Tree, compute, names
 from template_lens.text.arithmetic.notation import Notation
 from template_lens.text.arithmetic.numbers import number_in
 from template_lens.text.carrying.outline import Outline
-from template_lens.text.english import instructions
 from template_lens.text.english.plausible import fits_article, follows_article
 from template_lens.text.slots.conditions import Conditions, Limit
 from template_lens.text.slots.number_draws import (
@@ -52,7 +51,7 @@ def draw_values(
             columns[index] = draw_words(slot, f"{prompt}\n{answer}", count, rng, taken)
             taken.update(value.casefold() for value in columns[index])
     if len(columns) < len(slots):
-        columns |= _draw_numbers(prompt, slots, outline, notation, columns, count, rng, weights)
+        columns |= _draw_numbers(prompt, slots, outline, columns, count, rng, weights)
     drawn = zip(*(columns[index] for index in range(len(slots))), strict=True)
     return [tuple(slot.text for slot in slots), *drawn]
 
@@ -66,22 +65,16 @@ def draw_alone(
     return list(dict.fromkeys(row[index] for row in rows))[1:]
 
 
-def candidates(prompt: str, slot: Slot, notation: Notation, rng: random.Random) -> list[Fraction]:
-    """Other values of a number's shape, that suit the words around it."""
-    limits = [own for own in Conditions(prompt, [slot], notation).limits if own.tree == "s0"]
-    return [option.exact for option in _pool(prompt, slot, limits, notation, rng)]
-
-
 def _draw_numbers(
     prompt: str,
     slots: Sequence[Slot],
     outline: Outline,
-    notation: Notation,
     given: dict[int, list[str]],
     count: int,
     rng: random.Random,
     weights: DrawWeights,
 ) -> dict[int, list[str]]:
+    notation = outline.notation
     values = {index: number_in(slot.text, notation) for index, slot in enumerate(slots)}
     originals = {index: _option(value) for index, value in values.items() if value is not None}
     limits = []
@@ -97,10 +90,7 @@ def _draw_numbers(
         pools[index] = [*_pool(prompt, slots[index], own, notation, rng), originals[index]]
     steps = Steps({f"s{i}": own.value for i, own in originals.items()}, totals, outline, limits)
     if steps.final and weights.keeps_limits:
-        for low, high in instructions.asked_ranges(prompt) + instructions.asked_shares(prompt):
-            steps.final.keep_within(low, high)
-        if unit := instructions.asked_unit(prompt, steps.final.original):
-            steps.final.keep_multiple_of(unit)
+        steps.final.obey(prompt)
     search = NumberSearch(steps, len(originals), weights, rng)
     columns: dict[int, list[str]] = {index: [] for index in values if index not in given}
     for variant in range(count):
