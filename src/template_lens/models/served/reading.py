@@ -81,14 +81,15 @@ class EchoReader(ServedReader):
 
 
 class StepReader(ServedReader):
-    """A request for each position, in the texts' order, so that the server's cache serves."""
+    """A request for each word, in the order of the texts, so that the server's cache serves."""
 
     def _fetch(self, nodes: list[Node], finishing: list[Node]) -> None:
-        to_finish = {node for node in finishing if not self._scorer.is_piece(node.token)}
+        # What the model writes there is the text's next token, or else a miss to be finished.
+        ahead = {*finishing, *(node.parent for node in nodes)}
         ends = sorted({*nodes, *finishing}, key=lambda end: array("i", end.tokens()))
         with progress.bar("Reading", len(ends)) as advance:
             for end in ends:
-                if end in to_finish and end not in self._tops:
+                if end in ahead and end not in self._tops and not self._scorer.is_piece(end.token):
                     with _if_possible():
                         self._ask(end, _FINISHING_TOKENS, {})
                 if end not in self._tops:
