@@ -84,14 +84,19 @@ class StepReader(ServedReader):
     """A request for each word, in the order of the texts, so that the server's cache serves."""
 
     def _fetch(self, nodes: list[Node], finishing: list[Node]) -> None:
-        # What the model writes there is the text's next token, or else a miss to be finished.
-        ahead = {*finishing, *(node.parent for node in nodes)}
-        ends = sorted({*nodes, *finishing}, key=lambda end: array("i", end.tokens()))
+        # How many wanted positions begin at each node. While the model writes what the text has,
+        # one request brings them all, and where it does not, its miss is written out.
+        in_a_row = dict.fromkeys(nodes, 1) | dict.fromkeys(finishing, _FINISHING_TOKENS)
+        for node in sorted(nodes, key=lambda node: -node.depth):
+            if node.parent in in_a_row:
+                in_a_row[node.parent] = min(in_a_row[node] + 1, _FINISHING_TOKENS)
+        ends = sorted(in_a_row, key=lambda end: array("i", end.tokens()))
         with progress.bar("Reading", len(ends)) as advance:
             for end in ends:
-                if end in ahead and end not in self._tops and not self._scorer.is_piece(end.token):
+                is_whole = not self._scorer.is_piece(end.token)
+                if end not in self._tops and in_a_row[end] > 1 and is_whole:
                     with _if_possible():
-                        self._ask(end, _FINISHING_TOKENS, {})
+                        self._ask(end, in_a_row[end], {})
                 if end not in self._tops:
                     self._ask(end, 1, self._scorer.forcing)
                 advance(1)

@@ -11,8 +11,8 @@ from template_lens.results import stress
 from template_lens.results.stress import Outcome, Stress, Test, Trial
 from template_lens.views.common import captions, page
 from template_lens.views.common.figures import COLUMN, INK, MUTED, new_figure
+from template_lens.views.common.sheet import Sheet
 from template_lens.views.common.terminal import Prose, heading, table, text
-from template_lens.views.common.typeset import Sheet
 from template_lens.views.stress import passages, wording
 
 if TYPE_CHECKING:
