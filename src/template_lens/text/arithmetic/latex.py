@@ -89,6 +89,18 @@ def is_command(passage: Passage, index: int) -> bool:
     return passage.text(index - 1) == "\\" and not passage.is_spaced(index)
 
 
+def with_markup(passage: Passage, first: int, last: int) -> range:
+    """These words, with the commands that open them and the braces that close them."""
+    while is_command(passage, first) or (
+        is_command(passage, first - 1) and passage.text(first - 1) not in ("(", "[", "\\", "quad")
+    ):
+        first -= 1
+    depth = sum({"{": 1, "}": -1}.get(passage.text(at), 0) for at in range(first, last + 1))
+    while depth > 0 and passage.text(last + 1) == "}":
+        depth, last = depth - 1, last + 1
+    return range(first, last + 1)
+
+
 def subscript(passage: Passage, index: int) -> str:
     if passage.text(index + 1) != "_":
         return ""

@@ -295,6 +295,7 @@ class _Reader:
         after = self._passage.text(index + 1)
         continues = after in tuple("+-*/×·=)}\\(") or after in ("is", *english.SIGN_WORDS)
         continues = continues or index in self._maths or self._last != "number" or after.isdigit()
+        continues = continues or any(own.kind == "!" for own in self._symbols[-6:])
         in_expression = len(self._symbols) > 1 and self._symbols[-2].kind in OPERATORS
         is_glued = not self._passage.is_spaced(index)
         return (

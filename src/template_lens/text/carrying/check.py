@@ -8,7 +8,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from template_lens.text.arithmetic.equations import Relation
@@ -32,35 +32,23 @@ _DIGITS = re.compile(r"\s*\d\S{12}")
 
 
 def check(
-    outline: Outline,
-    values: Values,
-    decisions: Sequence[Decision],
-    *,
-    ill_posed: str | None = None,
-    refuted: Mapping[int, str] | None = None,
+    outline: Outline, values: Values, decisions: Sequence[Decision], ill_posed: str | None = None
 ) -> list[Decision]:
-    """The decisions, each with its doubt. The fills stay as they are.
-
-    `ill_posed` says why a variant's question may be. `refuted` has the numbers of statements that
-    another reader found false, each with that statement.
-    """
-    variants = Variants(outline, values, decisions)
-    doubts = _Check(variants).doubts(ill_posed, refuted or {})
+    """The decisions, each with its doubt. `ill_posed` says why a variant's question may be."""
+    doubts = _Check(Variants(outline, values, decisions)).doubts(ill_posed)
     return [_with_doubt(own, at, doubts.get(at)) for at, own in enumerate(decisions)]
 
 
-def pass_on(decisions: Sequence[Decision]) -> list[Decision]:
-    """Put the words that a model wrote in doubt, and with them all that follows from those."""
-    doubts: Doubts = {}
+def pass_on(decisions: Sequence[Decision], found: Doubts | None = None) -> list[Decision]:
+    """Put more words in doubt, with all that follows from them: these, and any that a model wrote."""
+    doubts, passed = dict(found or {}), []
     for index, decision in enumerate(decisions):
         if decision.origin is not None and decision.tree is None:
             doubts[index] = Doubt(reasons.BY_MODEL, index)
         elif inherited := [doubts[at] for at in _words_of(decision.tree) if at in doubts]:
-            doubts[index] = inherited[0]
-    return [
-        _with_doubt(own, at, doubts[at]) if at in doubts else own
-        for at, own in enumerate(decisions)
-    ]
+            doubts.setdefault(index, inherited[0])
+        passed.append(_with_doubt(decision, index, doubts[index]) if index in doubts else decision)
+    return passed
 
 
 def _with_doubt(decision: Decision, index: int, doubt: Doubt | None) -> Decision:
@@ -101,20 +89,17 @@ class _Check:
                 for index in set(words).intersection(relation.words):
                     self._ties[index].append((relation, words))
 
-    def doubts(self, ill_posed: str | None, refuted: Mapping[int, str]) -> Doubts:
+    def doubts(self, ill_posed: str | None) -> Doubts:
         outline, variants = self._outline, self._variants
         causes = {own.start: own for own in self._origins()}
         doubts, lifted = self._settled(causes)
         asked = variants.as_asked()
         causes = {at: own for at, own in causes.items() if at not in lifted}
         causes |= dict(self._failures(doubts))
-        causes |= {
-            at: Doubt(reasons.FALSE_IN_VARIANT, at, statement=own) for at, own in refuted.items()
-        }
         if not asked:
             causes = dict(self._unused(doubts)) | causes
             causes |= {at: Doubt(why, at) for at, why in task_doubts(variants).items()}
-        for at in asked.difference(refuted):
+        for at in asked:
             causes.pop(at, None)
         if ill_posed:
             causes |= {
@@ -225,8 +210,11 @@ class _Check:
     def _may_have_distractors(self) -> bool:
         """Whether a story sets no condition, and is worked out from its own numbers alone."""
         outline = self._outline
-        behind = (own for at, own in outline.readings.items() if word_name(at) in outline.behind_final)
+        behind = (
+            own for at, own in outline.readings.items() if word_name(at) in outline.behind_final
+        )
         is_story = not (outline.arithmetic.has_formula or CONDITION.search(outline.prompt))
+        is_story = is_story and any(self._variants.decisions[at].origin for at in outline.final)
         return is_story and all(own.basis in ("copied", "written") for own in behind)
 
     def _passed_on(self, causes: Doubts, lifted: set[int]) -> Doubts:

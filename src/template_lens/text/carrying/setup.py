@@ -5,12 +5,14 @@ from dataclasses import dataclass, field, replace
 
 from template_lens.text.arithmetic.notation import notation_of
 from template_lens.text.carrying import reasons
-from template_lens.text.carrying.check import check
+from template_lens.text.carrying.check import check, pass_on
 from template_lens.text.carrying.decision import Decision
 from template_lens.text.carrying.filling import fill_words
 from template_lens.text.carrying.outline import Outline, answer_words, outline_answer
 from template_lens.text.carrying.redrawing import redraw
+from template_lens.text.carrying.rereading import reread
 from template_lens.text.carrying.variants import Values
+from template_lens.text.english.word_lists import ORDINALS
 from template_lens.text.problem import Problem
 from template_lens.text.slots.holding import held_slots
 from template_lens.text.slots.kinds import Kind
@@ -56,14 +58,13 @@ def set_up(
     question = stem(problem.prompt)
     outline = outline_answer(question, slots, answer)
     if problem.slots is not None:
-        return _drawn(problem, outline, {}, variants, seed)
+        return _read_again(_drawn(problem, outline, {}, variants, seed))
 
     def without(held: dict[Slot, str]) -> Outline:
         return outline_answer(question, [own for own in slots if own not in held], answer)
 
     held = held_slots(problem.prompt, outline)
-    outline = without(held) if held else outline
-    best = setup = _drawn(problem, outline, held, variants, seed)
+    best = setup = _drawn(problem, without(held) if held else outline, held, variants, seed)
     for _ in range(_MOST_HOLDS):
         more = _slots_in_doubt(setup)
         if not more or not any(own.kind == "number" for own in setup.slots if own not in more):
@@ -71,12 +72,12 @@ def set_up(
         held |= more
         setup = _drawn(problem, without(held), held, variants, seed)
         best = max(best, setup, key=_soundness)
-    return best
+    return _read_again(best)
 
 
 def with_values(setup: Setup, values: Values) -> Setup:
     """The same problem, filled and checked under other values of its slots."""
-    return _carried(setup.problem, setup.outline, values, setup.notes)
+    return _read_again(replace(_carried(setup.problem, setup.outline, values), notes=setup.notes))
 
 
 def _drawn(
@@ -87,11 +88,11 @@ def _drawn(
     if (redrawn := redraw(outline, values, setup.decisions, seed)) != values:
         setup = _carried(problem, outline, redrawn)
     notes = [
-        f"{slot.id} was held fixed: {why}. Name it as a slot to vary it."
+        f"{_called(slot)} was held fixed: {why}. Name the slot {slot.id} to vary it."
         for slot, why in held.items()
     ]
     notes += [
-        f"{slot.id} was not varied: no other number of its shape was found that keeps the "
+        f"{_called(slot)} was not varied: no other number of its shape was found that keeps the "
         "answer's steps true, whole and positive. Give it replacements of your own."
         for slot, column in zip(outline.slots, zip(*setup.values, strict=True), strict=True)
         if len(set(column)) == 1
@@ -99,15 +100,26 @@ def _drawn(
     return replace(setup, notes=tuple(notes))
 
 
-def _carried(
-    problem: Problem, outline: Outline, values: Values, notes: tuple[str, ...] = ()
-) -> Setup:
+def _called(slot: Slot) -> str:
+    """A slot for a reader: "The second 4" for "4#2"."""
+    place = slot.id.removeprefix(f"{slot.text}#")
+    is_numbered = place != slot.id and 0 < int(place) <= len(ORDINALS)
+    return f"The {ORDINALS[int(place) - 1]} {slot.text}" if is_numbered else slot.id
+
+
+def _carried(problem: Problem, outline: Outline, values: Values) -> Setup:
     decisions = fill_words(outline, values)
     fills = [decision.fills for decision in decisions]
     prompts, fault = pose_variants(problem.prompt, outline, values, fills)
-    decisions = check(outline, values, decisions, ill_posed=fault)
+    decisions = check(outline, values, decisions, fault)
     text, rows = "".join(outline.words), [*map(tuple, values)]
-    return Setup(problem, text, outline.slots, outline, rows, notes, prompts, decisions)
+    return Setup(problem, text, outline.slots, outline, rows, (), prompts, decisions)
+
+
+def _read_again(setup: Setup) -> Setup:
+    return replace(
+        setup, decisions=pass_on(setup.decisions, reread(setup.outline, setup.decisions))
+    )
 
 
 def _slots_in_doubt(setup: Setup) -> dict[Slot, str]:
@@ -125,7 +137,7 @@ def _slots_in_doubt(setup: Setup) -> dict[Slot, str]:
 
 
 def _soundness(setup: Setup) -> tuple[bool, bool]:
-    """Whether no word is in doubt, and whether the final value varies and is vouched for."""
+    """Whether the final value varies and is vouched for, and whether no word is in doubt."""
     final = [setup.decisions[at] for at in setup.outline.final]
     is_final = any(own.origin for own in final) and not any(own.doubt for own in final)
-    return not any(own.doubt for own in setup.decisions), is_final
+    return is_final, not any(own.doubt for own in setup.decisions)

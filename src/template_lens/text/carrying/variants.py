@@ -56,7 +56,6 @@ class Variants:
         """The maths around a number, as a variant has it."""
         words = self.outline.arithmetic.statements.get(index, range(index, index + 1))
         text = " ".join("".join(self.decisions[at].fills[variant] for at in words).split())
-        text = "\\" * self.outline.words[words.start - 1].endswith("\\") + text
         return text if len(text) <= _LONGEST_STATEMENT else text[: _LONGEST_STATEMENT - 1] + "…"
 
     def first_to_fail(self, relation: Relation) -> int | None:

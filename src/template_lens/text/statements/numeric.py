@@ -95,7 +95,8 @@ class NumericReader:
         is_name = not is_compound(left.symbols) and not left.has("unread", ")")
         # So are they in "2 * Tom's age = 16".
         is_name = is_name or (left.symbols[-1].kind in OPERATORS and not left.has("unread"))
-        if not is_name and (one is not None or not is_compound(right.symbols)):
+        is_applied = one is not None or (left.has("unread") and left.numbers)
+        if not is_name and (is_applied or not is_compound(right.symbols)):
             self._findings.arithmetic.unread.update(right.numbers)
 
     def _slip(self, left: Tree, right: Tree) -> list[Equation]:

@@ -27,6 +27,7 @@ from template_lens.text.arithmetic.formula import (
     replaced,
     subtrees,
 )
+from template_lens.text.arithmetic.latex import with_markup
 from template_lens.text.arithmetic.lexer import read_symbols
 from template_lens.text.arithmetic.passage import Passage, word_index, word_name
 from template_lens.text.arithmetic.symbol import EQUALS, Symbol
@@ -133,7 +134,7 @@ class _Reader:
         return self._found
 
     def _note_places(self, chain: Chain) -> None:
-        words = range(chain[0].symbols[0].word, chain[-1].symbols[-1].word + 1)
+        words = with_markup(self._answer, chain[0].symbols[0].word, chain[-1].symbols[-1].word)
         for side in chain:
             self._found.statements |= dict.fromkeys(side.numbers, words)
             if is_compound(side.symbols):

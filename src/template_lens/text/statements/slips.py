@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from itertools import pairwise
 
 from template_lens.text.arithmetic.expressions import Expression
 from template_lens.text.arithmetic.numbers import decimal_places
@@ -27,6 +28,7 @@ def is_plain_slip(passage: Passage, left: Expression, right: Expression, value: 
         or _mixes_units(passage, left, right)
         or _may_open_earlier(passage, left)
         or _may_go_on(passage, right)
+        or _has_an_aside(passage, left)
     )
 
 
@@ -66,3 +68,11 @@ def _may_go_on(passage: Passage, right: Expression) -> bool:
     last = right.numbers[-1]
     after = passage.after(last, 4)
     return bool(_GLUED_ON.match(after) or (unit_of(passage, last) and _AFTER_UNIT.match(after)))
+
+
+def _has_an_aside(passage: Passage, left: Expression) -> bool:
+    """A bracket after a space need not multiply: "10 (200-299) + 10 (300-399)"."""
+    return any(
+        (one.kind, other.kind) == ("number", "(") and passage.is_spaced(other.word)
+        for one, other in pairwise(left.symbols)
+    )
