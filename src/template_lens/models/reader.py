@@ -3,10 +3,11 @@
 import math
 from abc import abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 import torch
 
+from template_lens import progress
 from template_lens.errors import TemplateLensError
 from template_lens.models.backend import TOP_TOKENS, Column, Needs, Node, Numbers, Reader, Scoring
 from template_lens.models.devices import argmax
@@ -18,6 +19,8 @@ Chunk = tuple[list[Node], torch.Tensor]
 
 # D.3.3: a filler that is likelier than this is skipped.
 _SKIP_ABOVE = math.log(0.01)
+# A read of this many nodes shows its progress.
+_LONG_READ = 256
 
 
 class LocalReader(Reader):
@@ -53,23 +56,30 @@ class LocalReader(Reader):
             del logits
 
     def read(self, needs: Needs, scoring: Scoring) -> Numbers:
-        """Each column that is being scored holds a running sum, so only so many are at once."""
-        picks, most = _Picks(needs), max(1, self.schedule.held_values // self.vocabulary)
-        # Skipping takes another pass for each chunk, so its chunks are larger.
-        values = self.schedule.pass_values // 4 if scoring.filler == "skip" else 0
-        for start in range(0, len(needs.scores), most):
-            columns = _Columns(needs.scores[start : start + most], scoring)
-            is_last = start + most >= len(needs.scores)
-            deepest = math.inf if is_last else max(node.depth for node in columns.at)
-            along = [node for node in picks.unread if node.depth <= deepest]
-            for nodes, log_probs in self.distributions([*columns.at, *along], values):
-                picks.take(nodes, log_probs)
-                nodes, log_probs = _among(nodes, log_probs, columns.at)
-                columns.take(nodes, self.without_fillers(nodes, log_probs, scoring))
-            picks.found.scores.update(columns.scores())
-        for nodes, log_probs in self.distributions(list(picks.unread)):
-            picks.take(nodes, log_probs)
+        picks = _Picks(needs)
+        total = len(set(picks.unread).union(*needs.scores))
+        with progress.quiet(total < _LONG_READ), progress.bar("Reading", total) as advance:
+            for columns, nodes in self._parts(needs.scores, picks.unread, scoring):
+                # Skipping takes another pass for each chunk, so its chunks are larger.
+                values = self.schedule.pass_values // 4 if scoring.filler == "skip" else 0
+                for chunk in self.distributions(nodes, values):
+                    picks.take(*chunk)
+                    scored, log_probs = _among(*chunk, columns.at)
+                    columns.take(scored, self.without_fillers(scored, log_probs, scoring))
+                    advance(len(chunk[0]))
+                picks.found.scores.update(columns.scores())
         return picks.found
+
+    def _parts(
+        self, scores: Sequence[Column], unread: Iterable[Node], scoring: Scoring
+    ) -> Iterator[tuple["_Columns", list[Node]]]:
+        """Some columns at a time, since each holds a running sum, with the nodes to read."""
+        most = max(1, self.schedule.held_values // self.vocabulary)
+        for start in range(0, len(scores) or 1, most):
+            columns = _Columns(scores[start : start + most], scoring)
+            is_last = start + most >= len(scores)
+            deepest = math.inf if is_last else max(node.depth for node in columns.at)
+            yield columns, [*columns.at, *(node for node in unread if node.depth <= deepest)]
 
     def without_fillers(
         self, nodes: list[Node], log_probs: torch.Tensor, scoring: Scoring
@@ -161,4 +171,5 @@ class _Columns:
             )
 
     def scores(self) -> dict[Column, float]:
-        return dict(zip(self._columns, self._spread.score(self._score).tolist(), strict=True))
+        scores = self._spread.score(self._score).tolist() if self._columns else []
+        return dict(zip(self._columns, scores, strict=True))

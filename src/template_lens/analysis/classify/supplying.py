@@ -38,9 +38,15 @@ def supply_words(
     """`also` is what will be wanted of each word afterwards, which is read in the same passes."""
     supplied: dict[int, Decision] = {}
     start, ahead = 0, len(variants.words)
-    with progress.bar("Labelling words", ahead) as advance:
-        while words := variants.words[start : start + ahead]:
-            variants.reading.measurements.fetch(*map(also, words), *map(supplier.needs, words))
+
+    def read_ahead() -> list[Placed]:
+        words = variants.words[start : start + ahead]
+        variants.reading.measurements.fetch(*map(also, words), *map(supplier.needs, words))
+        return words
+
+    words = read_ahead()  # this one is long, and shows its own progress
+    with progress.bar("Labelling words", len(words)) as advance:
+        while words:
             ahead *= 2
             for word in words:
                 start += 1
@@ -50,6 +56,7 @@ def supply_words(
                     variants, ahead = variants.filled_with(refill(supplied)), _WORDS_AFTER_A_CHANGE
                     variants.forget_others()
                     break
+            words = read_ahead()
     return variants
 
 

@@ -12,7 +12,6 @@ from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
-from template_lens import progress
 from template_lens.analysis.classify.matching import forks, match, needs_of_match, steps_to_match
 from template_lens.analysis.classify.recall import Recall
 from template_lens.analysis.classify.supplying import among_templates, supply_words
@@ -117,8 +116,7 @@ class SlotTracer:
             return dict.fromkeys(asked, _Response(False, Link(None)))
         fill = partial(self._fill, values)
         variants = Variants(reading, [*map(self._setup.prompt, values)], fill({}))
-        with progress.quiet():
-            variants = supply_words(variants, Recall(reading, self._written), fill)
+        variants = supply_words(variants, Recall(reading, self._written), fill)
 
         words = [variants.words[index] for index in asked]
         pairs = [_shifted_pairs(word, stops) for word in words]
