@@ -165,9 +165,9 @@ class Finder:
             if self._plain.of(box).strip() != self._plain.of(last):
                 whole = Span(box.start, whole.end)
         sentence = self._sentence_at(whole.start, within)
-        last_words = self._text[sentence.start : whole.start].split()[-3:]
-        lead = " ".join(last_words) + " "
-        if not english.INTRODUCES.search(lead) and self.wording.has_logic(f"{lead}@"):
+        lead = self._reader.outline(Span(sentence.start, whole.start))
+        is_introduced = english.INTRODUCES.search(lead)
+        if not is_introduced and not self.wording.leaves_standing(f"{lead}@", is_free=True):
             return Conclusion(Span(whole.end, whole.end), None, True)
         values = find_mathematics(self._text, whole, self._prompt)
         if not values:
@@ -177,7 +177,7 @@ class Finder:
             return Conclusion(whole, found.value if found else None, True)
         value = self._with_surroundings(Span(values[0].start, values[-1].end), sentence)
         is_stated = self._reader.opens(whole, values[0]) or self.wording.states(
-            self._reader.outline(Span(whole.start, value.end), value), is_backed=True
+            self._reader.outline(Span(whole.start, value.end), value), is_named=True
         )
         return Conclusion(whole, value if is_stated else None, True)
 
@@ -209,7 +209,7 @@ class Finder:
         if place.re is not _HASHES:
             lead = Span(self._sentence_at(place.start(), within).start, place.start())
             clause = english.NEW_CLAUSE.split(self._reader.outline(lead))[-1]
-            own_words = re.split("[,:]", clause)[-1]
+            own_words = re.split("[,:]", clause)[-1].replace("-", "")
             if self.wording.has_logic(clause) or not self.wording.states(own_words):
                 return Conclusion(Span(statement.end, statement.end), None, True)
         return Conclusion(statement, self._reader.given_by(statement, is_named=True), True)
@@ -217,7 +217,7 @@ class Finder:
     def _names(self, place: re.Match[str], statement: Span, within: Span) -> bool:
         """Whether what follows a place is the answer, and no heading, comment or first step."""
         text = self._plain.of(statement)
-        if english.COMMENT.match(text) or english.ANSWER_LABEL.fullmatch(f"{text.rstrip(':')}:"):
+        if english.DESCRIBES.match(text) or english.ANSWER_LABEL.fullmatch(f"{text.rstrip(':')}:"):
             return False
         if place.re is english.ANSWER_IS:
             return not self._is_remark(self._sentence_at(place.start(), within))

@@ -209,8 +209,9 @@ class _Reply:
     def _against_phrase(self, phrase: str) -> Grade:
         statements = [text for text, _ in self._statements()]
         opposite = english.OPPOSITES.get(phrase.lower())
-        # Only a yes or a no is sure not to be replaced by what follows it.
-        for statement in statements if opposite else statements[:1]:
+        # The first sentence stands if it is a yes or a no, or if the last only says more about it.
+        stands = opposite or (statements and english.ABOUT_IT.match(statements[0]))
+        for statement in statements if stands else statements[:1]:
             if phrases.states(statement, phrase, self._finder.wording):
                 return Grade(statement, True)
             if opposite and phrases.states(statement, opposite, self._finder.wording):

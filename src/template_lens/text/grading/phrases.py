@@ -64,7 +64,7 @@ def states(statement: str, phrase: str, wording: Wording) -> bool:
         before = english.NEW_CLAUSE.split(statement[: found.start()])[-1]
         after = statement[found.end() :]
         if phrase.lower() in english.OPPOSITES and not before.strip() and after.startswith(","):
-            return True
+            return not english.SECOND_THOUGHT.match(after.lstrip(", "))
         ending = english.ENDS_PHRASE.match(after)
         reason = english.REASON.search(before)
         if not ending or not english.INTRODUCES.search(before) or (reason and reason.start()):

@@ -93,11 +93,18 @@ class Sentences:
         value = self._likeliest(self._without_reasons(values, clause), sentence, opens)
         if value is None:
             return None
-        outline = self.outline(clause, value)
-        if self._is_result(value):
-            return value if self.wording.leaves_standing(outline) else None
-        is_worked = "=" in self._plain.of(clause) or self.number(value) in self._last_result(clause)
-        return value if self.wording.states(outline, is_backed=is_worked or opens) else None
+        outline = "it is " * opens + self.outline(clause, value)
+        follows_working = self._text.rfind("=", 0, clause.start) >= 0
+        # "n = 12" is a statement, and no working.
+        if self._is_result(value) and re.search(r"\d.*=", self._text[clause.start : value.end]):
+            is_given = self.wording.leaves_standing(outline, is_free=follows_working)
+        else:
+            is_worked = self._is_result(value) or self.number(value) in self._last_result(clause)
+            is_worked = (is_worked and follows_working) or re.search(
+                r"\d.*=", self._plain.of(clause)
+            )
+            is_given = self.wording.states(outline, is_named=opens, is_worked=bool(is_worked))
+        return value if is_given else None
 
     def outline(self, within: Span, value: Span | None = None) -> str:
         """The text, with @ for this value and # for any other."""
@@ -125,15 +132,7 @@ class Sentences:
         if joints and opens and not any(joint[1] for joint in joints):
             ends = (joint.start() for joint in joints if joint.start() >= values[0].end)
             return Span(sentence.start, next(ends, sentence.end))
-        # "But" opens a clause only after a comma or a value, as it does not in "anything but 5".
-        starts = [
-            joint.end()
-            for joint in joints
-            if not joint[1]
-            or joint.start() > values[0].start
-            or not self._text[sentence.start : joint.start()].rpartition(",")[2].strip()
-        ]
-        return Span(starts[-1] if starts else sentence.start, sentence.end)
+        return Span(joints[-1].end() if joints else sentence.start, sentence.end)
 
     def _without_reasons(self, values: list[Span], clause: Span) -> list[Span]:
         """The 37 of "37 after she wins 23", "37 (14 + 23)" and "37, not 36"."""
@@ -152,6 +151,7 @@ class Sentences:
         """Of several values, the one that is left once those that are less likely are dropped."""
         asked = english.ASKED_FOR.findall(self._prompt)[-1:]
         results = [value for value in values if self._is_result(value)]
+        results = [value for value in results if self.number(value) or value == values[-1]]
         last_result = self._last_result(sentence)
         if results:
             values = values[values.index(results[-1]) :]
@@ -168,6 +168,7 @@ class Sentences:
             lambda value: self.number(value) in last_result,
             lambda value: not self._is_in_passing(value),
             lambda value: bool(english.GIVES.search(self._before(value))),
+            lambda value: bool(english.CONCLUDES.match(self._after(value))),
             lambda value: any(self._after(value).strip().startswith(noun) for noun in asked),
         )
         for test in tests if len(values) > 1 else ():
