@@ -15,6 +15,7 @@ from template_lens.errors import TemplateLensError
 from template_lens.runs.data import rows, solutions
 from template_lens.runs.data.layout import Columns
 from template_lens.runs.data.problems import open_data
+from template_lens.text.problem import Problem
 
 PUBLISHED = Path(__file__).parents[3] / "shared" / "data"
 ROWS = [
@@ -188,7 +189,16 @@ def test_gsm8k_notes_go_and_the_last_line_is_the_solution(read):
         ({"answer": "Tom has 18."}, "Tom has 18.", None),
         ({"solution": "Add them to get 18.", "answer": "18"}, "Add them to get 18.", "18"),
         ({"response": "I make it 17.", "answer": "It is 9 + 9.\n#### 18"}, "I make it 17.", "18"),
-        ({"response": "I make it 17.\n#### 17", "target": "18"}, "I make it 17.", "18"),
+        ({"response": "I make it 17.\n#### 17", "target": "18"}, "I make it 17.\n#### 17", "18"),
+        ({"response": "I make it 17.\n#### 17"}, "I make it 17.\n#### 17", None),
+        ({"reply": "17", "worked": "It is 9 + 9 = 18.", "solution": 18}, "17", "18"),
+        ({"reply": "", "solution": 18}, "", "18"),
+        ({"reply": None, "solution": 18}, None, "18"),
+        ({"prediction": "17", "answer": "It is 9 + 9.\n#### 18"}, "17", "18"),
+        ({"gpt4_response": "It is 17.", "pred": 17, "answer": 18}, "It is 17.", "18"),
+        ({"response": "It is 17.", "final_answer": 17, "ground_truth": 18}, "It is 17.", "18"),
+        ({"response": "It is 17.", "correct": False}, "It is 17.", None),
+        ({"answer": "It is 9 + 9 = 18.", "hint": "Double the 9."}, "It is 9 + 9 = 18.", None),
         ({"answer": "Add them to get 18.", "solution": "NaN"}, "Add them to get 18.", None),
         ({"choices": [{"message": {"content": "It is 18."}}]}, "It is 18.", None),
     ],
@@ -196,6 +206,79 @@ def test_gsm8k_notes_go_and_the_last_line_is_the_solution(read):
 def test_reasoning_and_solutions_are_told_apart_by_what_they_hold(read, row, answer, solution):
     [entry] = read([{"question": "What is 9 and 9?", **row}])
     assert (entry.answer, entry.solution) == (answer, solution)
+
+
+@pytest.mark.parametrize(
+    ("row", "choices"),
+    [
+        ({"response": "It is 17.", "completion": "It is 18."}, "'response' or 'completion'"),
+        ({"answer": "It is 9 + 9.\n#### 18", "llama": "I get 17."}, "'answer' or 'llama'"),
+        ({"answer": "So it is 18.", "solution": "So it is 17."}, "'answer' or 'solution'"),
+        ({"response": "It is 17.", "final_answer": 17, "answer": 18}, "'final_answer' or 'answer'"),
+        (
+            {
+                "messages": [
+                    {"role": role, "content": "It is 18."} for role in ("user", "assistant")
+                ],
+                "prediction": "It is 17.",
+            },
+            "'messages' or 'prediction'",
+        ),
+    ],
+)
+def test_where_two_columns_could_be_meant_both_are_named(read, row, choices):
+    with pytest.raises(TemplateLensError, match=f"could be {choices}. Name one with --"):
+        read([{"question": "What is 9 and 9?", **row}])
+
+
+def test_a_tabbed_text_file_is_a_table(read):
+    text = "Frage\tLösung\r\nAl hat 3?\t3\r\n".encode("utf-16")
+    with pytest.raises(TemplateLensError, match=r"'Frage', 'Lösung'.*--question-column"):
+        read(text, "data.txt")
+    entries = read(text, "data.txt", question=("Frage",), solution="Lösung")
+    assert parts(entries) == [(None, "Al hat 3?", None, "3")]
+    entries = read(f"question\t{'a long remark ' * 5}\nAl has 3?\tx\n", "data.txt")
+    assert [entry.prompt for entry in entries] == ["Al has 3?"]
+
+
+@pytest.mark.parametrize("name", ["saved", "data.parquet"])
+def test_a_class_label_is_its_name(tmp_path, name):
+    datasets = pytest.importorskip("datasets")
+    table = datasets.Dataset.from_dict({"question": ["Is 3 odd?", "Is 4?"], "label": [1, -1]})
+    table = table.cast_column("label", datasets.ClassLabel(names=["no", "yes"]))
+    (table.save_to_disk if name == "saved" else table.to_parquet)(str(tmp_path / name))
+    assert [entry.solution for entry in open_data(tmp_path / name).entries()] == ["yes", None]
+
+
+def test_a_text_past_the_limit_is_refused_wherever_it_comes_in(read, save):
+    long = "So 1 + 1 = 2. " * 72_000
+    with pytest.raises(TemplateLensError, match="over the limit of 500,000"):
+        Problem("What is 1 + 1?", answer=long)
+    with pytest.raises(TemplateLensError, match="over the limit of 500,000"):
+        read_problem(Path(save([{"prompt": long}], "problem.json")))
+    with pytest.raises(TemplateLensError, match="over the limit of 10,000,000 bytes"):
+        read_problem(Path(save([{"prompt": long * 11}], "problem.json")))
+    assert faults(read([ROWS[0], ROWS[0] | {"answer": long}])) == [(2, "too long")]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("problem.json", '{"prompt": "a", "solution": %s}' % ("9" * 10_000), "too many digits"),
+        ("problem.toml", 'prompt = "a"\nsolution = %s' % ("9" * 10_000), "too many digits"),
+        ("problem.json", '{"prompt": ' + "[" * 100_000, "nested too deeply"),
+        ("problem.toml", "prompt = " + "[" * 100_000, "nested too deeply"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_a_problem_file_past_pythons_limits_names_the_cause(save, name, content, cause):
+    with pytest.raises(TemplateLensError, match=cause):
+        read_problem(Path(save(content, name)))
+
+
+def test_a_number_past_pythons_limit_names_the_cause():
+    with pytest.raises(TemplateLensError, match="too many digits"):
+        Problem("How many?", solution=10**10_000)
 
 
 def test_a_bare_value_among_worked_answers_is_a_solution(read):

@@ -88,6 +88,88 @@ def test_so_does_a_prompt_that_ends_on_a_cue_or_is_completed(save, prompt, colum
     assert parts(save({"prompt": prompt, column: f" {SUM}\n"})) == [(prompt, f" {SUM}", None)]
 
 
+def grades(path):
+    return [is_solved(entry.answer, entry.solution, entry.prompt) for entry in entries(path)]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "gold-beside-reply.jsonl",
+        "gold-beside-batch-result.jsonl",
+        "gts-column.jsonl",
+        "opencompass.json",
+        "opencompass-chat.json",
+    ],
+)
+def test_the_replies_are_graded_and_not_the_gold_answers(name):
+    assert [entry.solution for entry in entries(FILES / name)] == ["37", "72"]
+    assert grades(FILES / name) == [True, False]
+
+
+def test_opencompass_with_a_cue_and_among_its_scores(save):
+    turns = [{"role": "HUMAN", "prompt": SHELLS}, {"role": "BOT", "prompt": "Answer:"}]
+    predicted = {"0": {"origin_prompt": turns, "prediction": "38", "gold": "37"}}
+    assert parts(save(predicted, name="gsm8k.json")) == [(SHELLS, "38", "37")]
+    detail = {"prompt": turns, "origin_prediction": SUM, "predictions": "37", "references": "38"}
+    scored = {"accuracy": 0, "details": {"type": "GEN", "0": detail}}
+    assert parts(save(scored, name="gsm8k.json")) == [(SHELLS, SUM, "38")]
+
+
+def test_rows_by_number_are_all_read_under_any_column(save):
+    data = save({"0": {"frage": "A 1?"}, "1": {"frage": "B 2?"}}, name="data.json")
+    assert [entry.prompt for entry in entries(data, Columns(("frage",)))] == ["A 1?", "B 2?"]
+
+
+def test_a_solution_under_correct_and_none_from_a_placeholder(save):
+    assert [entry.solution for entry in entries(FILES / "correct-column.jsonl")] == ["B", "C"]
+    read = entries(FILES / "placeholder-solutions.jsonl")
+    assert [entry.solution for entry in read] == ["37", "72", "37", "72"]
+    assert entries(save({"question": SHELLS, "answer": "proof"}))[0].solution is None
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("cp1250.csv", "Paweł ma 14 jabłek"), ("cp1251.toml", "У Маши 14 яблок")],
+)
+def test_sample_files_in_other_encodings(name, text):
+    read = read_problem(FILES / name) if name.endswith("toml") else entries(FILES / name)[0]
+    assert read.prompt.startswith(text)
+
+
+def test_a_log_has_no_decimal_commas(save):
+    log = [
+        {"doc": {"question": SHELLS}, "resps": [[SUM]], "target": t} for t in ("1,2", "1,250", "5")
+    ]
+    assert [entry.solution for entry in entries(save(*log))] == ["1,2", "1250", "5"]
+
+
+def test_the_harness_makes_a_list_of_an_interval():
+    [entry] = entries(LOGS / "harness-interval.jsonl")
+    assert entry.solution == "[2,5]"
+    graded = [is_solved(rf"\boxed{{{value}}}", entry.solution, "") for value in ("[2, 5]", "2")]
+    assert graded == [True, False]
+
+
+def test_inspects_choice_wants_every_letter():
+    assert [entry.solution for entry in entries(LOGS / "inspect-choice.eval")] == ["A, B"] * 2
+    assert grades(LOGS / "inspect-choice.eval") == [False, True]
+
+
+def test_the_question_of_inspects_agent_is_the_samples_input():
+    [entry] = entries(LOGS / "inspect-react.eval")
+    assert (entry.prompt, entry.prefix) == (SHELLS, "")
+    assert entry.answer.startswith(SUM)
+    assert grades(LOGS / "inspect-react.eval") == [True]
+
+
+@pytest.mark.parametrize("reason", ["abort", "error", "content_filter"])
+def test_an_aborted_reply_is_not_graded(save, reason):
+    choices = [{"message": message(), "finish_reason": stop} for stop in (reason, "stop")]
+    aborted, whole = entries(save({"question": SHELLS, "parent": "a", "choices": choices}))
+    assert (aborted.fault.reason, aborted.parent, whole.answer) == ("aborted reply", "a", SUM)
+
+
 def test_a_whole_prompt_may_be_a_conversation(save):
     turns = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": SHELLS}]
     arguments = {"gen_args_0": {"arg_0": [json.dumps(turns)]}}
@@ -328,7 +410,7 @@ def archive(tmp_path):
     return archive
 
 
-def test_attachments_are_resolved_and_bad_samples_spoil_only_themselves(archive, capsys):
+def test_attachments_are_resolved_and_bad_samples_spoil_only_themselves(archive):
     turns = [{"role": "user", "content": "attachment://a1"}, message(content="attachment://b2")]
     read = entries(
         archive(
@@ -342,8 +424,8 @@ def test_attachments_are_resolved_and_bad_samples_spoil_only_themselves(archive,
     )
     assert [(entry.prompt, entry.answer) for entry in read[:2]] == [(SHELLS, SUM)] * 2
     assert [entry.fault.reason for entry in read[2:5]] == ["broken line"] * 3
-    assert (read[5].prompt, read[5].answer) == (SHELLS, None)
-    assert "Line 6: The sample failed in Inspect: Rate limit" in capsys.readouterr().err
+    assert read[5].fault.reason == "aborted reply"
+    assert "Rate limit" in read[5].fault.message
 
 
 def test_an_attachment_cannot_be_multiplied_without_limit(archive):

@@ -93,6 +93,11 @@ def test_unfinished_thinking_has_no_final_value():
     assert grade("The answer is 37.", "37", NOOR, "assistant\n<think>\n") == (None, False)
 
 
+def test_a_sentence_gives_what_it_comes_to():
+    reply = "They each have 9 dozen cards, which means they have 108 cards in all."
+    assert final_value(reply, "Each has 9 dozen cards. How many cards is that?").text == "108"
+
+
 def test_any_alternative_is_right():
     solution = either(["3", "three halves", "1.5"])
     assert [same_value(value, solution) for value in ("3", "3/2", "2")] == [True, True, False]

@@ -6,6 +6,7 @@ import re
 import sys
 import tomllib
 from collections import Counter
+from contextlib import nullcontext
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, NoReturn
@@ -13,12 +14,13 @@ from typing import Any, NoReturn
 from template_lens import progress
 from template_lens.errors import TemplateLensError
 from template_lens.printable import one_line
-from template_lens.results.files import read_text
-from template_lens.runs.data.escapes import lost_backslash
+from template_lens.runs.data.values import lost_backslash
 from template_lens.text.encoding import decode
-from template_lens.text.problem import Problem
+from template_lens.text.problem import MAX_CHARACTERS, Problem
 
 _KEYS = tuple(field.name for field in fields(Problem))
+# Room for a prompt, an answer and a prefix at their limit, with every character escaped.
+_MAX_BYTES = 20 * MAX_CHARACTERS
 _SHAPE = '{"prompt": "...", "answer": "...", "slots": {"14": null, "Mary": ["Susan"]}}'
 
 
@@ -26,11 +28,31 @@ def read_problem(path: Path) -> Problem:
     """The problem in a file or, for "-", on standard input."""
     is_piped = str(path) == "-"
     name = "Standard input" if is_piped else str(path)
-    text = decode(sys.stdin.buffer.read(), name) if is_piped else read_text(path)
+    text = decode(_content(None if is_piped else path, name), name)
     try:
         return _problem(_parse(text, path.suffix.lower()), name)
     except TemplateLensError as error:
         raise TemplateLensError(f"{name}: {error}", error.reason) from None
+
+
+def _content(path: Path | None, name: str) -> bytes:
+    try:
+        with path.expanduser().open("rb") if path else nullcontext(sys.stdin.buffer) as stream:
+            content = stream.read(_MAX_BYTES + 1)
+    except IsADirectoryError:
+        raise TemplateLensError(f"{name} is a folder. Give a file.", "unreadable file") from None
+    except (OSError, ValueError, RuntimeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise TemplateLensError(
+            f"Cannot read {name}: {cause}. Check the path.", "unreadable file"
+        ) from None
+    if len(content) > _MAX_BYTES:
+        raise TemplateLensError(
+            f"{name} is over the limit of {_MAX_BYTES:,} bytes, and no text may have over "
+            f"{MAX_CHARACTERS:,} characters. For many problems, use `template-lens run`.",
+            "too long",
+        )
+    return content
 
 
 def _parse(text: str, extension: str) -> Any:
@@ -44,7 +66,11 @@ def _parse(text: str, extension: str) -> Any:
                 text, parse_float=str, parse_constant=_refuse, object_pairs_hook=_without_repeats
             )
         return tomllib.loads("\n".join(_lines(text)), parse_float=str)
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise _malformed(f"It is nested too deeply. Write a problem such as {_SHAPE}.") from None
+    except ValueError as error:
+        if "int_max_str_digits" in str(error):
+            raise _malformed("A number has too many digits. Shorten it.") from None
         remedy = "Correct it there"
         if str(error).startswith("Extra data"):
             remedy = "Give one problem, or use `template-lens run` for many"

@@ -7,6 +7,8 @@ from template_lens.errors import TemplateLensError
 
 # For a question, an answer or any other text. It is about 150,000 tokens of thinking.
 MAX_CHARACTERS = 500_000
+# Python refuses to spell a number that is much longer.
+_MAX_BITS = 10_000
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,8 @@ def _checked_choices(name: str, choices: object) -> list[str] | None:
 
 def _as_text(choice: object) -> object:
     """JSON and TOML files naturally give a solution, or a number's replacements, as numbers."""
+    if type(choice) is int and choice.bit_length() > _MAX_BITS:
+        raise TemplateLensError("A number has too many digits. Shorten it.", reason="too long")
     return str(choice) if type(choice) in (int, float) else choice
 
 

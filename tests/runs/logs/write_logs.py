@@ -49,6 +49,32 @@ def inspect_logs(into):
         shutil.copy(log.location, into / f"inspect.{log_format}")
 
 
+def inspect_choice_and_agent(into):
+    from inspect_ai import Task, eval
+    from inspect_ai.agent import react
+    from inspect_ai.dataset import Sample
+    from inspect_ai.model import ModelOutput, ModelUsage, get_model
+    from inspect_ai.scorer import choice, includes
+    from inspect_ai.solver import multiple_choice
+
+    def write(name, task, outputs):
+        for output in outputs:
+            output.usage = ModelUsage(input_tokens=1, output_tokens=1, total_tokens=2)
+        model = get_model("mockllm/model", custom_outputs=outputs)
+        [log] = eval(task, model=model, max_samples=1, log_dir="logs", display="none")
+        shutil.copy(log.location, into / f"inspect-{name}.eval")
+
+    def said(*texts):
+        return [ModelOutput.from_content("mock", text) for text in texts]
+
+    even = [Sample("Which are even?", choices=["2", "4", "5"], target=["A", "B"]) for _ in range(2)]
+    task = Task(even, solver=multiple_choice(multiple_correct=True), scorer=choice())
+    write("choice", task, said("ANSWER: A", "ANSWER: A, B"))
+    submitted = ModelOutput.for_tool_call("mock", "submit", {"answer": "37"}, content="")
+    task = Task([Sample(SHELLS, target="37")], solver=react(), scorer=includes())
+    write("react", task, [*said("Noor has 14 + 23 = 37 shells."), submitted])
+
+
 def harness_logs(into):
     rows = [
         {"question": SHELLS, "answer": "37", "options": ["9", "37", "40"], "label": 1},
@@ -56,6 +82,8 @@ def harness_logs(into):
     ]
     rows = [row | {"aliases": [row["answer"], f"{row['answer']} in all"]} for row in rows]
     Path("sums.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    interval = {"question": "Solve (x - 2)(x - 5) <= 0.", "answer": "[2,5]"}
+    Path("interval.jsonl").write_text(json.dumps(interval) + "\n")
     asked = "Question: {{question}}\n"
     lettered = asked + "A. {{options[0]}}\nB. {{options[1]}}\nC. {{options[2]}}\nAnswer:"
     filters = [{"name": name, "filter": [{"function": "take_first"}]} for name in ("one", "two")]
@@ -63,6 +91,11 @@ def harness_logs(into):
     tasks = {
         "repeats": {"doc_to_target": "answer", "repeats": 2, "filter_list": filters},
         "aliases": {"doc_to_target": "aliases"},
+        "interval": {
+            "doc_to_target": "{{answer}}",
+            "dataset_kwargs": {"data_files": {"test": "interval.jsonl"}},
+            "num_fewshot": 0,
+        },
         "choices": scored | {"doc_to_choice": "options"},
         "letters": scored | {"doc_to_choice": ["A", "B", "C"], "doc_to_text": lettered},
     }
@@ -86,4 +119,5 @@ def harness_logs(into):
 
 if __name__ == "__main__":
     inspect_logs(Path(sys.argv[1]))
+    inspect_choice_and_agent(Path(sys.argv[1]))
     harness_logs(Path(sys.argv[1]))

@@ -8,47 +8,53 @@ from functools import lru_cache
 from typing import Any, TypeGuard
 
 from template_lens.runs.data.rows import too_deep
+from template_lens.text.english.word_lists import words
 
 # Each list is in order of preference, and spelled as `plain_name` leaves it.
-QUESTION_NAMES = (
-    "question", "squestion", "problem", "questiontext", "problemtext", "questions", "problems",
-    "query", "prompt", "prompts", "instruction", "input", "inputs", "text",
-)  # fmt: skip
-CHAT_NAMES = ("messages", "conversations", "conversation", "chat")
+QUESTION_NAMES = words(
+    """question squestion problem questiontext problemtext questions problems query originprompt
+    prompt prompts instruction input inputs text"""
+)
+CHAT_NAMES = words("messages conversations conversation chat")
 # What a question cannot be read without, as in SVAMP.
-PASSAGE_NAMES = ("body", "passage", "context")
-OPTION_NAMES = ("choices", "options", "endings", "answerchoices")
-# What a model wrote, as opposed to what the data set's authors did.
-REPLY_NAMES = (
-    "response", "completion", "generation", "modelanswer", "modeloutput", "prediction",
-    "responses", "completions", "generations",
-)  # fmt: skip
-THINKING_NAMES = ("reasoningcontent", "thinking", "reasoning", "reasoningtrace", "thoughts")
-STEP_NAMES = (
-    *THINKING_NAMES, "rationale", "chainofthought", "cot", "answer", "solution", "explanation",
-    "steps",
-)  # fmt: skip
+PASSAGE_NAMES = words("body passage context")
+OPTION_NAMES = words("choices options endings answerchoices")
+THINKING_NAMES = words("reasoningcontent thinking reasoning reasoningtrace thoughts")
+STEP_NAMES = THINKING_NAMES + words(
+    "rationale chainofthought cot answer solution explanation steps"
+)
 ANSWER_NAMES = (
-    *REPLY_NAMES, "reasoning", "rationale", "chainofthought", "cot", "output", "answer", "answers",
-    "solution", "solutions", "explanation", "target", "targets", "outputs", *THINKING_NAMES,
-)  # fmt: skip
-SOLUTION_NAMES = (
-    "solution", "solutions", "lsolutions", "finalanswer", "finalans", "groundtruth", "gold",
-    "goldanswer", "expectedanswer", "correctanswer", "target", "targets", "answer", "answers",
-    "result", "label", "output", "answerkey",
-)  # fmt: skip
+    words("reasoning rationale chainofthought cot output outputs answer answers solution")
+    + words("solutions explanation target targets")
+    + THINKING_NAMES
+)
+# Under these names, an API's response or a conversation holds the reply.
+RESPONSE_NAMES = (*ANSWER_NAMES, *CHAT_NAMES, "choices", "candidates", "message", "result")
+SOLUTION_NAMES = words(
+    """groundtruth groundtruths gold goldanswer gt gts gtanswer expectedanswer correctanswer
+    referenceanswer solution solutions lsolutions finalanswer finalans target targets answer answers
+    reference references expected result label output answerkey correct"""
+)
 # A worked answer under one of these names is right, so its box holds the solution.
 GOLD_NAMES = frozenset(SOLUTION_NAMES) - {"output", "result"}
-ID_NAMES = (
-    "id", "docid", "iindex", "uid", "uniqueid", "problemid", "questionid", "taskid", "qid", "idx",
-    "index",
-)  # fmt: skip
+ID_NAMES = words("id docid iindex uid uniqueid problemid questionid taskid qid idx index")
 OTHER_NAMES = {
     "prefix": ("prefix",),
     "system": ("system", "systemprompt"),
     "slots": ("slots",),
     "parent": ("parent",),
 }
+# The name of what a model wrote, such as `response` or `gpt4_completion`.
+_REPLY = re.compile(
+    r"(.*(response|completion|generation|prediction|repl(y|ie))|pred|predict|generatedtext"
+    r"|(model|llm|generated|predicted)(answer|output|solution))s?[a-d\d]?"
+)
+# The name of what the data's authors wrote, such as `gt_cot`.
+_AUTHORS = r"gt|gold|ground|ref|expected|correct|true|target|worked|socratic|hint"
+NO_REPLY = re.compile(
+    rf"{_AUTHORS}|.*(question|problem|prompt|query|instruction|input|prefix|system|shot|example)"
+    rf"|{'|'.join(PASSAGE_NAMES + OPTION_NAMES)}"
+)
 KNOWN_NAMES = frozenset(
     QUESTION_NAMES + CHAT_NAMES + PASSAGE_NAMES + ANSWER_NAMES + SOLUTION_NAMES + ID_NAMES
 ).union(*OTHER_NAMES.values())
@@ -95,6 +101,10 @@ def chat_in(cell: Any) -> list[dict[str, Any]] | None:
 
 def last_name(path: str) -> str:
     return plain_name(path.rpartition(".")[2])
+
+
+def names_a_reply(path: str) -> bool:
+    return bool(_REPLY.fullmatch(last_name(path))) and not re.match(_AUTHORS, last_name(path))
 
 
 def is_chat(value: object) -> TypeGuard[list[dict[str, Any]]]:

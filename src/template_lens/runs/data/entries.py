@@ -9,13 +9,12 @@ from typing import Any
 from template_lens.errors import TemplateLensError
 from template_lens.printable import one_line
 from template_lens.runs.data import choices, columns, harness, solutions, values
-from template_lens.runs.data.chat import Exchange, last_exchange
 from template_lens.runs.data.columns import chat_in, last_name, look_up, unpacked
-from template_lens.runs.data.escapes import lost_backslash
 from template_lens.runs.data.layout import Layout
-from template_lens.runs.data.replies import Reply, is_response, replies_in, was_cut_off
+from template_lens.runs.data.replies import ABORTED, Exchange, Reply, last_exchange, replies_at
 from template_lens.runs.data.rows import Row
 from template_lens.runs.storing.records import Entry, Fault
+from template_lens.text.grading.grade import either
 
 Fields = Mapping[str, Any]
 # Takes the kind of a remark on the row, and the remark.
@@ -34,14 +33,15 @@ def name_of(problem_id: str | None, question: str) -> str:
 def entries_of(row: Row, layout: Layout, remark: Remark) -> list[Entry]:
     if isinstance(row.fields, Fault):
         return [Entry(name=name_of(None, ""), line=row.line, fault=row.fields)]
-    problem_id = None
+    known: dict[str, Any] = {"id": None, "line": row.line}
     try:
-        problem_id = _id(row.fields, layout.columns.id)
+        known["id"] = _id(row.fields, layout.columns.id)
+        known["parent"] = _id(row.fields, layout.others.get("parent"))
         problems = _problems(row.fields, layout, remark)
     except TemplateLensError as error:
-        problems = [{"prompt": "", "fault": Fault(reason=error.reason, message=str(error))}]
-    name = name_of(problem_id, problems[0]["prompt"])
-    return [Entry(name=name, id=problem_id, line=row.line, **parts) for parts in problems]
+        problems = [{"fault": Fault(reason=error.reason, message=str(error))}]
+    name = name_of(known["id"], max(parts.get("prompt", "") for parts in problems))
+    return [Entry(name=name, **known, **parts) for parts in problems]
 
 
 def _problems(fields: Fields, layout: Layout, remark: Remark) -> list[dict[str, Any]]:
@@ -54,27 +54,34 @@ def _problems(fields: Fields, layout: Layout, remark: Remark) -> list[dict[str, 
         )
     _check_escapes(fields, layout, remark)
     runs_on = _runs_on(asked.question, fields, layout)
-    ending = _edges(look_up(fields, layout.columns.question[-1]))[1] if runs_on else ""
+    ending = values.edges(look_up(fields, layout.columns.question[-1]))[1] if runs_on else ""
     shared = {
         "prompt": asked.question + ending,
         "prefix": _prefix(fields, layout.others.get("prefix")) + asked.prefix,
         "system": asked.system or _text(fields, layout.others.get("system")),
         "slots": _slots(fields, layout.others.get("slots")),
-        "parent": _id(fields, layout.others.get("parent")),
     }
-    if layout.log == "inspect" and (error := look_up(fields, "error.message")):
-        remark("error", f"The sample failed in Inspect: {one_line(str(error), 200)}")
     given = _solution(fields, layout, remark)
+    path, thinking = layout.columns.answer, _text(fields, layout.others.get("thinking"))
+    replies = replies_at(fields, path, thinking or "") if path else []
     first = fields.get("epoch") if layout.log == "inspect" else 1
+    error = layout.log == "inspect" and look_up(fields, "error.message")
     problems = []
-    for epoch, reply in enumerate(_replies(fields, layout), first if type(first) is int else 1):
-        answer, own = _answer_and_final(reply, layout)
+    for epoch, reply in enumerate(replies or [Reply()], first if type(first) is int else 1):
+        if error or reply.stop in ABORTED:
+            cause = one_line(str(error or reply.stop), 200)
+            message = f"The log says that the reply failed ({cause}). Ask for it again."
+            problems.append(
+                {"epoch": epoch, "fault": Fault(reason="aborted reply", message=message)}
+            )
+            continue
+        answer, own = _answer_and_final(reply, layout) if replies else (None, None)
         if own and answer and not given:
             remark("own solution", "The solution is the value that the data's own answer ends on.")
         problems.append(
             shared
             | {
-                "answer": answer and (_edges(reply.whole)[0] if runs_on else "") + answer,
+                "answer": answer and (values.edges(reply.whole)[0] if runs_on else "") + answer,
                 "solution": given or solutions.as_solution(own, layout.decimal_comma),
                 "epoch": epoch,
                 "cut_off": reply.cut_off,
@@ -108,47 +115,14 @@ def _runs_on(question: str, fields: Fields, layout: Layout) -> bool:
     return is_completed or question.endswith(":") or bool(_CHAT_MARKUP.search(question))
 
 
-def _edges(cell: object) -> tuple[str, str]:
-    """The white space before a cell's text, and after it."""
-    text = str(values.unwrapped(cell))
-    return text[: len(text) - len(text.lstrip())], text[len(text.rstrip()) :]
-
-
-def _replies(fields: Fields, layout: Layout) -> list[Reply]:
-    path = layout.columns.answer
-    if path is None:
-        return [Reply()]
-    cell = look_up(fields, path)
-    if turns := chat_in(cell):
-        stop = look_up(fields, "output.choices.0") if layout.log == "inspect" else fields
-        reply = last_exchange(turns, path).reply or ""
-        return [Reply(reply, cut_off=isinstance(stop, Mapping) and was_cut_off(stop))]
-    # A message's content is read with the reasoning beside it.
-    parent = look_up(fields, path.rpartition(".")[0]) if path.endswith(".content") else None
-    for response in (parent, unpacked(cell)):
-        if is_response(response):
-            return replies_in(response, path)
-    thinking = _text(fields, layout.others.get("thinking")) or ""
-    return [
-        Reply(_edges(one)[0] + (values.as_text(one, path) or ""), thinking, was_cut_off(fields))
-        for one in _answer_cells(cell, path)
-    ]
-
-
-def _answer_cells(cell: object, path: str) -> list[Any]:
-    """A list holds several `responses`, but the steps of one `rationale`."""
-    if not (isinstance(cell, list) and cell and all(isinstance(text, str) for text in cell)):
-        return [cell]
-    return ["\n".join(cell)] if last_name(path) in columns.STEP_NAMES else cell
-
-
 def _answer_and_final(reply: Reply, layout: Layout) -> tuple[str | None, str | None]:
     """The reasoning, and the solution that it gives if it is the data set's own."""
     path = layout.columns.answer or ""
     answer = values.without_notes(values.checked(reply.whole, path))
+    if layout.is_reply:
+        # An empty reply is a wrong one, and no missing one.
+        return answer, None
     is_gold = last_name(path) in columns.SOLUTION_NAMES
-    if layout.log and not is_gold:
-        return answer or None, None
     reasoning, final = values.split_final_line(answer)
     if is_gold and final is None and values.is_final_value(answer):
         reasoning, final = "", answer
@@ -178,14 +152,14 @@ def _solution(fields: Fields, layout: Layout, remark: Remark) -> str | None:
             )
         elif solution := solutions.as_solution(text, layout.decimal_comma):
             found.append(solution)
-    return solutions.any_of(found)
+    return either(found) if found else None
 
 
 def _check_escapes(fields: Fields, layout: Layout, remark: Remark) -> None:
     chosen = layout.columns
     for path in filter(None, (*chosen.question, chosen.answer, chosen.solution)):
         cell = look_up(fields, path)
-        if isinstance(cell, str) and (note := lost_backslash(cell)):
+        if isinstance(cell, str) and (note := values.lost_backslash(cell)):
             remark("escape", f"In {path!r}, {note}")
 
 
@@ -200,7 +174,7 @@ def _id(fields: Fields, path: str | None) -> str | None:
 def _prefix(fields: Fields, path: str | None) -> str:
     """A prefix keeps the white space at its end, which parts it from the prompt."""
     text = _text(fields, path)
-    return text + _edges(look_up(fields, path))[1] if path and text else ""
+    return text + values.edges(look_up(fields, path))[1] if path and text else ""
 
 
 def _slots(fields: Fields, path: str | None) -> dict[str, tuple[str, ...] | None] | None:

@@ -35,8 +35,12 @@ def solution_cell(cell: object, fields: Mapping[str, Any]) -> object:
     """What a target stands for: a choice for its index, and a list for that list's text."""
     doc = fields.get("doc")
     held = list(doc.values()) if isinstance(doc, Mapping) else []
-    if cell not in held:
-        cell = as_list(cell)
+    # A target that a template spells in brackets is made a list, though it be the interval [2,5].
+    if isinstance(listed := as_list(cell), list):
+        texts = [value for value in held if isinstance(value, str)]
+        own = next((text for text in texts if as_list(text) == listed), None)
+        is_quoted = any(str(cell).replace(" ", "") in text.replace(" ", "") for text in texts)
+        cell = own or (cell if is_quoted else listed)
     options = _scored_choices(fields)
     # Where the choices are small numbers, the type that the data set gave its answer decides.
     indices = [str(value) for value in held if type(value) is int]

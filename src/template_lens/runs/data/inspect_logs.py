@@ -128,7 +128,22 @@ def _fields(sample: object) -> Sample | Fault:
         return broken("The sample's messages are not a conversation. Copy the log again.")
     if any(_references(fields["messages"])):
         return broken("The sample refers to an attachment that the log lacks. Copy the log again.")
-    return fields
+    target = fields.get("target")
+    is_choice = fields.get("choices") and (
+        not sample.get("scores") or look_up(sample, "scores.choice")
+    )
+    # The choice() scorer wants every letter, where the others take any of the targets.
+    if is_choice and re.fullmatch(r"[\W A-Z]+", str(target)):
+        fields["target"] = ", ".join(sorted(re.findall("[A-Z]", str(target))))
+    return fields | {"messages": _without_prodding(fields["messages"], fields.get("input"))}
+
+
+def _without_prodding(messages: list[Sample], asked: object) -> list[Sample]:
+    """An agent's loop adds turns such as "Please proceed" after the sample's own question."""
+    users = [at for at, turn in enumerate(messages) if turn.get("role") == "user"]
+    own = [at for at in users if messages[at].get("source") == "input"]
+    own = own or [at for at in users if messages[at].get("content") == asked] or users
+    return [turn for at, turn in enumerate(messages) if at not in users or at <= own[-1]]
 
 
 def _references(value: object) -> Iterator[str]:

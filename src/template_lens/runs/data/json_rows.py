@@ -9,8 +9,7 @@ from typing import Any
 from template_lens.errors import TemplateLensError
 from template_lens.runs.data import rows
 from template_lens.runs.data.columns import QUESTION_NAMES, is_chat, plain_name
-from template_lens.runs.data.rows import Row, broken
-from template_lens.runs.data.text_file import TextFile
+from template_lens.runs.data.rows import Row, TextFile, broken
 from template_lens.runs.storing.records import Fault
 
 # Not strict, so that a tab typed inside a string is read as a tab.
@@ -39,7 +38,7 @@ def _value_lines(file: TextFile) -> Iterator[tuple[int, str]]:
 def _has_a_value_a_line(file: TextFile) -> bool:
     start = [line for _, line in islice(_value_lines(file), 2)]
     if len(start) < 2:
-        return False
+        return ".jsonl" in file.path.suffixes and len("".join(start)) > rows.MAX_ROW_CHARACTERS
     first, second = start
     if not isinstance(_parse_line(first), Fault):
         return True
@@ -56,7 +55,7 @@ def _parse_line(line: str) -> dict[str, Any] | Fault:
     except RecursionError:
         return rows.TOO_DEEP
     except ValueError as error:
-        cause = _explain(error) + (", as if it was cut off" if _ends_too_soon(error) else "")
+        cause = explain(error) + (", as if it was cut off" if _ends_too_soon(error) else "")
         return broken(f"The line is not valid JSON: {cause}. Mend or remove it.")
 
 
@@ -72,7 +71,7 @@ def _fields(value: object) -> dict[str, Any] | Fault:
     return broken('The row is not a JSON object. Write it as {"question": "..."}.')
 
 
-def _explain(error: ValueError) -> str:
+def explain(error: ValueError) -> str:
     if isinstance(error, json.JSONDecodeError):
         return f"{error.msg.removesuffix(' at').lower()} at column {error.colno}"
     return "a number has too many digits"
@@ -90,12 +89,12 @@ class _Document:
 
     def __init__(self, file: TextFile) -> None:
         self.path = file.path
-        self.text = file.read(rows.MAX_DOCUMENT_CHARACTERS + 1)
-        if len(self.text) > rows.MAX_DOCUMENT_CHARACTERS:
+        if file.size > rows.MAX_DOCUMENT_BYTES:
             raise TemplateLensError(
-                f"{self.path} is over the limit of {rows.MAX_DOCUMENT_CHARACTERS:,} characters "
-                "for one JSON document. Save it as JSON Lines, which has no such limit."
+                f"{self.path} is over the limit of {rows.MAX_DOCUMENT_BYTES:,} bytes for one JSON "
+                "document. Save it as JSON Lines, which has no such limit."
             )
+        self.text = file.read()
         self._counted, self._line = 0, 1
 
     def rows(self) -> Iterator[Row]:
@@ -105,7 +104,10 @@ class _Document:
                 end = yield from self._list(at)
             else:
                 value, end = self._value(at)
-                yield from self._object(value, at, end)
+                held = self._held_rows(value)
+                yield from (Row(number, _fields(row)) for number, row in enumerate(held, 1))
+                if not held:
+                    yield self._row(value, at, end)
             at = self._skip(end)
 
     def only_object(self) -> dict[str, Any] | None:
@@ -123,35 +125,24 @@ class _Document:
             at = self._skip(end)
         return at + 1
 
-    def _object(self, value: object, start: int, end: int) -> Iterator[Row]:
-        if not isinstance(value, dict):
-            yield self._row(value, start, end)
-        elif by_column := _by_column(value):
-            yield from (Row(number, _fields(row)) for number, row in enumerate(by_column, 1))
-        elif _is_row(value):
-            yield self._row(value, start, end)
-        elif lists := [key for key, member in value.items() if _is_list_of_rows(member)]:
-            if len(lists) > 1:
-                raise TemplateLensError(
-                    f"{self.path} holds several lists of problems: {', '.join(lists)}. "
-                    "Save the one to run in a file of its own."
-                )
-            yield from self._list(next(at for key, at, _ in self._members(start) if key in lists))
-        elif value and all(_is_row(member) for member in value.values()):
-            for key, at, stop in self._members(start):
-                yield self._row({"id": key, **value[key]}, at, stop)
-        else:
-            yield self._row(value, start, end)
-
-    def _members(self, start: int) -> Iterator[tuple[str, int, int]]:
-        """Each key of a valid object, with the span of its value."""
-        at = self._skip(start + 1)
-        while self.text[at] != "}":
-            key, end = self._value(at)
-            at = self._skip(self.text.index(":", end) + 1)
-            _, end = self._value(at)
-            yield key, at, end
-            at = self._skip(end)
+    def _held_rows(self, value: object) -> list[Any]:
+        """The rows that an object holds: by column, by id, or under one key. Empty if it is one."""
+        if not isinstance(value, dict) or _is_row(value):
+            return []
+        if by_column := _by_column(value):
+            return by_column
+        objects = {key: member for key, member in value.items() if isinstance(member, dict)}
+        is_by_id = all(map(_is_row, value.values())) or all(map(str.isdigit, objects))
+        if objects and is_by_id:
+            return [{"id": key, **row} for key, row in objects.items()]
+        lists = [key for key, member in value.items() if _is_list_of_rows(member)]
+        if len(lists) > 1:
+            raise TemplateLensError(
+                f"{self.path} holds several lists of problems: {', '.join(lists)}. "
+                "Save the one to run in a file of its own."
+            )
+        # OpenCompass keeps its rows under `details`, beside the scores.
+        return value[lists[0]] if lists else self._held_rows(value.get("details"))
 
     def _row(self, value: object, start: int, end: int) -> Row:
         too_large = end - start > rows.MAX_ROW_CHARACTERS
@@ -172,7 +163,7 @@ class _Document:
                     "valid JSON. Copy it again, or wait until it has been written."
                 ) from None
             raise TemplateLensError(
-                f"{self.path}, line {line}, is not valid JSON: {_explain(error)}. Mend it, or "
+                f"{self.path}, line {line}, is not valid JSON: {explain(error)}. Mend it, or "
                 "save the file as JSON Lines, where a broken line spoils only its own problem."
             ) from None
 

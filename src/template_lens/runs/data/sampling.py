@@ -2,18 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 from template_lens.errors import TemplateLensError
 from template_lens.runs.data import choices, harness, solutions, values
-from template_lens.runs.data.chat import ends_with_reply
 from template_lens.runs.data.columns import SOLUTION_NAMES, chat_in, last_name, look_up, unpacked
-from template_lens.runs.data.replies import is_response
+from template_lens.runs.data.replies import ends_with_reply, is_response, replies_at
 from template_lens.runs.data.rows import Source
 from template_lens.runs.storing.records import Fault
 
-_SAMPLE_ROWS = 1000
+_SAMPLE_ROWS, _KEPT_ROWS = 1000, 20
 _LONGEST_VALUE = 40
 
 
@@ -29,10 +29,13 @@ class ColumnSample:
         # The short cells of each column that may hold solutions, beside their rows' options.
         self.short: defaultdict[str, list[tuple[Any, list[str]]]] = defaultdict(list)
         self.first_fault: str | None = None
+        self.first_rows: list[Mapping[str, Any]] = []
         for line, fields in islice(source.rows(), _SAMPLE_ROWS):
             if isinstance(fields, Fault):
                 self.first_fault = self.first_fault or f"Line {line}: {fields.message}"
                 continue
+            if len(self.first_rows) < _KEPT_ROWS:
+                self.first_rows.append(fields)
             extra = {path: look_up(fields, path) for path in extra_paths}
             found = {path: cell for path, cell in extra.items() if cell is not None}
             options = list(choices.options_of(fields).values())
@@ -61,6 +64,14 @@ class ColumnSample:
             names,
             lambda other: other != path and other.rpartition(".")[0] == parent and fits(other),
         )
+
+    def texts(self, path: str) -> list[str]:
+        """The first text that the column holds in each of the first rows."""
+        texts = []
+        for fields in self.first_rows:
+            with suppress(TemplateLensError):
+                texts += [reply.text.strip() for reply in replies_at(fields, path)[:1]]
+        return texts
 
     def count(self, path: str, *kinds: str) -> int:
         return sum(self.kinds.get(path, Counter())[kind] for kind in kinds)

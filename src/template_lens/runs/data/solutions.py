@@ -6,9 +6,12 @@ from collections.abc import Collection
 from decimal import Decimal
 
 from template_lens.runs.data import values
-from template_lens.text.grading.grade import either
 
-_NO_VALUE = re.compile(r"nan|[-+]?inf(inity)?|n/a|null|#[a-z/0]+[!?]?|", re.IGNORECASE)
+# What spreadsheets and data sets write where they have no solution.
+_NO_VALUE = re.compile(
+    r"nan|[-+]?inf(inity)?|n/a|null|#[a-z/0]+[!?]?|proof|not[ _]?found|tbd|todo|[-–—?]*",
+    re.IGNORECASE,
+)
 _NUMBER = re.compile(r"[-+]?(\d{1,3}([, ]\d{3})+|\d+)?(\.\d+)?([eE][-+]?\d{1,2})?")
 _COMMA_NUMBER = re.compile(r"[-+]?(\d{1,3}([. ]\d{3})+|\d+)(,\d+)?")
 # Numbers such as 7,5 and 0,125 can only have a decimal comma; 1,250 may have either kind.
@@ -63,11 +66,6 @@ def alternatives(cell: object, *, in_log: bool) -> list[str] | None:
     return texts if in_log or len(numbers) < 2 else None
 
 
-def any_of(solutions: list[str]) -> str | None:
-    distinct = list(dict.fromkeys(solutions))
-    return either(distinct) if len(distinct) > 1 else next(iter(distinct), None)
-
-
 def boxed(text: str) -> str | None:
     """What the last `\\boxed{...}` of a worked answer holds."""
     boxes = list(_BOX.finditer(text))
@@ -88,8 +86,9 @@ def is_date(text: str, among_numbers: bool) -> bool:
     return bool(_DAY_AND_MONTH.fullmatch(text) or (among_numbers and _FULL_DATE.fullmatch(text)))
 
 
-def decimal_mark(solutions: Collection[str], semicolons: bool) -> tuple[bool, tuple[str, ...]]:
+def decimal_mark(solutions: Collection[str], separator: str) -> tuple[bool, tuple[str, ...]]:
     """Whether a column has decimal commas, and the notes that say so."""
+    semicolons = separator == ";"
     telling = min(filter(_DECIMAL_COMMA.fullmatch, solutions), default=None)
     if telling and (semicolons or not any(map(_NOT_FROM_A_SPREADSHEET.search, solutions))):
         return True, (f"Reading the solutions with a decimal comma, because one is {telling}.",)

@@ -1,17 +1,20 @@
 """Choose the reader for what the user named."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from importlib import import_module
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
+from template_lens import progress
 from template_lens.errors import TemplateLensError
-from template_lens.runs.data import inspect_logs
-from template_lens.runs.data.arrow_rows import hub_source, parquet_rows
-from template_lens.runs.data.columns import CHAT_NAMES, QUESTION_NAMES, plain_name
+from template_lens.runs.data import inspect_logs, rows
+from template_lens.runs.data.choices import by_index
+from template_lens.runs.data.columns import CHAT_NAMES, QUESTION_NAMES, look_up, plain_name
 from template_lens.runs.data.json_rows import json_rows, only_object
-from template_lens.runs.data.rows import Row, Source
-from template_lens.runs.data.table_rows import Header, find_header, no_header, table_rows
-from template_lens.runs.data.text_file import TextFile
+from template_lens.runs.data.rows import Row, Source, TextFile
+from template_lens.runs.data.table_rows import find_header, no_header, table_rows
 from template_lens.runs.storing.folder import MANIFEST
 
 _JSON = (".jsonl", ".ndjson", ".json")
@@ -20,6 +23,7 @@ _PARQUET = (".parquet", ".pq")
 _TEXT = (".txt", ".text", "")
 _OTHER_FILES = (".xlsx", ".xls", ".ods", ".yaml", ".yml", ".toml", ".xml", ".zip", ".eval")
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
+_BATCH = 64
 
 
 def open_source(
@@ -41,7 +45,7 @@ def open_source(
     if is_folder and (log := max(path.glob("*.eval"), default=None)):
         raise TemplateLensError(f"{data} is a folder of logs. Give one of them, such as {log}.")
     if is_folder or (not exists and _is_hub_name(data)):
-        return hub_source(str(path) if is_folder else data, config, split)
+        return _hub_source(str(path) if is_folder else data, config, split)
     if exists or data == "-":
         raise TemplateLensError("A run cannot read from a pipe. Save the data to a file first.")
     raise TemplateLensError(f"There is no file {data}. Check the path.")
@@ -59,19 +63,26 @@ def _extension(path: Path) -> str:
 def _file_source(path: Path, question_columns: Sequence[str]) -> Source:
     extension = _extension(path)
     if extension in _PARQUET:
-        return Source(path.name, lambda: parquet_rows(path))
+        return Source(path.name, lambda: _parquet_rows(path))
     if extension == ".eval":
         return inspect_logs.archive_source(path)
     file = TextFile(path)
-    notes: tuple[str, ...] = ()
-    if extension in _JSON or _looks_like_json(file):
-        return _json_source(file, notes)
-    header = _header(file, question_columns)
-    if header:
-        if header.line > _first_line(file):
-            notes += (f"Taking line {header.line} as the header, and skipping what is above it.",)
-        return Source(path.name, lambda: table_rows(file, header), header.separator == ";", notes)
-    if extension in _TABLE:
+    if extension in _JSON or re.match(r'\s*(\[\s*)?\{\s*"', file.read(4096)):
+        return _json_source(file)
+    start = list(islice(file.filled_lines(), 5))
+    # Spreadsheets save tables as .txt too.
+    is_table = (
+        extension in _TABLE or sum("\t" in line.strip() for _, line in start) > len(start) / 2
+    )
+    named = [part for path in question_columns for part in (path, path.partition(".")[0])]
+    header = find_header(file, {*map(plain_name, named)} or {*QUESTION_NAMES, *CHAT_NAMES})
+    # But a list of questions may hold "Problem" on a line.
+    opens = header and header.line == start[0][0] and max(map(len, header.names)) < 40
+    if header and (is_table or opens or header.separator == "\t"):
+        note = f"Taking line {header.line} as the header, and skipping what is above it."
+        notes = (note,) if header.line > start[0][0] else ()
+        return Source(path.name, lambda: table_rows(file, header), header.separator, notes)
+    if is_table:
         raise no_header(file, repr(question_columns[0]) if question_columns else "the questions")
     if extension not in _TEXT:
         raise TemplateLensError(
@@ -79,13 +90,11 @@ def _file_source(path: Path, question_columns: Sequence[str]) -> Source:
             ".txt with a question on each line."
         )
     return Source(
-        path.name,
-        lambda: (Row(number, {"question": line}) for number, line in file.filled_lines()),
-        notes=notes,
+        path.name, lambda: (Row(number, {"question": line}) for number, line in file.filled_lines())
     )
 
 
-def _json_source(file: TextFile, notes: tuple[str, ...]) -> Source:
+def _json_source(file: TextFile) -> Source:
     whole = only_object(file) or {}
     if inspect_logs.is_log(whole):
         return inspect_logs.document_source(file.path, whole)
@@ -94,22 +103,80 @@ def _json_source(file: TextFile, notes: tuple[str, ...]) -> Source:
             f"{file.path} holds the scores of lm-evaluation-harness, and no answers. Give the "
             "samples_*.jsonl file that its --log_samples writes."
         )
-    return Source(file.path.name, lambda: json_rows(file), notes=notes)
+    return Source(file.path.name, lambda: json_rows(file))
 
 
-def _looks_like_json(file: TextFile) -> bool:
-    return bool(re.match(r'\s*(\[\s*)?\{\s*"', file.read(4096)))
+def _parquet_rows(path: Path) -> Iterator[Row]:
+    arrow, parquet = _extra("pyarrow", "Parquet"), _extra("pyarrow.parquet", "Parquet")
+    try:
+        with path.open("rb") as stream:
+            yield from _numbered(parquet.ParquetFile(stream).iter_batches(_BATCH))
+    except (arrow.ArrowException, OSError, UnicodeError) as error:
+        raise TemplateLensError(
+            f"Cannot read {path} as Parquet: {error} Check that the file is complete."
+        ) from None
 
 
-def _first_line(file: TextFile) -> int:
-    return next(file.filled_lines())[0]
+def _hub_source(name: str, config: str | None, split: str | None) -> Source:
+    """A data set on the Hub, or a folder laid out as one."""
+    datasets = _extra("datasets", "A Hub data set")
+    if progress.is_quiet():
+        datasets.disable_progress_bars()
+    try:
+        splits = _load(datasets, name, config)
+    except Exception as error:  # The library raises a different type for each cause.
+        missing = "" if Path(name).exists() else "There is no such file here. "
+        raise TemplateLensError(
+            f"Cannot load the data set {name}. {missing}The datasets library says: {error}\n"
+            "Check the name, --config and the network."
+        ) from None
+    chosen = _choose_split(name, list(splits), split)
+    table = splits[chosen].with_format("arrow")
+    return Source(
+        " ".join(filter(None, [name, config, chosen])),
+        lambda: _numbered(table.iter(_BATCH)),
+        notes=() if split else (f"Reading the split {chosen!r}. --split chooses another.",),
+    )
 
 
-def _header(file: TextFile, question_columns: Sequence[str]) -> Header | None:
-    named = [part for path in question_columns for part in (path, path.partition(".")[0])]
-    header = find_header(file, {*map(plain_name, named)} or {*QUESTION_NAMES, *CHAT_NAMES})
-    if header is None or _extension(file.path) in _TABLE:
-        return header
-    # Spreadsheets save tables as .txt too, but a list of questions may hold "Problem" on a line.
-    is_table = header.line == _first_line(file) or header.separator == "\t"
-    return header if is_table and all(len(name) < 40 for name in header.names) else None
+def _load(datasets: Any, name: str, config: str | None) -> Any:
+    if any(Path(name, mark).exists() for mark in ("dataset_dict.json", "state.json")):
+        saved = datasets.load_from_disk(name)
+        return saved if isinstance(saved, dict) else {"train": saved}
+    return datasets.load_dataset(name, config)
+
+
+def _choose_split(name: str, splits: list[str], split: str | None) -> str:
+    chosen = split or (splits[0] if len(splits) == 1 else "test")
+    if chosen not in splits:
+        raise TemplateLensError(
+            f"{name} has no split {chosen!r}. Choose one with --split: {', '.join(splits)}."
+        )
+    return chosen
+
+
+def _numbered(batches: Iterable[Any]) -> Iterator[Row]:
+    every = (fields for batch in batches for fields in _with_label_names(batch))
+    for number, fields in enumerate(every, 1):
+        yield Row(number, rows.TOO_DEEP if rows.too_deep(fields) else fields)
+
+
+def _with_label_names(batch: Any) -> list[dict[str, Any]]:
+    """A column of `ClassLabel` holds each label's index, and -1 where the label is withheld."""
+    described = (batch.schema.metadata or {}).get(b"huggingface", b"").decode(errors="replace")
+    features = look_up(described, "info.features")
+    fields: list[dict[str, Any]] = batch.to_pylist()
+    for column in batch.schema.names:
+        if isinstance(names := look_up(features, f"{column}.names"), list):
+            for row in fields:
+                row[column] = by_index(row[column], names)
+    return fields
+
+
+def _extra(module: str, needed_for: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError:
+        raise TemplateLensError(
+            f"{needed_for} needs the data extra: pip install 'template-lens[data]'."
+        ) from None

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from template_lens.errors import TemplateLensError
 from template_lens.runs.data import rows
 from template_lens.runs.data.columns import KNOWN_NAMES, plain_name
-from template_lens.runs.data.rows import Row, broken
-from template_lens.runs.data.text_file import TextFile, is_blank
+from template_lens.runs.data.rows import Row, TextFile, broken, is_blank
 from template_lens.runs.storing.records import Fault
 
 _SEPARATORS = ",;\t|"

@@ -15,6 +15,19 @@ _FINAL_LINE = re.compile(r"(?<!#)####[ \t]*([^\n#]{1,80})\Z")
 _ANSWER_IS = re.compile(r"(the )?(final )?answer( is\b:?|:)\s*", re.IGNORECASE)
 _EQUATION = re.compile(r"[\d)%]\s*[-+*/×x÷−]\s*[$(.\d]")
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|(?<![\\\p{L}])(?:\p{L}{2,}|I )")
+_ESCAPES = {
+    "\t": ("t", "a tab"),
+    "\f": ("f", "a form feed"),
+    "\b": ("b", "a backspace"),
+    "\r": ("r", "a carriage return"),
+    "\n": ("n", "a line break"),
+}
+# Tabs and line breaks occur in sound text, so only the remains of a known command count there.
+_REMAINS = re.compile(
+    r"\t(?:imes|heta|riangle|ext(?:bf|it|rm)?(?=\{)|ilde(?=\{)|an(?=\s?[(\\]))(?![a-z])"
+    r"|\r(?:ight(?:arrow)?|angle|floor|ceil)(?![a-z])|\n(?:eq|abla|otin)(?![a-z])"
+    r"|[\f\x08][a-z]{2,20}"
+)
 
 
 def as_text(cell: object, column: str) -> str | None:
@@ -48,6 +61,12 @@ def as_id(cell: object, column: str) -> str | None:
     text = as_text(cell, column)
     # A column of whole numbers with one gap is often saved as 1.0, 2.0.
     return text and re.sub(r"\A(\d+)\.0\Z", r"\1", text)
+
+
+def edges(cell: object) -> tuple[str, str]:
+    """The white space before a cell's text, and after it."""
+    text = str(unwrapped(cell))
+    return text[: len(text) - len(text.lstrip())], text[len(text.rstrip()) :]
 
 
 def without_notes(answer: str) -> str:
@@ -85,3 +104,15 @@ def unwrapped(cell: object) -> object:
     while isinstance(cell, list | dict) and len(cell) <= 1:
         cell = next(iter(cell.values() if isinstance(cell, dict) else cell), None)
     return cell
+
+
+def lost_backslash(text: str) -> str | None:
+    """A note on the first LaTeX command that an escape of JSON or TOML has spoiled."""
+    if not (found := _REMAINS.search(text)):
+        return None
+    letter, character = _ESCAPES[found[0][0]]
+    command = f"\\{letter}{found[0][1:]}"
+    return (
+        f"{command} was read as {character} and then {found[0][1:]!r}, because a backslash in "
+        f"double quotes opens an escape. Double it (\\{command}), or use single quotes in TOML."
+    )

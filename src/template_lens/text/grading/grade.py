@@ -144,6 +144,9 @@ class _Reply:
     def against(self, solution: str) -> Grade:
         options = phrases.options_in(self._prompt)
         letter = phrases.letter_of(_plain_text(solution))
+        if "," in solution and (letters := phrases.letters_of(_plain_text(solution))):
+            statement = next((text for text, _ in self._statements()), "")
+            return Grade(statement or None, phrases.letters_of(statement) == letters)
         if (letter or options) and (choice := self._choice()):
             chosen, beside = choice
             # "(B) 48" contradicts itself where 48 is another choice's text.

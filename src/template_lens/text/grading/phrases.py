@@ -19,6 +19,12 @@ def letter_of(solution: str) -> str | None:
     return found[1] if found else None
 
 
+def letters_of(text: str) -> list[str]:
+    """The choices of a text such as "A, C" or "AC" that names several, in order."""
+    listed = re.sub(r"\band\b|[ ,&()]", "", text)
+    return sorted(listed) if re.fullmatch("[A-J]{2,10}", listed) else []
+
+
 def options_in(prompt: str) -> dict[str, str]:
     """The text of each choice that the prompt offers, by its letter."""
     options = {letter: text.strip() for letter, text in _OPTION.findall(prompt)}

@@ -96,14 +96,15 @@ class Sentences:
         outline = "it is " * opens + self.outline(clause, value)
         follows_working = self._text.rfind("=", 0, clause.start) >= 0
         # "n = 12" is a statement, and no working.
-        if self._is_result(value) and re.search(r"\d.*=", self._text[clause.start : value.end]):
+        has_working = bool(re.search(r"\d.*=", self._text[clause.start : value.end]))
+        if has_working and self._is_result(value):
             is_given = self.wording.leaves_standing(outline, is_free=follows_working)
         else:
-            is_worked = self._is_result(value) or self.number(value) in self._last_result(clause)
-            is_worked = (is_worked and follows_working) or re.search(
-                r"\d.*=", self._plain.of(clause)
+            is_result = self._is_result(value) or self.number(value) in self._last_result(clause)
+            is_worked = (is_result and follows_working) or "=" in self._text[value.end : clause.end]
+            is_given = self.wording.states(
+                outline, is_named=opens, is_worked=is_worked or has_working
             )
-            is_given = self.wording.states(outline, is_named=opens, is_worked=bool(is_worked))
         return value if is_given else None
 
     def outline(self, within: Span, value: Span | None = None) -> str:
