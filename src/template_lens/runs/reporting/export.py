@@ -111,7 +111,7 @@ def _rows(outcome: Outcome, name: str, variants: int, tally: Tally) -> list[dict
                 solutions[variant] = solution
     else:
         tally.variants_left_out[reason] += variants - 1
-    if len(solutions) < 2 or not isinstance(result, AnswerResult):
+    if len(solutions) < 2 or 0 not in solutions or not isinstance(result, AnswerResult):
         fields = {"id": name, "line": entry.line, "reason": reason, "detail": detail}
         tally.problems_left_out.append(_line(fields | {"question": entry.prompt}))
         return []
