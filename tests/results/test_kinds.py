@@ -26,4 +26,4 @@ def test_accuracy_keeps_the_original_and_the_roles_apart():
 
 def test_unchecked_words_do_not_count():
     tally = accuracy(word.model_copy(update={"right": None}) for word in trace().words).varied
-    assert (tally.share, str(tally)) == (None, "none checked")
+    assert (tally.total, str(tally)) == (0, "none checked")

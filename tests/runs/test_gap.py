@@ -51,8 +51,7 @@ def as_a_harness_log(rows, model):
 
 
 def summary_of(path, rows):
-    options = {"analysis": "answers", "answers": "given", "answer_column": "response"}
-    return tl.run(None, rows, output=path, quiet=True, **options).summary
+    return tl.run(None, rows, output=path, analysis="answers", answers="given", quiet=True).summary
 
 
 def row(name, parent, solution, reply):
@@ -108,6 +107,16 @@ def test_what_is_not_paired_is_counted_and_left_out(tmp_path):
         "variants_alone": 3,
         "sets": (0.5, 0),
     }
+
+
+def test_an_empty_reply_is_wrong_and_an_aborted_one_is_not_graded(tmp_path):
+    def replied(name, solution, text, reason="stop"):
+        choice = {"message": {"role": "assistant", "content": text}, "finish_reason": reason}
+        return row(name, name[1:] and "a", solution, "") | {"response": {"choices": [choice]}}
+
+    rows = [replied("a", 1, "1"), replied("v1", 2, "2"), replied("v2", 3, "")]
+    summary = summary_of(tmp_path, [*rows, replied("v3", 4, "It is", "abort")])
+    assert (values(summary), summary.excluded) == ([1, 0.5, 0.5, 0], {"aborted reply": 1})
 
 
 def test_with_nothing_paired_there_is_no_gap(tmp_path):

@@ -32,10 +32,6 @@ class Tally(NamedTuple):
     right: int = 0
     total: int = 0
 
-    @property
-    def share(self) -> float | None:
-        return self.right / self.total if self.total else None
-
     def __str__(self) -> str:
         if not self.total:
             return "none checked"
