@@ -7,17 +7,19 @@ from rich.console import Group, RenderableType
 from template_lens.results.kinds import AnswerResult, Variation
 from template_lens.results.records import hole_numbers, leading_space
 from template_lens.views.common import captions, finding, tables
+from template_lens.views.common.marks import HOLE
 from template_lens.views.common.prompt import prompt_pieces
 from template_lens.views.common.terminal import (
-    LABEL_STYLES,
     Prose,
     heading,
     labelled,
     legend,
     sections,
     text,
+    with_holes,
 )
 from template_lens.views.common.variants import variant_sections
+from template_lens.views.typesetting.spans import Span
 
 _MOST_MISSES = 6
 _MOST_REWORDINGS = 3
@@ -27,11 +29,11 @@ _MOST_WORDS_TO_REPEAT = 300
 
 
 def terminal(result: AnswerResult, colour: bool) -> Group:
-    parts = template_parts(result) if len(result.words) <= _MOST_WORDS_TO_REPEAT else ()
+    spans = template_spans(result) if len(result.words) <= _MOST_WORDS_TO_REPEAT else ()
     return Group(
         *answer_sections(result, colour),
         heading("Template", captions.share(result)),
-        Prose(*(text(part, LABEL_STYLES["content"] if is_hole else "") for part, is_hole in parts)),
+        Prose(*with_holes(spans)),
         *sections(tables.varied(result)),
         *(variant_sections(result, colour) if isinstance(result, Variation) else ()),
     )
@@ -58,10 +60,9 @@ def answer_sections(result: AnswerResult, colour: bool) -> Iterator[RenderableTy
     )
 
 
-def template_parts(result: AnswerResult) -> Iterator[tuple[str, bool]]:
-    """The template's texts, each with whether it is a hole."""
+def template_spans(result: AnswerResult) -> Iterator[Span]:
     for word, hole in zip(result.words, hole_numbers(result.words), strict=True):
         if hole is None:
-            yield word.text, False
+            yield Span(word.text)
         else:
-            yield from ((leading_space(word.text), False), (f"{{{hole}}}", True))
+            yield from (Span(leading_space(word.text)), Span(f"{{{hole}}}", HOLE))

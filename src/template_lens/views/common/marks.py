@@ -19,6 +19,9 @@ IGNORED = Mark("ignored", "ignored", "!", "content that the model does not track
 MOVES = Mark("moves", "moves", "~", "template where the model's prediction shifts")
 MARKS = (IGNORED, MOVES, DOUBT)
 
+# The attributes of a span that is a hole in a template.
+HOLE = {"class": "tl-key tl-content"}
+
 LABEL_MEANINGS: dict[Label, str] = {
     "template": "stays the same when the slots change",
     "content": "changes with the slots",

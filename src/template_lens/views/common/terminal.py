@@ -22,6 +22,7 @@ from template_lens.views.common.marks import (
     Mark,
     mark_of,
 )
+from template_lens.views.typesetting.spans import Span
 
 # Entries of the 256-colour palette. Black text on each reads on a light or a dark terminal.
 LABEL_STYLES: dict[Label, str] = {"template": "", "content": "bold color(16) on color(117)"}
@@ -122,6 +123,10 @@ def labelled(
         style = _MARK_STYLES[mark] if mark else LABEL_STYLES[word.label]
         answer.append(printable(body), "dim" if is_mark(word.text) else style)
     return answer if colour else Text(answer.plain)
+
+
+def with_holes(spans: Iterable[Span]) -> Iterator[Text]:
+    return (text(span.text, LABEL_STYLES["content"] if span.attributes else "") for span in spans)
 
 
 def legend(words: Sequence[Word], colour: bool) -> Group:

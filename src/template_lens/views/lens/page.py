@@ -33,15 +33,8 @@ class Pane(NamedTuple):
 
 
 def render(template: str, result: AnswerResult, standalone: bool, **context: object) -> str:
-    return render_together(
-        template,
-        [result],
-        [""],
-        standalone,
-        result=result,
-        tables=tables,
-        **context,
-    )
+    context |= {"result": result, "tables": tables}
+    return render_together(template, [result], [""], standalone, **context)
 
 
 def render_together(

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple
 
 from template_lens.printable import one_line
 from template_lens.results.kinds import Trace
 from template_lens.results.records import Level, Matrix, TracedWord, leading_space
 from template_lens.views.common.captions import slot_name
+from template_lens.views.common.marks import HOLE
+from template_lens.views.typesetting.spans import Span
 
 MATRIX_MEANING = (
     "The matrix shows direct dependence only, as measured on the model: one level is replaced and "
@@ -52,21 +53,13 @@ def sparsity(matrix: Matrix) -> str:
     )
 
 
-class Part(NamedTuple):
-    """A piece of one line of the nested template: fixed text, or a hole with its top level."""
-
-    text: str
-    level: int
-    is_hole: bool
-
-
 @dataclass(frozen=True)
 class Nest:
     """A template of one level, and what fills each of its holes."""
 
     name: str
     level: int
-    parts: tuple[Part, ...]
+    parts: tuple[Span, ...]
     holes: tuple["Nest", ...]
 
     def below(self, depth: int = 0) -> Iterator[tuple[int, "Nest"]]:
@@ -82,19 +75,19 @@ def nested_template(trace: Trace) -> Nest:
 
 
 def _nest(words: Sequence[TracedWord], level: int, path: tuple[int, ...]) -> Nest:
-    parts: list[Part] = []
+    parts: list[Span] = []
     holes: dict[tuple[object, ...], Nest] = {}
     for is_hole, group in groupby(words, key=lambda word: word.level > level):
         run = list(group)
         text = "".join(word.text for word in run)
         if not is_hole:
-            parts.append(Part(text, level, False))
+            parts.append(Span(text))
             continue
         key = (text.strip(), *((word.level, *map(str.strip, word.fills)) for word in run))
         if key not in holes:
             holes[key] = _nest(run, min(word.level for word in run), (*path, len(holes) + 1))
         hole = holes[key]
-        parts += [Part(leading_space(text), level, False), Part(hole.name, hole.level, True)]
+        parts += [Span(leading_space(text)), Span(hole.name, HOLE)]
     if path:
         parts[0] = parts[0]._replace(text=parts[0].text.lstrip())
     name = f"<{'.'.join(map(str, path))}>"

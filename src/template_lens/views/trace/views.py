@@ -4,19 +4,23 @@ import json
 from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
-from rich.text import Text
 
 from template_lens.results.kinds import Trace
 from template_lens.views.classification.rows import word_row
 from template_lens.views.classification.terminal import answer_sections
 from template_lens.views.common import captions
 from template_lens.views.common.tables import varied
-from template_lens.views.common.terminal import LABEL_STYLES, Prose, heading, sections, text
+from template_lens.views.common.terminal import (
+    Prose,
+    heading,
+    sections,
+    text,
+    with_holes,
+)
 from template_lens.views.lens import page
 from template_lens.views.trace import level_graph as levels
 from template_lens.views.trace import tables
 from template_lens.views.trace.figure import figure
-from template_lens.views.typesetting.spans import Span
 
 __all__ = ["figure", "html", "rows", "terminal"]
 
@@ -64,24 +68,16 @@ def _matrix(trace: Trace) -> Iterator[RenderableType]:
 
 
 def _nested_template(trace: Trace) -> Iterator[RenderableType]:
-    def line(nest: levels.Nest) -> Iterator[Text]:
-        return (text(p.text, LABEL_STYLES["content"] if p.is_hole else "") for p in nest.parts)
-
     top = levels.nested_template(trace)
     yield heading("Template", captions.share(trace))
-    yield Prose(*line(top))
+    yield Prose(*with_holes(top.parts))
     for depth, hole in top.below(1):
-        yield Prose("  " * depth, hole.name, text(f" T{hole.level}: ", "dim"), *line(hole))
+        level = text(f" T{hole.level}: ", "dim")
+        yield Prose("  " * depth, hole.name, level, *with_holes(hole.parts))
 
 
 def html(trace: Trace, standalone: bool) -> str:
-    context = {"levels": levels, "traced": tables, "nest_line": _nest_line}
-    return page.render("trace.html", trace, standalone, **context)
-
-
-def _nest_line(nest: levels.Nest) -> list[Span]:
-    key = {"class": "tl-key tl-content"}
-    return [Span(part.text, key if part.is_hole else {}) for part in nest.parts]
+    return page.render("trace.html", trace, standalone, levels=levels, traced=tables)
 
 
 def rows(trace: Trace) -> list[dict[str, object]]:

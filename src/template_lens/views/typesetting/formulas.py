@@ -6,7 +6,8 @@ from typing import NamedTuple
 import regex
 
 _LONGEST = 4000
-_BRACED = r"(?P<braced>\{(?:[^{}\n]|(?&braced))*+\})"
+# Braces, up to five deep. With no such bound, a model that repeats "\boxed{" would stall the search.
+_BRACED = r"\{(?:[^{}\n]|" * 4 + r"\{[^{}\n]*+\}" + r")*+\}" * 4
 _CANDIDATE = regex.compile(
     rf"""
       ```.*?(?:```|\Z) | `[^`\n]+` | \\[\\$]  # code, and an escaped sign
@@ -16,7 +17,7 @@ _CANDIDATE = regex.compile(
     | \\\( (?P<inline>(?:\\[^()]|[^\\]){{1,{_LONGEST}}}+) \\\)
     | (?P<display>\\begin\{{(?P<name>[a-zA-Z]+\*?)\}} .{{1,{_LONGEST}}}? \\end\{{(?P=name)\}})
     | (?<!\d) \$ (?P<dollars>(?:\\.|[^$\\\n]|\n(?!\n)){{1,{_LONGEST}}}+) \$ (?!\.?\d|<<)
-    | (?P<inline>\\(?:boxed|[dt]?frac|sqrt|binom|text) (?=.{{0,{_LONGEST}}}?\}}) {_BRACED}{{1,2}}
+    | (?P<inline>\\(?:boxed|[dt]?frac|sqrt|binom|text) (?:{_BRACED}){{1,2}}
                | \\(?:times|cdot|div|pi|approx|pm|[lgn]eq?)\b)
     """,
     regex.VERBOSE | regex.DOTALL,

@@ -31,7 +31,7 @@ _TOKEN = regex.compile(
     | (?P<structure>
           \\(?:begin\s*\{{array\}}|begin|end|hspace|color|textcolor|tag) \s* \{{[^{{}}]*\}}
         | \\(?:left|right|middle|[bB]igg?[lr]?) (?![a-zA-Z]) \s* (?:\\[a-zA-Z]+|\\?.)
-        | \\\\ | [{{}}^_&'] | (?<=\\sqrt\s*)\[ | (?<=\\sqrt\s*\[[^]]*)\] )
+        | \\\\ | [{{}}^_&'] | \[(?<=\\sqrt\s*\[) | \](?<=\\sqrt\s*\[[^]]{{0,40}}\]) )
     | (?P<number> {_AT_BARE_ARGUMENT}\d | {_NUMBER})
     | (?P<symbol> \\operatorname\{{[a-zA-Z]+\}} | \\math(?:bb|bf|cal)\{{[a-zA-Z]\}} | [^\\\s] )
     | (?P<command> \\[a-zA-Z]+ | \\. )

@@ -25,12 +25,13 @@ if TYPE_CHECKING:
 # What Markdown would take for its own, though in a worked answer it is not.
 _NOT_MARKDOWN = regex.compile(
     r"""
-      (?<=[0-9A-Za-z)\]}]) \*+ (?=[0-9A-Za-z(\[\\$]|[-.]\d)     # 2*3*4
+    (?=[-+*>\#_\\]) (?:
+      (?<=[0-9A-Za-z)\]}]) \*++ (?=[0-9A-Za-z(\[\\$]|[-.]\d)    # 2*3*4
     | (?<=[0-9)]\ ?) \* (?=\ ?[0-9($])                          # 2 *3 and 4* 5
     | (?<=^\ *) (?:\+ | >(?=[ =]*\d))                           # a sign that opens a line
     | ^\#{4} (?=\ *[-$]?[\d,.]+\ *$)                            # GSM8K's "#### 72"
     | (?<=^[ \d.,$]*\d\ *\n\ *) [-*] (?=\ *\d)                  # a sum written in a column
-    | _{3,} | \\(?![$%*_\#&])                                   # a blank to fill; unread LaTeX
+    | _{3,} | \\(?![$%*_\#&]) )                                 # a blank to fill; unread LaTeX
     """,
     regex.VERBOSE | regex.MULTILINE,
 )

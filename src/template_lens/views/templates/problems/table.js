@@ -54,7 +54,6 @@
     for (const each of headers) each.removeAttribute("aria-sort");
     header?.setAttribute("aria-sort", state.down ? "descending" : "ascending");
     one(".tl-own-order").setAttribute("aria-pressed", !header);
-    one(".tl-order").hidden = Boolean(header);
     sorted = !header ? lines : lines.toSorted((first, second) => {
       const [a, b] = [keyOf(first, state.column), keyOf(second, state.column)];
       // Empty cells stay last in either direction.
