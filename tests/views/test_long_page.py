@@ -67,9 +67,9 @@ def test_the_place_outlasts_letting_go_and_a_reload(result, visit):
     page.keyboard.press("p")
     at = int(page.get_attribute(".tl-kept", "data-word"))
     page.keyboard.press("Escape")
-    page.keyboard.press("ArrowRight")
+    page.keyboard.press("ArrowLeft")
     for _ in range(2):
-        assert page.get_attribute(".tl-kept", "data-word") == str(at + 1)
+        assert page.get_attribute(".tl-kept", "data-word") == str(at - 1)
         assert page.inner_text("output") == "Variant 2 of 7"
         page.wait_for_function(f"() => ({IS_IN_VIEW})(document.querySelector('.tl-kept'))")
         page.reload()
