@@ -181,7 +181,7 @@ def test_a_run_of_many_variants_leads_with_the_gap_and_draws_its_spread(
         )
     )
     dots = sorted(page.locator(".tl-gap i").evaluate_all(centres))
-    assert dots == pytest.approx([marks[f"{each}%"] for each in (40, 60, 80, 100)], abs=9)
+    assert dots == pytest.approx([marks[f"{each}%"] for each in (40, 60, 80, 100)], abs=1)
     assert len(listed(page)) == 50
     page.locator(".tl-more").dispatch_event("click")
     assert len(listed(page)) == 80

@@ -1,3 +1,0 @@
-from template_lens.views.common.sheet import Sheet
-
-__all__ = ["Sheet"]
