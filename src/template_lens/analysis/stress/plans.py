@@ -40,8 +40,8 @@ def plan_variants(original: Original, *, with_control: bool) -> Plans:
     setup = original.setup
     asked = {setup.problem.prompt}
     trials, unchanged = [], 0
-    for variant, values in enumerate(setup.values):
-        if (prompt := setup.prompt(values)) in asked:
+    for variant, prompt in enumerate(setup.prompts):
+        if prompt in asked:
             continue
         asked.add(prompt)
         working = [decision.fills[variant] for decision in original.decisions]

@@ -16,7 +16,7 @@ from template_lens.analysis.stress.original import Original
 from template_lens.analysis.stress.outcomes import judge
 from template_lens.analysis.stress.plans import Plan, Plans, plan_cuts, plan_variants
 from template_lens.analysis.stress.steps import plan_steps
-from template_lens.analysis.vary import carry, variation_of
+from template_lens.analysis.vary import variation_of
 from template_lens.models.backend import Backend, Start, require
 from template_lens.printable import one_line
 from template_lens.results.settings import Settings
@@ -80,8 +80,8 @@ def stress_answer(model: Backend, problem: Problem, answer: Answer, settings: Se
     if _thinks(answer, context.text) and (roomier := _room_to_think(settings)):
         settings = roomier
         answer = answer_of(model, problem, settings) if answer.cut_off else answer
-    setup, decisions = carry(problem, answer, settings)
-    variation = variation_of(setup, decisions, answer, settings, context.text, started)
+    setup = text_half.setup_of(problem, answer, settings)
+    variation = variation_of(setup, setup.decisions, answer, settings, context.text, started)
     original = Original(setup, answer, context.text)
 
     tests = _plan(model, original, answer, settings.seed)
