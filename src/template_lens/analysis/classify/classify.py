@@ -195,5 +195,5 @@ def _writer_of(result: AnswerResult) -> dict[str, object]:
 
 def _frozen(word: CarriedWord, result: AnswerResult) -> Decision:
     # In a variation, every fill is the text's own.
-    checked = word.origin is not None if result.model is None else word.right is not None
-    return Decision(word.fills, word.origin, word.role, checked=checked, doubt=word.doubt)
+    derived = word.origin is not None if result.model is None else word.right is not None
+    return Decision(word.fills, word.origin, word.role, None, derived, doubt=word.doubt)
