@@ -2,7 +2,7 @@
 
 python -m benchmarks.served singleeq-answers.jsonl --address http://127.0.0.1:8000/v1
 
-Start the server first, with the model in float32. The control is a tiny network with random
+Start the server first. The control is a tiny network with random
 weights, which shows how many verdicts agree without the model.
 """
 
@@ -74,7 +74,7 @@ def report_agreement(title, local, other):
     leads = [fmean(word.lead or 0 for word in side) for side in zip(*pairs, strict=True)]
     print(f"  mean lead: {leads[1]:.2f}, and {leads[0]:.2f} locally")
     alike = [a == b for one, own in pairs for a, b in zip(one.written, own.written, strict=True)]
-    print(f"  the same written word in {sum(alike)} of {len(alike)}")
+    print(f"  the same written word in {sum(alike)} of {len(alike)}", flush=True)
 
 
 def main():
@@ -86,20 +86,18 @@ def main():
     asked = parser.parse_args()
     problems = sample(asked.data, asked.problems)
     server = require(tl.load_model(asked.address, tokenizer=asked.model), "read", "This benchmark")
-    served, all_costs, all_tokens = [], Counter(), 0
-    with progress.quiet():
-        for number, problem in enumerate(problems, 1):
-            with counting() as costs:
-                served.append(tl.classify(server, problem))
-            own_tokens = sum(len(variant.token_ids) for variant in served[-1].variants)
-            report_costs(number, costs, own_tokens)
-            all_costs, all_tokens = all_costs + costs, all_tokens + own_tokens
-        report_costs("All", all_costs, all_tokens)
-        local, control = (
-            [tl.classify(model, problem) for problem in problems]
-            for model in (tl.load_model(asked.model, device="cpu"), tiny_model(chat=True))
-        )
-    report_agreement("Served", local, served)
+    model, random_weights = tl.load_model(asked.model, device="cpu"), tiny_model(chat=True)
+    served, local, control, all_costs, all_tokens = [], [], [], Counter(), 0
+    for number, problem in enumerate(problems, 1):
+        with progress.quiet(), counting() as costs:
+            served.append(tl.classify(server, problem))
+            local.append(tl.classify(model, problem))
+            control.append(tl.classify(random_weights, problem))
+        own_tokens = sum(len(variant.token_ids) for variant in served[-1].variants)
+        report_costs(number, costs, own_tokens)
+        report_agreement("Served, so far", local, served)
+        all_costs, all_tokens = all_costs + costs, all_tokens + own_tokens
+    report_costs("All", all_costs, all_tokens)
     report_agreement("Random weights", local, control)
 
 
