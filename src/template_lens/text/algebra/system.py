@@ -39,6 +39,7 @@ Solution = dict[str, Tree]
 _MOST_RECENT = 10
 _MOST_ADDED = 5
 _MOST_SOLUTIONS = 4
+_MOST_LETTERS = 30
 
 
 class Step(NamedTuple):
@@ -99,7 +100,7 @@ class System:
         if not solutions or len(solutions) > _MOST_SOLUTIONS:
             self._unsolved.update(letters(replaced(("-", left, right), self.solutions[0])))
         else:
-            self.solutions = solutions
+            self.solutions = [dict([*own.items()][-_MOST_LETTERS:]) for own in solutions]
         self._premises.append((left, right))
         self._remember(left, right)
 

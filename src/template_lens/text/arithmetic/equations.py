@@ -31,6 +31,10 @@ class Relation(NamedTuple):
     sign: str
     words: tuple[int, ...]  # the numerals of its statement. One of the question's has none.
 
+    @property
+    def gap(self) -> Tree:
+        return ("-", self.left, self.right)
+
     def holds(self, values: Mapping[str, Fraction]) -> bool:
         left, right = compute(self.left, values), compute(self.right, values)
         if left is None or right is None:

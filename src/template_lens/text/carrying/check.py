@@ -7,12 +7,11 @@
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from fractions import Fraction
+from collections import ChainMap, defaultdict
+from collections.abc import Container, Iterator, Sequence
 
 from template_lens.text.arithmetic.equations import Relation
-from template_lens.text.arithmetic.formula import Tree, is_part, names
+from template_lens.text.arithmetic.formula import Tree, is_part, names, subtrees
 from template_lens.text.arithmetic.passage import word_index, word_name
 from template_lens.text.carrying import reasons
 from template_lens.text.carrying.decision import Decision
@@ -26,7 +25,10 @@ Doubts = dict[int, Doubt]
 
 # These say only that an origin is not known, which a checked statement makes good.
 _UNSURE = (reasons.GUESSED, reasons.UNKNOWN, reasons.UNREAD, reasons.TWO_ORIGINS)
+_NO_ORIGIN = {"guessed": reasons.GUESSED, "unknown": reasons.UNKNOWN}
 _MOST_ROUNDS = 6
+# Several values of an operand give one result.
+_LOSSY = ("floor", "ceil", "round", "mod", "residue", "gcd", "lcm", "min", "max", "squarefree")
 # A numeral that is too long to be read.
 _DIGITS = re.compile(r"\s*\d\S{12}")
 
@@ -54,13 +56,10 @@ def pass_on(decisions: Sequence[Decision], found: Doubts | None = None) -> list[
 def _with_doubt(decision: Decision, index: int, doubt: Doubt | None) -> Decision:
     if doubt is None:
         return decision._replace(rivals=()) if decision.rivals else decision
-    if doubt.start != index:
-        return decision._replace(
-            doubt=doubt.reason, doubt_from=doubt.start, rivals=(), statement=None
-        )
-    return decision._replace(
-        doubt=doubt.reason, doubt_from=None, rivals=doubt.rivals, statement=doubt.statement
-    )
+    reason, start, rivals, statement = doubt
+    if start != index:
+        return decision._replace(doubt=reason, doubt_from=start, rivals=(), statement=None)
+    return decision._replace(doubt=reason, doubt_from=None, rivals=rivals, statement=statement)
 
 
 def _words_of(*trees: Tree | None) -> list[int]:
@@ -79,33 +78,30 @@ class _Check:
             if own[0].tree
         }
         self._failed: list[tuple[Relation, int]] = []
-        # For each number, the equalities that hold in every variant and would not with another.
-        self._ties: dict[int, list[tuple[Relation, list[int]]]] = defaultdict(list)
+        # For each number, the equalities of its statement that hold in every variant.
+        self._ties: dict[int, list[Relation]] = defaultdict(list)
         for relation in (*arithmetic.relations, *arithmetic.tests) if variants.has_numbers else ():
             if (variant := variants.first_to_fail(relation)) is not None:
                 self._failed.append((relation, variant))
             elif relation.sign == "=":
-                words = _words_of(relation.left, relation.right)
-                for index in set(words).intersection(relation.words):
-                    self._ties[index].append((relation, words))
+                for index in set(_words_of(relation.gap)).intersection(relation.words):
+                    self._ties[index].append(relation)
 
     def doubts(self, ill_posed: str | None) -> Doubts:
-        outline, variants = self._outline, self._variants
         causes = {own.start: own for own in self._origins()}
         doubts, lifted = self._settled(causes)
-        asked = variants.as_asked()
         causes = {at: own for at, own in causes.items() if at not in lifted}
         causes |= dict(self._failures(doubts))
-        if not asked:
+        asked = self._as_asked()
+        if asked:
+            causes = {at: own for at, own in causes.items() if at not in asked}
+        else:
             causes = dict(self._unused(doubts)) | causes
-            causes |= {at: Doubt(why, at) for at, why in task_doubts(variants).items()}
-        for at in asked:
-            causes.pop(at, None)
+            causes |= {at: Doubt(why, at) for at, why in task_doubts(self._variants).items()}
         if ill_posed:
-            causes |= {
-                at: Doubt(ill_posed, at) for at in outline.readings if variants.is_worked(at)
-            }
-        return self._passed_on(causes, lifted | asked)
+            words = self._conclusions()
+            causes |= dict.fromkeys(words, Doubt(ill_posed, min(words)))
+        return self._passed_on(causes, lifted, asked)
 
     def _origins(self) -> Iterator[Doubt]:
         """Each word's own cause for doubt."""
@@ -125,10 +121,8 @@ class _Check:
                 continue
             elif index in outline.arithmetic.unread:
                 yield Doubt(reasons.UNREAD, index, statement=variants.statement(index))
-            elif reading.basis in ("guessed", "unknown"):
-                yield Doubt(
-                    reasons.GUESSED if reading.basis == "guessed" else reasons.UNKNOWN, index
-                )
+            elif reading.basis in _NO_ORIGIN:
+                yield Doubt(_NO_ORIGIN[reading.basis], index)
             elif rivals := variants.rivals(index):
                 yield Doubt(reasons.TWO_ORIGINS, index, rivals)
 
@@ -139,16 +133,16 @@ class _Check:
         for _ in range(_MOST_ROUNDS if doubts else 0):
             before, clean = len(lifted), self._derived(doubts)
             for index, doubt in list(doubts.items()):
-                own = causes.get(index, doubt).reason
-                is_derived = own != reasons.TWO_ORIGINS and self._variants.words.get(index) in clean
-                if own in _UNSURE and (is_derived or self._is_tied(index, doubts)):
+                is_contested = index in causes and causes[index].reason == reasons.TWO_ORIGINS
+                is_derived = not is_contested and self._variants.words.get(index) in clean
+                is_unsure = causes.get(index, doubt).reason in _UNSURE
+                if is_unsure and (is_derived or self._is_tied(index, doubts)):
                     lifted.add(index)
                     del doubts[index]
             if len(lifted) == before:
                 break
-            doubts = self._passed_on(
-                {at: own for at, own in causes.items() if at not in lifted}, lifted
-            )
+            left = {at: own for at, own in causes.items() if at not in lifted}
+            doubts = self._passed_on(left, lifted)
         return doubts, lifted
 
     def _derived(self, doubts: Doubts) -> set[Column]:
@@ -164,38 +158,63 @@ class _Check:
     def _is_tied(self, index: int, doubts: Doubts) -> bool:
         """Whether a statement leaves a number no other value, and has no other number in doubt."""
         original, name = self._variants.named[0], word_name(index)
-        for relation, words in self._ties.get(index, ()):
-            if all(at == index or at not in doubts for at in words):
-                own = {used: original[used] for used in names(("-", relation.left, relation.right))}
-                is_congruence = "residue" in repr(relation) or "'mod'" in repr(relation)
-                if not is_congruence and not relation.holds(
-                    own | {name: own[name] + Fraction(1, 2)}
+        for relation in self._ties.get(index, ()):
+            if all(at == index or at not in doubts for at in _words_of(relation.gap)):
+                parts = (own for own in subtrees(relation.gap) if isinstance(own, tuple))
+                is_lossy = any(own[0] in _LOSSY and name in names(own) for own in parts)
+                if not is_lossy and not relation.holds(
+                    ChainMap({name: original[name] + 1}, original)
                 ):
                     return True
         return False
 
     def _failures(self, doubts: Doubts) -> Iterator[tuple[int, Doubt]]:
         """What fails in a variant. Where no doubt explains that, the later steps may not apply."""
-        variants, first = self._variants, None
-        for index in self._outline.readings if variants.has_numbers else ():
-            if (variant := variants.first_unlike(index)) is not None and index not in doubts:
-                yield (
-                    index,
-                    Doubt(reasons.FALSE_IN_VARIANT, index, (), variants.statement(index, variant)),
-                )
+        variants = self._variants
+        numbers = [at for at in self._outline.readings if at not in doubts and variants.has_numbers]
+
+        def failure(index: int, variant: int) -> Doubt:
+            return Doubt(reasons.FALSE_IN_VARIANT, index, (), variants.statement(index, variant))
+
+        for index in numbers:
+            if (variant := variants.first_unlike(index)) is not None:
+                yield index, failure(index, variant)
+        unexplained = []
         for relation, variant in self._failed:
-            if any(at in doubts for at in relation.words):
-                continue
-            words = [at for at in relation.words if variants.is_worked(at)] or relation.words
-            start = min(words, default=next(iter(self._outline.readings), 0))
-            statement = variants.statement(start, variant) if words else None
-            doubt = Doubt(reasons.FALSE_IN_VARIANT, start, statement=statement)
-            yield from ((at, doubt) for at in (start, *words))
-            if not any(at in doubts for at in _words_of(relation.left, relation.right)):
-                first = doubt if first is None or start < first.start else first
-        for index in self._outline.readings if first else ():
-            if first and index > first.start and index not in doubts and variants.is_worked(index):
-                yield index, first
+            if doubts.keys().isdisjoint(relation.words):
+                words = [*filter(variants.is_worked, relation.words)] or relation.words
+                # One of the question's own statements has no word of the answer.
+                words = words or self._conclusions()
+                doubt = failure(min(words), variant)
+                yield from (
+                    (at, doubt if relation.words else doubt._replace(statement=None))
+                    for at in words
+                )
+                unexplained += [doubt] * doubts.keys().isdisjoint(_words_of(relation.gap))
+        if first := min(unexplained, key=lambda own: own.start, default=None):
+            yield from (
+                (at, first) for at in numbers if at > first.start and variants.is_worked(at)
+            )
+
+    def _conclusions(self) -> list[int]:
+        """The results and the final value, or all words if the answer has neither."""
+        worked = filter(self._variants.is_worked, self._outline.readings)
+        return [*worked, *self._outline.final] or list(range(len(self._outline.words)))
+
+    def _as_asked(self) -> set[int]:
+        """The final value's numerals, if they are what the question's own maths gives."""
+        asked = self._outline.arithmetic.asked
+        for relation, _ in self._failed:
+            if asked.keys() >= {*relation.words, *_words_of(relation.gap)}:
+                return set()
+        # A minus sign may stand before a value that is alone, but not twice or inside a formula.
+        may_be_negative = (
+            len(asked) == 1 and self._outline.words[min(asked) - 1].strip() not in "-−"
+        )
+        has_value = all(
+            self._variants.has_value(at, own, may_be_negative) for at, own in asked.items()
+        )
+        return set(asked) if has_value else set()
 
     def _unused(self, doubts: Doubts) -> Iterator[tuple[int, Doubt]]:
         variants, unused = self._variants, self._outline.unused
@@ -217,38 +236,26 @@ class _Check:
         is_story = is_story and any(self._variants.decisions[at].origin for at in outline.final)
         return is_story and all(own.basis in ("copied", "written") for own in behind)
 
-    def _passed_on(self, causes: Doubts, lifted: set[int]) -> Doubts:
+    def _passed_on(self, causes: Doubts, lifted: set[int], asked: Container[int] = ()) -> Doubts:
         """Each doubt, also on the words that are computed or copied from its word."""
         doubts: Doubts = {}
         passed: Doubts = {}  # the doubt that each word hands to later ones
         for index in sorted(causes.keys() | self._sources.keys()):
-            own = causes.get(index)
+            sources = () if index in asked else self._sources.get(index, ())
+            handed = (passed[at] for at in sources if at in passed)
             inherited = next(
-                (
-                    passed[at]
-                    for at in self._sources.get(index, ())
-                    if at in passed and not (index in lifted and passed[at].reason in _UNSURE)
-                    if not (index in lifted and index in self._outline.arithmetic.asked)
-                ),
-                None,
+                (d for d in handed if not (index in lifted and d.reason in _UNSURE)), None
             )
-            if own and own.reason == reasons.TWO_ORIGINS and index in self._outline.readings:
-                doubts[index] = inherited or self._from_its_start(own, doubts)
+            own, reading = causes.get(index), self._outline.readings.get(index)
+            if own and reading and own.reason == reasons.TWO_ORIGINS:
+                # Rivals that only follow from those of an earlier word start there.
+                earlier = (doubts[at] for at in sources if at in doubts and len(own.rivals) < 2)
+                doubts[index] = inherited or next(earlier, own)
                 # Where the rivals were read to the end, each later word knows its own rivals.
-                is_followed = all(
-                    rival.is_followed for rival in self._outline.readings[index].rivals
-                )
+                is_followed = all(rival.is_followed for rival in reading.rivals)
                 own = inherited if is_followed else doubts[index]
             elif own := own or inherited:
                 doubts[index] = own
             if own:
                 passed[index] = own
         return doubts
-
-    def _from_its_start(self, doubt: Doubt, doubts: Doubts) -> Doubt:
-        """A word whose rivals only follow from those of an earlier word points to that word."""
-        if len(doubt.rivals) > 1:
-            return doubt
-        return next(
-            (doubts[at] for at in self._sources.get(doubt.start, ()) if at in doubts), doubt
-        )

@@ -44,7 +44,7 @@ class Mention:
     def needs(self) -> set[int]:
         """The earlier words on which its reading depends."""
         used = [name for way in self.ways for name in way.names]
-        used += [name for own in self.relations for name in names(("-", own.left, own.right))]
+        used += [name for own in self.relations for name in names(own.gap)]
         return {*self.echoes, *(word_index(name) for name in used if name[0] == "w")} | (
             {self.twin} if self.twin is not None else set()
         )

@@ -26,19 +26,25 @@ def paper_word_of(decisions: Sequence[Decision]) -> list[int]:
 
 def merge(decisions: Sequence[Decision], joined: Sequence[int]) -> list[Decision]:
     groups = groupby(zip(joined, decisions, strict=True), key=lambda pair: pair[0])
-    return [_join([decision for _, decision in group]) for _, group in groups]
+    merged = [_join([decision for _, decision in group]) for _, group in groups]
+    starts = (None if own.doubt_from is None else joined[own.doubt_from] for own in merged)
+    return [
+        own._replace(doubt_from=None if start == at else start)
+        for at, (own, start) in enumerate(zip(merged, starts, strict=True))
+    ]
 
 
 def _join(parts: Sequence[Decision]) -> Decision:
     fills = tuple(map("".join, zip(*(part.fills for part in parts), strict=True)))
     origins = [part.origin for part in parts if part.origin is not None]
-    doubt = next((part.doubt for part in parts if part.doubt), None)
+    unsure = next((part for part in parts if part.doubt), parts[0])
+    joined = Decision(
+        fills, doubt=unsure.doubt, doubt_from=unsure.doubt_from, statement=unsure.statement
+    )
     if not origins:
-        return Decision(fills, doubt=doubt)
-    return Decision(
-        fills,
-        max(origins, key=_ORIGINS.index),
-        max((part.role for part in parts), key=_ROLES.index),
+        return joined
+    return joined._replace(
+        origin=max(origins, key=_ORIGINS.index),
+        role=max((part.role for part in parts), key=_ROLES.index),
         checked=all(part.checked for part in parts if part.origin is not None),
-        doubt=doubt,
     )

@@ -83,7 +83,7 @@ class Outline:
         return {name: value for name, value in values.items() if value is not None}
 
     def _behind(self, relations: list[Relation]) -> frozenset[str]:
-        used = {name for own in relations for name in names(("-", own.left, own.right))}
+        used = {name for own in relations for name in names(own.gap)}
         keys = (self.readings[word_index(name)].key for name in used if name[0] == "w")
         return self.quantities.slots_of(*keys) | {name for name in used if name[0] == "s"}
 

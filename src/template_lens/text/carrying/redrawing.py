@@ -98,7 +98,7 @@ class _Steps:
             own._replace(left=replaced(own.left, same), right=replaced(own.right, same))
             for own in (*arithmetic.relations, *arithmetic.tests)
         )
-        self.relations = [own for own in relations if self._is_trusted(("-", own.left, own.right))]
+        self.relations = [own for own in relations if self._is_trusted(own.gap)]
         self._final = [same.get(word_name(at), word_name(at)) for at in outline.final]
         self._final = [own for own in self._final if self._is_trusted(own)]
         self._first = [compute(tree, self.original) for tree in self._final]

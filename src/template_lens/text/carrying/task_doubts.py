@@ -41,6 +41,8 @@ def _on_meaning(variants: Variants, kinds: set[Kind], answer: "_Answer") -> list
     if "number" in kinds and english.ABOUT_DIVISORS.search(prompt):
         return [*answer.numbers, *answer.verdicts()]
     found = []
+    if "name" in kinds and english.COUNTS_LETTERS.search(prompt):
+        found += [at for at in answer.numbers if outline.candidates[at][0].tree is None]
     texts = (slot.text for slot in variants.varied_slots if slot.kind in ("noun", "word"))
     if any(map(sets_a_constant, texts)) or (
         "noun" in kinds and not ANATOMY.isdisjoint(answer.asked)

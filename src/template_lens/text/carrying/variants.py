@@ -47,10 +47,8 @@ class Variants:
     def is_worked(self, index: int) -> bool:
         """Whether a number is more than a constant or a slot's copy."""
         reading = self.outline.readings[index]
-        return not self.outline.quantities.is_given(reading.key) or reading.basis in (
-            "unknown",
-            "guessed",
-        )
+        is_given = self.outline.quantities.is_given(reading.key)
+        return not is_given or reading.basis in ("unknown", "guessed")
 
     def statement(self, index: int, variant: int = 0) -> str:
         """The maths around a number, as a variant has it."""
@@ -80,28 +78,12 @@ class Variants:
         ]
         return tuple(dict.fromkeys(trees)) if differing else ()
 
-    def as_asked(self) -> set[int]:
-        """The numerals of the final value, if they are what the question's own maths gives."""
-        asked = self.outline.arithmetic.asked
-        for index, tree in asked.items():
-            column = [compute(tree, own) for own in self.named]
-            is_signed = self.outline.words[index - 1].strip() in ("-", "−") or len(asked) > 1
-            if not self._spells(index, column) or (is_signed and min(column) < 0):
-                return set()
-            if is_close(column[0], self.words[index][0]) and not all(
-                map(is_close, column, self.words[index])
-            ):
-                return set()
-        tests = (own for own in self.outline.arithmetic.tests if own.words == tuple(asked))
-        are_asked = (
-            own
-            for own in tests
-            if all(
-                name[0] == "s" or int(name[1:]) in asked
-                for name in names(("-", own.left, own.right))
-            )
-        )
-        return set(asked) if all(self.first_to_fail(own) is None for own in are_asked) else set()
+    def has_value(self, index: int, tree: Tree, may_be_negative: bool) -> bool:
+        """Whether a word has a tree's value in each variant, as exactly as in the original."""
+        column, written = [compute(tree, own) for own in self.named], self.words[index]
+        if not self._spells(index, column) or (min(column) < 0 and not may_be_negative):
+            return False
+        return all(map(is_close, column, written)) or not is_close(column[0], written[0])
 
     def _spells(self, index: int, column: Sequence[Fraction | None]) -> bool:
         """Whether a word's fills are these values, exactly or to their decimal places."""
@@ -117,39 +99,32 @@ class Variants:
         tree = self.outline.candidates[index][0].tree
         if tree is None or (isinstance(tree, str) and tree[0] == "s"):
             return None
-        written, allowed = self.words[index], _calendar_range(self.outline.words, index)
-        if allowed:
-            return next(
-                (at for at, own in enumerate(written) if own not in (written[0], *allowed)), None
-            )
-        if isinstance(tree, str) or (original := compute(tree, self.named[0])) is None:
+        written = self.words[index]
+        if allowed := _calendar_range(self.outline.words, index):
+            fits = [own in (written[0], *allowed) for own in written]
+        elif isinstance(tree, str) or (original := compute(tree, self.named[0])) is None:
             return None
-        is_exact = is_close(original, written[0])
-        for variant, own in enumerate(self.named):
-            value = compute(tree, own)
-            if value is None or (value < 0) != (original < 0):
-                return variant
-            if is_exact and not is_close(value, written[variant]):
-                return variant
-            if self._counts(index, tree, self.named[0]) and self._counts(
-                index, tree, own, is_whole=False
-            ):
-                return variant
-        return None
+        else:
+            is_exact = is_close(original, written[0])
+            # A price need not stay whole, and nor need what is computed from fractions.
+            is_money = self.outline.words[index - 1].endswith(tuple(CURRENCY_SIGNS))
+            counts = not is_money and _is_whole(original) and _has_wholes(tree, self.named[0])
+            fits = [
+                (value := compute(tree, own)) is not None
+                and (value < 0) == (original < 0)
+                and (not is_exact or is_close(value, fill))
+                and (not counts or _is_whole(value) or not _has_wholes(tree, own))
+                for own, fill in zip(self.named, written, strict=True)
+            ]
+        return None if all(fits) else fits.index(False)
 
-    def _counts(
-        self, index: int, tree: Tree, values: dict[str, Fraction], is_whole: bool = True
-    ) -> bool:
-        """Whether a result of whole numbers is whole, or is not. A price need not stay whole."""
-        if self.outline.words[index - 1].endswith(tuple(CURRENCY_SIGNS)) or not self._has_unit(
-            index
-        ):
-            return False
-        are_whole = all(values[name].denominator == 1 for name in names(tree))
-        return are_whole and (exact(compute(tree, values)).denominator == 1) == is_whole
 
-    def _has_unit(self, index: int) -> bool:
-        return True
+def _is_whole(value: Fraction) -> bool:
+    return exact(value).denominator == 1
+
+
+def _has_wholes(tree: Tree, values: dict[str, Fraction]) -> bool:
+    return all(values[name].denominator == 1 for name in names(tree))
 
 
 def _calendar_range(words: Sequence[str], index: int) -> range | None:

@@ -30,6 +30,9 @@ ABOUT_DIVISORS = re.compile(
     r"|perfect (?:square|cube)s?|binary|base \d|leap year)\b",
     re.IGNORECASE,
 )
+COUNTS_LETTERS = re.compile(
+    r"\b(?:vowels?|consonants?|syllables?|(?:letters|characters)\b.{0,60}\bnames?)\b", re.IGNORECASE
+)
 DRAWING = re.compile(r"\[asy\].*?(?:\[/asy\]|$)", re.DOTALL)
 CODE = re.compile(
     r"```|^\s*(?:def \w+\(|for \w+ in .*:$|for ?\(.*;|while .*[:{]$"

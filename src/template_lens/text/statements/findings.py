@@ -43,9 +43,7 @@ class Findings:
         self.arithmetic.tests += tests
         left_open = new.difference(solved)
         for group in (relations, tests[-1:]):
-            holding = [
-                (own, left_open.intersection(names(("-", own.left, own.right)))) for own in group
-            ]
+            holding = [(own, left_open.intersection(names(own.gap))) for own in group]
             self.arithmetic.open += [own for own, held in holding if held]
             left_open.difference_update(*(held for _, held in holding))
 

@@ -66,7 +66,7 @@ class Scene:
         self.relations: dict[int, list[Relation]] = defaultdict(list)
         self.ending: dict[int, list[Relation]] = defaultdict(list)
         for relation in arithmetic.open:
-            used = names(("-", relation.left, relation.right))
+            used = names(relation.gap)
             words = sorted({word_index(name) for name in used if name[0] == "w"})
             for index in set(words).intersection(relation.words):
                 self.relations[index].append(relation)
