@@ -25,6 +25,12 @@ def check_problem(problem: object, settings: Settings) -> None:
 
 
 def setup_of(problem: Problem, answer: Answer, settings: Settings) -> Setup:
+    if answer.cut_off and not answer.text.strip():
+        raise TemplateLensError(
+            "The model reached the limit of tokens before it wrote anything, as one does that "
+            "thinks unseen. Raise max_new_tokens.",
+            reason="cut off",
+        )
     if not answer.text.strip():
         raise TemplateLensError(
             "The model wrote an empty answer. Give an answer of your own, reword the prompt, or "

@@ -50,15 +50,11 @@ def vary_answer(
     problem: Problem, answer: Answer, settings: Settings, context: str = ""
 ) -> Variation:
     started = time.perf_counter()
-    setup, decisions = carry(problem, answer, settings)
+    setup = text_half.setup_of(problem, answer, settings)
+    decisions = setup.decisions
     if settings.word_rule == "paper":
         decisions = merge(decisions, paper_word_of(decisions))
     return variation_of(setup, decisions, answer, settings, context, started)
-
-
-def carry(problem: Problem, answer: Answer, settings: Settings) -> tuple[Setup, list[Decision]]:
-    setup = text_half.setup_of(problem, answer, settings)
-    return setup, setup.decisions
 
 
 def variation_of(

@@ -13,7 +13,8 @@ class Decision(NamedTuple):
     origin: Origin | None = None  # None: the word is template
     role: Role = "template"
     tree: Tree | None = None
-    checked: bool = False
+    # Whether every fill follows from the slots by the formulas, with no word that a model wrote.
+    derived: bool = False
     ambiguous: bool = False
     doubt: str | None = None
     # The word where its doubt starts, if that is another.
@@ -21,3 +22,7 @@ class Decision(NamedTuple):
     # Where a doubt starts: the origins that all fit, or the statement that failed or was not read.
     rivals: tuple[Tree, ...] = ()
     statement: str | None = None
+
+    @property
+    def checked(self) -> bool:
+        return self.derived

@@ -76,9 +76,9 @@ class _Filler:
         fills = tuple(text or word for text in found)
         if fills == template.fills:
             return template
-        checked = all(found) and all(part.checked or part.origin is None for part in parts.values())
+        derived = all(found) and all(part.derived or part.origin is None for part in parts.values())
         origin = _origin(candidate, list(parts.values()))
-        return Decision(fills, origin, candidate.role, tree, checked)
+        return Decision(fills, origin, candidate.role, tree, derived)
 
 
 def _origin(candidate: Candidate, parts: list[Decision]) -> Origin:

@@ -46,5 +46,5 @@ def _join(parts: Sequence[Decision]) -> Decision:
     return joined._replace(
         origin=max(origins, key=_ORIGINS.index),
         role=max((part.role for part in parts), key=_ROLES.index),
-        checked=all(part.checked for part in parts if part.origin is not None),
+        derived=all(part.derived for part in parts if part.origin is not None),
     )
