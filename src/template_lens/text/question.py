@@ -26,7 +26,9 @@ _INSIDE = regex.compile(
 )
 _TOKEN = regex.compile(rf"['’]s\b|{WORD}|\d+(?:[.,]\d+)*|\n|\S", regex.V1)
 _PERCENT = regex.compile(rf"(?i)\s?\\?(?:%|per ?cent|{'|'.join(PERCENT)})")
-_WORDS_AFTER = regex.compile(r"(?: of (?:the|his|her|their|these|those))?(?:[ -](\p{L}+)){1,3}")
+_WORDS_AFTER = regex.compile(
+    r"(?: of (?:the|his|her|their|these|those)| other)?(?:[ -](\p{L}+)){1,3}"
+)
 _OPTION_MARK = regex.compile(
     r"(?<![\w'’])(?:\\(?:text|math)[a-z]*\{ ?)?(?:\(([A-Ja-j])\)|(?<!\()([A-Ja-j]) ?[).:])"
 )
