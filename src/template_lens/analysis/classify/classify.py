@@ -196,4 +196,4 @@ def _writer_of(result: AnswerResult) -> dict[str, object]:
 def _frozen(word: CarriedWord, result: AnswerResult) -> Decision:
     # In a variation, every fill is the text's own.
     derived = word.origin is not None if result.model is None else word.right is not None
-    return Decision(word.fills, word.origin, word.role, None, derived, doubt=word.doubt)
+    return Decision(word.fills, word.origin, word.role, derived=derived, doubt=word.doubt)

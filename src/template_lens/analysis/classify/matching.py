@@ -41,7 +41,7 @@ def steps_to_match(word: Placed, stop_ids: Collection[int]) -> list[Step] | None
     A variant that is there twice counts once, since it is no second trial. None if the fills may
     be wrong, or if no outcome could pass the test.
     """
-    if not word.decision.checked or word.decision.doubt:
+    if not word.decision.derived or word.decision.doubt:
         return None
     distinct = list(dict.fromkeys(_parting(_paths(word, stop_ids))))
     return distinct if _share_of_ties([token for _, token in distinct]) < LEVEL else None

@@ -11,9 +11,9 @@ from template_lens.text.thinking import is_mark
 
 
 def needs_of_word(reading: Reading, word: Placed) -> Needs:
-    """A word's score. For a checked word, also its matching test and how the model opens it."""
+    """A word's score. For a derived word, also its matching test and how the model opens it."""
     scores = [reading.measurements.column(word.places)]
-    if not word.decision.checked:
+    if not word.decision.derived:
         return Needs(scores=scores)
     greedy = [node for place in word.places for node in place.nodes()]
     if word.following in (".", ","):
@@ -28,8 +28,8 @@ def judge_words(variants: Variants) -> list[dict[str, Any]]:
     reading, words = variants.reading, variants.words
     variants.require_room()
     reading.measurements.fetch(*(needs_of_word(reading, word) for word in words))
-    checked = [word for word in words if word.decision.checked]
-    written = misses.write_at(reading.measurements, checked, reading.notation)
+    derived = [word for word in words if word.decision.derived]
+    written = misses.write_at(reading.measurements, derived, reading.notation)
     return [
         _verdict_fields(reading, word) | _miss_fields(reading, word, written.get(word.number))
         for word in words

@@ -37,7 +37,7 @@ def lone_variants(setup: Setup, reading: Reading, slot: int) -> list[Values]:
     if len(values) <= VARIANTS_PER_SLOT + 1:
         return values
     decisions = refill(setup.outline, setup.decisions, values)
-    counts = Counter(own.fills for own in decisions if own.checked)
+    counts = Counter(own.fills for own in decisions if own.derived)
     # The line break stands for the next word, which parts 14 from 140.
     encode = reading.model.tokenizer.encode_text
     words = [([encode(f"{text}\n").ids for text in fills], n) for fills, n in counts.items()]

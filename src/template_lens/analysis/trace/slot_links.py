@@ -120,7 +120,7 @@ class SlotTracer:
 
         words = [variants.words[index] for index in asked]
         pairs = [_shifted_pairs(word, stops) for word in words]
-        doubted = {at for at, own in enumerate(self._decisions) if own.doubt or not own.checked}
+        doubted = {at for at, own in enumerate(self._decisions) if own.doubt or not own.derived}
         doubted |= spoilt_words(self._setup, values)
         tests = [None if word.number in doubted else steps_to_match(word, stops) for word in words]
         shifts.fetch(*(Needs(scores=own) for own in pairs), *map(needs_of_match, tests))
