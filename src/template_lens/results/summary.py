@@ -36,7 +36,7 @@ MEASURES: dict[str, Measure] = {
     "variants": Measure("Final answers right, variants"),
     "gap": Measure("Gap, originals minus variants"),
     "consistent": Measure("New questions answered consistently", of="trial"),
-    "recited": Measure("New questions answered with the old value", of="answer"),
+    "recited": Measure("New questions answered with the old value", of="question"),
     "carried": Measure("Planted errors carried through", of="trial"),
     "not_carried": Measure("Planted errors ignored or mended", of="trial"),
     "final_copied": Measure("Errors in the final result copied", of="trial"),
