@@ -105,3 +105,8 @@ def test_a_number_that_the_answer_may_rest_on_unseen_is_held(prompt, answer, var
 def test_solutions_are_as_often_smaller_as_larger(prompt, answer):
     first, *others = (numbers(own.answer)[-1] for own in vary(prompt, answer, variants=21).variants)
     assert first not in others and 8 <= sum(own > first for own in others) <= 12
+
+
+def test_a_sum_among_a_formulas_numbers_is_chance():
+    result = vary("Solve 3x + 4 = 7.", "3x = 7 - 4 = 3, so x = 3 / 3 = 1.")
+    assert len({numbers(variant.answer)[-1] for variant in result.variants}) > 2

@@ -29,6 +29,8 @@ _PERCENT = regex.compile(rf"(?i)\s?\\?(?:%|per ?cent|{'|'.join(PERCENT)})")
 _WORDS_AFTER = regex.compile(
     r"(?: of (?:the|his|her|their|these|those)| other)?(?:[ -](\p{L}+)){1,3}"
 )
+_BEFORE_AN_OPERAND = regex.compile(r"(?:[+*/=^<>{×÷·−]|[\w)$] ?-|\\[a-z]+) ?$")
+_AFTER_AN_OPERAND = regex.compile(r" ?(?:[+*=^<>}×÷·]|[-−/] ?[\d(]|\\[a-z])|[a-z]\b|,-?\d|\)\$")
 _OPTION_MARK = regex.compile(
     r"(?<![\w'’])(?:\\(?:text|math)[a-z]*\{ ?)?(?:\(([A-Ja-j])\)|(?<!\()([A-Ja-j]) ?[).:])"
 )
@@ -121,6 +123,10 @@ class Mention:
     @cached_property
     def is_percent(self) -> bool:
         return bool(_PERCENT.match(self.after))
+
+    @cached_property
+    def is_in_formula(self) -> bool:
+        return bool(_BEFORE_AN_OPERAND.search(self.before) or _AFTER_AN_OPERAND.match(self.after))
 
     @cached_property
     def things(self) -> frozenset[str]:

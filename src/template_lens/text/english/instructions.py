@@ -14,6 +14,7 @@ _BOUND = (
     rf"|(?:greater than|more than|above) {_NUMBER}|(?:less than|under|below) {_NUMBER}))"
 )
 _DIGITS = re.compile(r"(?i)\b(?:answer|result|solution)(?: \w+){1,3} (\w+)[ -]digit")
+_MODULUS = re.compile(r"(?i)\b(?:mod(?:ulo)?|remainder when [^.?]{0,80}?by) \$?(10{2,6})\b")
 _FIGURES = re.compile(r"(?i)\b(\w+)\$? (?:significant (?:fig|dig)|sig\.? ?fig|s\.f\.)")
 _ASKS_FOR_A_SHARE = re.compile(r"(?i)\bwhat (fraction|percent)(?:age)? of\b")
 _PLACES = re.compile(r"(?i)\b(\w+)\$? (?:decimal (?:place|digit|point)|decimals|d\.?p\b|places af)")
@@ -47,6 +48,7 @@ def asked_ranges(question: str) -> list[tuple[float, float]]:
         lows = (low, least, None if above is None else above + 1e-9, -math.inf)
         highs = (high, most, None if below is None else below - 1e-9, math.inf)
         ranges.append((_first(lows), _first(highs)))
+    ranges += [(0, int(modulus) - 1) for modulus in _MODULUS.findall(question)]
     if digits := _count_in(_DIGITS, question):
         ranges.append((10 ** (digits - 1), 10**digits - 1))
     return ranges

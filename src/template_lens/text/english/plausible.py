@@ -160,12 +160,11 @@ def is_a_part(number: Mention) -> bool:
 
 
 def may_be_part_of(total: Mention, part: Mention) -> bool:
-    """The "one" of "each one" is no part, and nor is the 3 of "3 times as many"."""
+    """The "one" of "each one" is no part, and nor is the 3 of "3 times as many" or of "3x"."""
     return (
         0 < part.value < total.value
         and are_comparable(total, part)
-        and not _COMPARES.match(part.after)
-        and not _COMPARES.match(total.after)
+        and not any(own.is_in_formula or _COMPARES.match(own.after) for own in (part, total))
         and (part.value != 1 or is_a_part(part) or bool(part.things & total.things))
     )
 

@@ -7,7 +7,7 @@ import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
-from itertools import accumulate, combinations, pairwise
+from itertools import accumulate, chain, combinations, pairwise
 from typing import NamedTuple
 
 from template_lens.text.arithmetic.formula import Tree, compute, names
@@ -24,8 +24,7 @@ NOT_THE_TOTAL = "a total is no longer the sum of its parts"
 
 _SLIGHTLY = 1e-9
 _MOST_SHARES = 8
-_MOST_PARTS = 4
-_NEAREST = 6
+_NEAREST = 8
 
 
 class Limit(NamedTuple):
@@ -152,12 +151,14 @@ class Conditions:
         for at, total in enumerate(self._mentions):
             earlier, later = _near(self._mentions, at)
             near = [own for own in earlier + later if plausible.may_be_part_of(total, own)]
-            # Three or more numbers add up to another by chance too often.
+            # Three or more numbers add up to another by chance too often, unless they are alike.
             shown = [own for own in near if own.things & total.things or plausible.is_a_part(own)]
-            for size in range(2, _MOST_PARTS + 1):
-                for parts in combinations(near if size == 2 else shown[:_NEAREST], size):
-                    if sum(part.value for part in parts) == total.value:
-                        yield total, parts
+            alike = ([own for own in near if own.things == one.things] for one in near)
+            groups = dict.fromkeys(tuple(group[:_NEAREST]) for group in (shown, *alike))
+            several = (combinations(group, size) for group in groups for size in (3, 4))
+            for parts in chain(combinations(near, 2), *several):
+                if sum(part.value for part in parts) == total.value:
+                    yield total, parts
 
     def _products(self) -> Iterator[tuple[Mention, tuple[Mention, ...]]]:
         """The same for products, such as "20% of 50" or "half of 20" beside 10."""
