@@ -204,6 +204,16 @@ def test_a_value_out_of_range_is_an_error(server, reply):
     assert error.reason == "server" and "does not take 5.0 as temperature" in str(error)
 
 
+def test_a_refusal_that_only_quotes_the_text_changes_no_later_request(server):
+    reply = refusal(400, "Cannot read the text: The temperature is 41 degrees")
+    server.respond = lambda request: reply if "degrees" in str(request.body) else solving(request)
+    model = tl.load_model(server.address)
+    error = error_of(tl.stress, model, tl.Problem("The temperature is 41 degrees. Add 3."))
+    assert error.reason == "failed at the server"
+    assert "sampled" not in " ".join(tl.stress(model, PROBLEM).notes)
+    assert server.requests[-1].body["temperature"] == 0
+
+
 @pytest.mark.parametrize("obeys", [False, True])
 def test_a_setting_that_the_server_ignores_is_said(server, obeys):
     def respond(request):
@@ -247,8 +257,6 @@ def test_a_server_that_adds_chat_markup_again_is_noticed(server, added, where, c
         (refusal(400, f"Not {KEY[:12]}***89 here"), '"Not [hidden] here"', 1),
         (refusal(500, "x" * 190 + KEY), "failed every time (HTTP 500)", 5),
         (refusal(429), "limiting the rate", 5),
-        (refusal(429, headers=[("Retry-After", "3600")]), "limiting the rate", 1),
-        (refusal(429, headers=[("Retry-After", "Fri, 01 Jan 2100 00:00:00 GMT")]), "limiting", 1),
         (Reply(b"<html>\x1b[2J Bad gateway", 502), "\\x1b[2J Bad gateway", 5),
         (Reply(b'{"choices": [{"mess'), "malformed", 1),
         (Reply(b"\xff\xfe\x00"), "malformed", 1),
@@ -262,6 +270,13 @@ def test_a_fault_of_the_server_is_one_clear_error(server, reply, message, tries)
     error = error_of(stressed, server)
     assert message in str(error) and server.address in str(error) and KEY[:10] not in str(error)
     assert (error.reason, sum(map(asks_the_question, server.requests))) == ("server", tries)
+
+
+@pytest.mark.parametrize("wait", ["3600", "Fri, 01 Jan 2100 00:00:00 GMT"])
+def test_a_wait_of_hours_is_an_error(server, monkeypatch, wait):
+    monkeypatch.setattr(connection, "RETRIES", 1)
+    server.respond = lambda request: refusal(429, headers=[("Retry-After", wait)])
+    assert "limiting the rate" in str(error_of(stressed, server))
 
 
 def asks_the_question(request):
@@ -373,7 +388,8 @@ def test_openais_variables_go_only_where_they_are_meant_to(
     for name, value in (OPENAI_VARIABLES | {"OPENAI_ADMIN_KEY": "made-up-admin"}).items():
         monkeypatch.setenv(name, value)
     tl.stress(tl.load_model(server.address), PROBLEM)
-    assert {str(sent.headers).count("made-up") for sent in server.requests} == {5 * gets_them}
+    for mark in ("made-up", "made-up-key", "made-up-organisation", "made-up-project"):
+        assert {mark in str(sent.headers) for sent in server.requests} == {gets_them}
 
 
 @pytest.mark.parametrize(

@@ -57,16 +57,21 @@ class Server:
         return ServerError(fault, self.address)
 
     def _ask(self, path: str, body: Body, shape: type[_Reply], harmless: Body | None) -> _Reply:
-        sent = {"model": self.name} | {key: body[key] for key in body if key not in self.refused}
-        if "max_tokens" not in sent:  # hosted reasoning models have another name for it
-            sent["max_completion_tokens"] = body["max_tokens"]
-        try:
-            return self._connection.ask(path, sent, shape, harmless)
-        except ServerError as error:
-            if error.fault.parameter is None:
-                raise
-            self.refused.add(error.fault.parameter)
-        return self._ask(path, body, shape, harmless)
+        """A refusal is believed only if leaving the parameter out helps: it may quote the text."""
+        refused = set(self.refused)
+        while True:
+            sent = {"model": self.name} | {key: body[key] for key in body if key not in refused}
+            if "max_tokens" not in sent:  # hosted reasoning models have another name for it
+                sent["max_completion_tokens"] = body["max_tokens"]
+            try:
+                reply = self._connection.ask(path, sent, shape, harmless)
+            except ServerError as error:
+                if error.fault.parameter is None:
+                    raise
+                refused.add(error.fault.parameter)
+            else:
+                self.refused |= refused
+                return reply
 
     def _only_model(self, hint: object) -> str:
         names = [model.id for model in self._connection.ask("/models", None, ModelList).data]
