@@ -102,6 +102,20 @@ def test_export_refuses_what_it_cannot_do(tmp_path, capsys):
             "7",
             ("8", "(41 - 9) / 4"),
         ),
+        (
+            "Expand $(y + 6)(y + 9)$.",
+            r"$(y + 6)(y + 9) = \boxed{y^2 + 15y + 54}$",
+            {"6": ["4"], "9": ["13"]},
+            "y^2+15y+54",
+            ("y^2 + 17y + 52", ""),
+        ),
+        (
+            "Take 40 * 3. A) 120 B) 150",
+            "40 * 3 = 120. The answer is A.",
+            {"3": ["7"]},
+            "A",
+            ("A", ""),
+        ),
         ("Hana has 14 and buys 23.", "Hana has 14 + 23 = 37.", {"Hana": ["Mia"]}, "37", ("37", "")),
         (
             "Join the last letters of the words: apple, pink.",
@@ -141,6 +155,20 @@ def test_an_exported_file_runs_as_originals_with_their_variants(tmp_path, model_
     measures = json.loads((tmp_path / "b" / "summary.json").read_text())["measures"]
     assert (measures["gap"]["problems"], measures["final_answer"]["count"]) == (2, 6)
     assert command("export", tmp_path / "b") == 2
+
+
+@pytest.mark.parametrize(("source", "recited"), [("parent", 1), ("id", 0)])
+def test_a_reciter_of_the_originals_is_told_from_a_solver(tmp_path, source, recited):
+    rows, _ = exported(tmp_path, added(14, "37"), added(15, "38"), variants=3)
+    solutions = {row["id"]: row["solution"] for row in rows}
+    log = tmp_path / "log.jsonl"
+    replies = (f"The answer is {solutions[row[source] or row['id']]}." for row in rows)
+    lines = (row | {"response": reply} for row, reply in zip(rows, replies, strict=True))
+    log.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    options = ("--analysis", "answers", "--answers", "given", "--output", tmp_path / "b")
+    assert command("run", log, *options) == 0
+    measures = json.loads((tmp_path / "b" / "summary.json").read_text())["measures"]
+    assert measures["recited"]["value"] == measures["gap"]["value"] == recited
 
 
 def test_formulas_are_grouped_whatever_the_order_of_a_sum_or_product():
