@@ -170,6 +170,14 @@ def test_a_doubt_names_its_rivals_where_it_starts_and_later_words_point_there(vi
         assert "or the constant 23" in page.inner_text(part)
 
 
+def test_the_statement_of_a_doubt_is_typeset_and_stays_text(visit):
+    doubt = {"doubt": "not read <img src=x>", "statement": r"\frac{1}{2} < 3"}
+    page = visit(measured(changes={SUM: doubt}).to_html())
+    page.click(word(SUM))
+    assert "<img src=x>" in page.inner_text(".tl-details") and page.locator("img").count() == 0
+    assert page.locator(".tl-details mfrac").is_visible()
+
+
 def test_what_a_server_cannot_give_is_not_measured(visit):
     page = visit(served(trace()).to_html())
     page.click(word(DIFFERENCE))

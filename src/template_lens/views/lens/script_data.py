@@ -1,4 +1,4 @@
-"""What the page's script knows of a result. It sets all of it as text, never as markup."""
+"""What the page's script knows of a result. Only a doubt is markup: the rest it sets as text."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,6 +12,7 @@ from template_lens.views.common.marks import MISS_MEANINGS, VERDICT_MEANINGS, mi
 from template_lens.views.lens.legend import scales
 from template_lens.views.lens.passage import bodies
 from template_lens.views.trace.level_graph import slot_level
+from template_lens.views.typesetting.prose import inline
 
 
 def script_data(result: AnswerResult, label: str) -> dict[str, Any]:
@@ -36,7 +37,7 @@ def _word(result: AnswerResult, index: int) -> dict[str, Any]:
         "formula": word.formula and printable(word.formula),
         "byModel": word.origin == "model" or None,
         "ambiguous": word.ambiguous or None,
-        "doubt": word.doubt and printable(captions.doubt(result, index)),
+        "doubt": word.doubt and str(inline(captions.doubt(result, index))),
         "doubtFrom": word.doubt_from,
         "isFalse": (isinstance(result, Trace) and index in result.false_arithmetic) or None,
         "verdict": word.verdict,

@@ -73,7 +73,7 @@ def _scope(comparison: Comparison) -> str:
 
 
 def _measures(comparison: Comparison) -> Table:
-    rows = [
+    rows: list[Row] = [
         (
             MEASURES[key].title,
             *(_with_interval(value, key) for value in measure.values),

@@ -111,7 +111,7 @@ def _how_telling(words: Sequence[CarriedWord], variant: int) -> tuple[bool, ...]
 
 def _deed(word: CarriedWord, variant: int) -> str:
     wrote = captions.wanted_and_written(word, variant)[1] if word.written else ""
-    grade = word.right and ("right" if word.right[variant] else "missed")
-    kind = word.misses and word.misses[variant]
+    grade = ("right" if word.right[variant] else "missed") if word.right else None
+    kind = word.misses[variant] if word.misses else None
     remark = ", ".join(filter(None, (kind or grade, word.verdict)))
     return f"{wrote} ({remark})" if wrote else remark

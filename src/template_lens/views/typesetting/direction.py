@@ -56,12 +56,12 @@ def equations(text: str) -> Iterator[Isolate]:
                 yield Isolate(start, end, "ltr")
     for quotation in _QUOTATION.finditer(text):
         if has_rtl(quotation[1]):
-            yield Isolate(*quotation.span(1), "rtl")
+            yield Isolate(quotation.start(1), quotation.end(1), "rtl")
 
 
 def phrases(text: str) -> Iterator[Isolate]:
     """Each right-to-left phrase, for a text that runs from the left whatever it holds."""
-    return (Isolate(*phrase.span(), "rtl") for phrase in _RTL_PHRASE.finditer(text))
+    return (Isolate(phrase.start(), phrase.end(), "rtl") for phrase in _RTL_PHRASE.finditer(text))
 
 
 def joined(

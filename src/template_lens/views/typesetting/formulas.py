@@ -6,7 +6,7 @@ from typing import NamedTuple
 import regex
 
 _LONGEST = 4000
-# Braces, up to five deep. With no such bound, a model that repeats "\boxed{" would stall the search.
+# Braces, up to five deep. With no bound, a model that repeats "\boxed{" would stall the search.
 _BRACED = r"\{(?:[^{}\n]|" * 4 + r"\{[^{}\n]*+\}" + r")*+\}" * 4
 _CANDIDATE = regex.compile(
     rf"""
@@ -45,7 +45,7 @@ def formulas(text: str) -> Iterator[Formula]:
         if kind == "dollars" and _lies_between_prices(found[kind]):
             at = found.start() + 1
         elif kind:
-            yield Formula(*found.span(), found.span(kind), kind == "display")
+            yield Formula(found.start(), found.end(), found.span(kind), kind == "display")
 
 
 def _lies_between_prices(between: str) -> bool:

@@ -161,7 +161,7 @@ def _varying(span: Span) -> str:
 def _fill(latex: str) -> str:
     fill = Spanned(latex.strip())
     if _PLAIN_FILL.fullmatch(fill.text):
-        return _SEPARATOR.sub(",", fill.text).replace("-", "−")
+        return str(_SEPARATOR.sub(",", fill.text)).replace("-", "−")
     return mathml(fill, 0, len(fill.text)) or escape(fill.text)
 
 

@@ -41,7 +41,10 @@ function* textFacts(pane, word, variant) {
     const remark = word.ambiguous && !word.doubt ? "another origin is possible" : "";
     yield ["filled by", formula(pane, word.formula, variant), remark];
   } else if (word.byModel) yield ["filled by", "the model's own writing"];
-  if (word.doubt) yield ["in doubt:", word.doubt, "so it counts as neither right nor wrong"];
+  if (word.doubt) {
+    const reason = Object.assign(element("span"), { innerHTML: word.doubt });
+    yield ["in doubt:", reason, "so it counts as neither right nor wrong"];
+  }
   if ("doubtFrom" in word) {
     const start = Object.assign(element("button", apart(pane.fill(word.doubtFrom, variant)), "tl-go"), { type: "button" });
     start.dataset.go = word.doubtFrom;
