@@ -22,13 +22,14 @@ PENS = tl.Problem(
     answer="Omar buys 6 * 14 = 84 pens.\nOmar has 84 - 19 = 65 pens left.",
     solution="65",
 )
+DRINK = tl.Problem("When Mary and John went to the store, John gave a drink to", "Mary")
 WIDTH = 1040
 
 
-def result_of(analysis, problem, folder):
+def result_of(analysis, problem, folder, model=MODEL):
     path = folder / f"{analysis.__name__}.json"
     if not path.exists():
-        analysis(tl.load_model(MODEL), problem).save(path)
+        analysis(tl.load_model(model), problem).save(path)
     return tl.load_result(path)
 
 
@@ -53,6 +54,9 @@ def draw(browser, results, gap, images):
     page.set_content(result_of(tl.trace, PENS, results).to_html())
     page.locator(".tl-word.tl-computed").last.click()
     save(page, [".tl-inspector"], images / "trace.png")
+
+    page.set_content(result_of(tl.locate, DRINK, results, "openai-community/gpt2").to_html())
+    save(page, [".tl-path"], images / "locate.png")
 
     if gap:
         page.set_content(summary.html(tl.load_run(gap).summary, ()))

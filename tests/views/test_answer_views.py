@@ -10,12 +10,11 @@ from rich.console import Group
 
 from template_lens import TemplateLensError
 from template_lens.results.records import Matrix
-from template_lens.views.common import figures
+from template_lens.views.common import figures, levels
 from template_lens.views.common.prompt import prompt_pieces
 from template_lens.views.common.sheet import Chip, _wrap
 from template_lens.views.common.spreadsheet import safe_cell
 from template_lens.views.common.terminal import open_console, print_view
-from template_lens.views.trace import level_graph as levels
 from template_lens.views.trace.views import paper_sections
 from tests.views.made_up import DIFFERENCE, HOSTILE, classification, trace
 

@@ -8,10 +8,10 @@ from template_lens.results.kinds import AnswerResult, Trace
 from template_lens.results.records import SlotValues, TracedWord
 from template_lens.text.thinking import is_mark
 from template_lens.views.common import captions
+from template_lens.views.common.levels import slot_level
 from template_lens.views.common.marks import MISS_MEANINGS, VERDICT_MEANINGS, miss_kinds
 from template_lens.views.lens.legend import scales
 from template_lens.views.lens.passage import bodies
-from template_lens.views.trace.level_graph import slot_level
 from template_lens.views.typesetting.prose import inline
 
 

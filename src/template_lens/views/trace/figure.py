@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from template_lens.printable import one_line
 from template_lens.results.kinds import Trace
 from template_lens.views.classification.figure import answer_sheet
-from template_lens.views.common import captions
+from template_lens.views.common import captions, levels
 from template_lens.views.common.figures import (
     COLUMN,
     INK,
@@ -18,7 +18,6 @@ from template_lens.views.common.figures import (
     new_figure,
 )
 from template_lens.views.common.sheet import Chip, Sheet
-from template_lens.views.trace import level_graph as levels
 from template_lens.views.trace import tables
 
 if TYPE_CHECKING:

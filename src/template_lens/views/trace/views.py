@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 from template_lens.results.kinds import Trace
 from template_lens.views.classification.rows import word_row
 from template_lens.views.classification.terminal import answer_sections
-from template_lens.views.common import captions
+from template_lens.views.common import captions, levels
 from template_lens.views.common.tables import varied
 from template_lens.views.common.terminal import (
     Prose,
@@ -18,7 +18,6 @@ from template_lens.views.common.terminal import (
     with_holes,
 )
 from template_lens.views.lens import page
-from template_lens.views.trace import level_graph as levels
 from template_lens.views.trace import tables
 from template_lens.views.trace.figure import figure
 
