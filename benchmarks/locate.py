@@ -104,9 +104,10 @@ def heads():
     """Finding the heads, against patching each one with the same shortcuts."""
     model = tl.load_model(GPT2)
     (path,) = tl.locate(model, SENTENCES[0]).paths
-    patcher = Patcher(Anatomy(model.network), path.pairs)
+    anatomy = Anatomy(model.network)
+    patcher = Patcher(anatomy, path.pairs)
     with timed("Finding the heads"):
-        found = find_heads(patcher)
+        found = find_heads(anatomy, patcher, path.places[-1])
     with timed(f"Patching each of {len(found)}"):
         exact = patcher.head_effects([[(head.layer, head.head)] for head in found])
     print(f"Estimates against effects: r = {correlation([h.estimate for h in found], exact):.3f}")

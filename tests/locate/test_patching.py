@@ -92,11 +92,12 @@ def test_a_pass_leaves_out_the_tokens_before_its_patch():
     assert result.usage.tokens < patches * len(path.pairs) * len(path.pairs[0].original)
 
 
-def test_only_the_strongest_heads_are_patched_exactly(monkeypatch):
-    monkeypatch.setattr(locating, "EXACT_HEADS", 3)
+def test_only_the_layer_of_arrival_and_the_strongest_heads_are_patched_exactly(monkeypatch):
+    monkeypatch.setattr(locating, "EXACT_HEADS", 1)
     (path,) = tl.locate(tiny_model("llama", "sentencepiece"), SUM, variants=4).paths
-    by_estimate = sorted(path.heads, key=lambda head: -abs(head.estimate))
-    assert [head.effect is not None for head in by_estimate] == [True] * 3 + [False] * 5
+    arrival = 0 if path.places[-1].effects[1] > 0.5 else 1
+    heads = sorted(path.heads, key=lambda head: (head.layer != arrival, -abs(head.estimate)))
+    assert [head.effect is not None for head in heads] == [True] * 5 + [False] * 3
 
 
 def test_a_model_with_no_heads_says_so():

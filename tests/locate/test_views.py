@@ -20,7 +20,7 @@ def path(shift=9.0, slot="14", effects=(0.6, -0.3, 0.05)):
     places = [
         location.Place(text=slot, positions=(0,), effects=(0.1, 0.1, 0, 0, 0)),
         location.Place(text=slot, positions=(1,), effects=(0.9, 0.9, 0.8, 0.4, 0)),
-        location.Place(text="=", positions=(2,), effects=(0, 0, 0.1, 0.5, 1)),
+        location.Place(text="=", positions=(2,), effects=(0, 0, 0.08, 0.5, 1)),
     ]
     heads = [
         location.Head(layer=3, head=head, estimate=effect, effect=effect if head < 2 else None)

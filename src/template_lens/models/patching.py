@@ -77,7 +77,7 @@ class Patcher:
     def head_estimates(self) -> dict[HeadId, float]:
         """Every head's effect at once, as the gradient times the difference."""
         totals = {depth: torch.zeros(count) for depth, count in self._anatomy.heads.items()}
-        for pairs in self._batches(range(len(self._rivals)), self._first) if totals else ():
+        for pairs in self._batches(range(len(self._rivals)), self._first):
             for site, gradient in self._gradients(pairs).items():
                 varied = self._varied[site][pairs].float()
                 tail = slice(-varied.shape[1], None)

@@ -3,7 +3,7 @@
 1. Choose the word, and find the slots that it depends on.
 2. For each slot, draw variants that change it alone, and line up with the original.
 3. Patch the residual stream at each layer, at each word that differs and at the read position.
-4. Estimate every head's effect from one gradient, and patch the strongest exactly.
+4. Estimate every head's effect from one gradient, and patch the likeliest exactly.
 """
 
 import time
@@ -32,13 +32,15 @@ from template_lens.text.arithmetic.formula import names
 from template_lens.text.carrying.decision import Decision
 from template_lens.text.problem import Problem
 
-EXACT_HEADS = 12
+# How many heads are patched exactly, beside those of one whole layer.
+EXACT_HEADS = 10
 # In nats. Below this the model ignores the slot, and there is nothing to take shares of.
 LEAST_SHIFT = 0.01
 
 _UNUSED_SETTINGS = ("method", "score", "threshold", "filler", "fillers")
 _RUN_TOGETHER = regex.compile(r"[\p{Latin}\p{Greek}\p{Cyrillic}\d]{2}")
 _WORDS_OFFERED = 12
+_ENOUGH_PAIRS = 3
 
 
 def locate(
@@ -174,7 +176,7 @@ def _work(anatomy: Anatomy, aligned: Aligned) -> int:
         return 0
     first, end = first_difference(aligned.pairs), aligned.pairs[0].read + 1
     places = sum(end - max(at.start, first) for _, at in aligned.places) * (len(anatomy.layers) + 1)
-    heads = (end - first) * min(EXACT_HEADS, sum(anatomy.heads.values()))
+    heads = (end - first) * _exact_count(anatomy)
     return len(aligned.pairs) * (places + heads)
 
 
@@ -194,21 +196,33 @@ def _path(anatomy: Anatomy, slot: str, aligned: Aligned, advance: progress.Advan
         pairs=tuple(aligned.pairs),
         shift=patcher.shift,
         places=tuple(places),
-        heads=tuple(find_heads(patcher)),
+        heads=tuple(find_heads(anatomy, patcher, places[-1])),
     )
 
 
-def find_heads(patcher: Patcher) -> list[Head]:
-    """Every head, strongest first."""
+def find_heads(anatomy: Anatomy, patcher: Patcher, read: Place) -> list[Head]:
+    """Every head, strongest first.
+
+    A gradient can miss a head that matters, where what follows it is saturated. So the layer in
+    which the read position gains most has all its heads patched, whatever their estimates.
+    """
+    if not anatomy.heads:
+        return []
     estimates = patcher.head_estimates()
-    strongest = sorted(estimates, key=lambda head: -abs(estimates[head]))[:EXACT_HEADS]
-    exact = patcher.head_effects([[head] for head in strongest]) if strongest else []
-    effects = dict(zip(strongest, exact, strict=True))
+    arrival = max(anatomy.heads, key=lambda layer: read.effects[layer + 1] - read.effects[layer])
+    likeliest = sorted(estimates, key=lambda head: (head[0] != arrival, -abs(estimates[head])))
+    chosen = likeliest[: _exact_count(anatomy)]
+    effects = dict(zip(chosen, patcher.head_effects([[head] for head in chosen]), strict=True))
     heads = [
         Head(layer=layer, head=head, estimate=estimate, effect=effects.get((layer, head)))
         for (layer, head), estimate in estimates.items()
     ]
     return sorted(heads, key=lambda head: -abs(head.best_known))
+
+
+def _exact_count(anatomy: Anatomy) -> int:
+    counts = anatomy.heads.values()
+    return min(sum(counts), max(counts, default=0) + EXACT_HEADS)
 
 
 def _notes(anatomy: Anatomy, paths: Sequence[Path], wanted: int) -> list[str]:
@@ -218,7 +232,7 @@ def _notes(anatomy: Anatomy, paths: Sequence[Path], wanted: int) -> list[str]:
             notes.append(_unaligned(path.slot))
         elif not path.places:
             notes.append(f"The model ignores {path.slot} at this word, so nothing was patched.")
-        elif len(path.pairs) < wanted:
+        elif len(path.pairs) < min(wanted, _ENOUGH_PAIRS):
             notes.append(f"Only {counted(len(path.pairs), 'replacement')} of {path.slot} lined up.")
     return notes
 

@@ -13,7 +13,7 @@ EFFECT = (
 # In nats. A smaller shift is too faint for its shares to mean much.
 _CLEAR_SHIFT = 0.5
 # The read position's effect before the value arrives, and once it has.
-_BEFORE, _ARRIVED = 0.2, 0.8
+_BEFORE, _ARRIVED = 0.1, 0.8
 _LEAST_NAMED_EFFECT = 0.1
 _MOST_NAMED_HEADS = 3
 
