@@ -240,5 +240,5 @@ def _notes(anatomy: Anatomy, paths: Sequence[Path], wanted: int) -> list[str]:
 def _unaligned(slot: str) -> str:
     return (
         f"No replacement of {slot} lines up: each leaves the word as it is, or changes how many "
-        "tokens a word has. Give the slot replacements of as many tokens as its own text."
+        "tokens some word has. Give the slot replacements of your own, or locate an earlier word."
     )
