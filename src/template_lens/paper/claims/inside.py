@@ -94,13 +94,23 @@ def _pointing_row(model: ModelResults) -> ModelRow:
     if not found.copied:
         remark = "No word lined up." if found.heads else "No attention heads."
         return ModelRow(model=model.title, estimates={}, remark=remark)
+    groups = {
+        "copied": found.copied,
+        "computed": found.computed,
+        "random weights": untrained.copied,
+    }
     copied, computed, weights = (
-        np.array([word.shares[found.few] for word in words])
-        for words in (found.copied, found.computed, untrained.copied)
+        np.array([word.shares[found.few] for word in words]) for words in groups.values()
     )
     heads = np.array([word.random_share for word in found.copied])
     columns = zip(_SHARES, (copied, computed, heads, weights), strict=True)
     estimates = {name: mean_of(own.tolist()) for name, own in columns if own.size}
+    # A share of a shift near 0 means little, so the shifts stand beside the shares.
+    estimates |= {
+        f"shift in nats, {name}": mean_of([word.shift for word in words])
+        for name, words in groups.items()
+        if words
+    }
     leads = (above(mean_of((copied - control).tolist()), 0) for control in (heads, weights))
     return ModelRow(
         model=model.title,

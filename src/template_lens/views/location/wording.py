@@ -10,8 +10,8 @@ EFFECT = (
     "activation is taken from the variant: 0 for not at all, and 1 for all the way."
 )
 
-# In nats. A smaller shift is too faint for its shares to mean much.
-_CLEAR_SHIFT = 0.5
+# In nats. Random weights reach about half of this, so a smaller shift's shares mean little.
+_CLEAR_SHIFT = 1.0
 # The read position's effect before the value arrives, and once it has.
 _BEFORE, _ARRIVED = 0.1, 0.8
 _LEAST_NAMED_EFFECT = 0.1
