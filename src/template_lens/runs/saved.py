@@ -13,7 +13,7 @@ from template_lens.results.summary import Summary
 from template_lens.runs.reporting.summary import summarise
 from template_lens.runs.storing.folder import RunFolder, open_run
 from template_lens.views import frames
-from template_lens.views.common.terminal import open_console
+from template_lens.views.common.terminal import open_console, print_view
 from template_lens.views.runs import summary as views
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ class Run:
             self._withdraw()
             self._drawn = _cell_number(), display(self.summary, display_id=True)
         else:
-            open_console().print(views.terminal(self.summary))
+            print_view(open_console(), views.terminal(self.summary))
 
     def _repr_html_(self) -> str:
         self._withdraw()

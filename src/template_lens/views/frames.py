@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 from template_lens.errors import TemplateLensError
 from template_lens.results.kinds import Result
+from template_lens.results.location import Location
 from template_lens.results.records import Word
 from template_lens.results.thinking import reply_start
 from template_lens.text.thinking import is_mark
+from template_lens.views.location import views as location
 
 if TYPE_CHECKING:
     import pandas
@@ -20,7 +22,10 @@ def rows_of(result: Result) -> Iterator[dict[str, Any]]:
     """A row for each word, with its JSON keys. A key that was not measured is left out.
 
     A stress test has a row for each trial instead, and an answer that was not analysed has one.
+    A location has a row for each effect.
     """
+    if isinstance(result, Location):
+        return iter(location.rows(result))
     if trials := getattr(result, "trials", ()):
         return ({"trial": at, **trial.model_dump()} for at, trial in enumerate(trials))
     if result.kind == "answers":
