@@ -4,11 +4,15 @@ python -m benchmarks.grading FILE.jsonl ...
 
 Each line has a `question`, a `solution`, and a `response` or an `answer`. As wrong solutions it
 takes the answer's other numbers, which are the ones that a careless grader would pick.
+
+It also grades `odd_wordings.jsonl`: denials, hedges and bare right statements, model-written and
+model-labelled. The grader was mended after each batch but the last.
 """
 
 import argparse
 import json
 import time
+from collections import defaultdict
 from pathlib import Path
 
 from template_lens.text.arithmetic.notation import notation_of
@@ -43,6 +47,16 @@ def measure(path: Path, *, show: bool) -> str:
     return f"| {path.name} | {right} of {len(rows)} | {passed} of {tried} | {each:.1f} ms |"
 
 
+def odd_wordings() -> dict[tuple[int, bool], list[bool]]:
+    """Whether each reply is graded right, by its batch and by whether it is right."""
+    grades = defaultdict(list)
+    text = Path(__file__).with_name("odd_wordings.jsonl").read_text(encoding="utf-8")
+    for row in map(json.loads, text.splitlines()):
+        own = grade(row["reply"], row["solution"], row["prompt"])
+        grades[row["batch"], row["right"]].append(own.right)
+    return grades
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path)
@@ -51,6 +65,9 @@ def main() -> None:
     print("| File | Graded right | Wrong solutions passed | Time each |\n|---|---|---|---|")
     for path in options.files:
         print(measure(path, show=options.show))
+    for (batch, right), grades in odd_wordings().items():
+        kind = "right statements" if right else "denials and hedges"
+        print(f"Batch {batch}: {sum(grades)} of {len(grades)} {kind} are graded right")
     for lines in (20_000, 200_000):
         started = time.process_time()
         grade("\n" * lines + "It is 37.", "37")

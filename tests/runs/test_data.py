@@ -185,6 +185,7 @@ def test_gsm8k_notes_go_and_the_last_line_is_the_solution(read):
         ({"answer": "New York"}, None, "New York"),
         ({"answer": "\\frac{1}{2}"}, None, "\\frac{1}{2}"),
         ({"answer": "0110"}, None, "0110"),
+        ({"answer": "50 / 7 ≈ 7.14 meters.", "solution": 7.14}, "50 / 7 ≈ 7.14 meters.", "7.14"),
         ({"answer": "9+9=18"}, "9+9=18", None),
         ({"answer": "Tom has 18."}, "Tom has 18.", None),
         ({"solution": "Add them to get 18.", "answer": "18"}, "Add them to get 18.", "18"),
@@ -274,6 +275,11 @@ def test_a_text_past_the_limit_is_refused_wherever_it_comes_in(read, save):
 def test_a_problem_file_past_pythons_limits_names_the_cause(save, name, content, cause):
     with pytest.raises(TemplateLensError, match=cause):
         read_problem(Path(save(content, name)))
+
+
+def test_a_pasted_problem_file_is_read_as_typed(save):
+    pasted = '```toml\nprompt =\xa0"Zoe\u0308 has\xa03?"\n```\n'
+    assert read_problem(Path(save(pasted, "problem.toml"))).prompt == "Zoë has 3?"
 
 
 def test_a_number_past_pythons_limit_names_the_cause():

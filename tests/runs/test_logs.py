@@ -137,6 +137,12 @@ def test_sample_files_in_other_encodings(name, text):
     assert read.prompt.startswith(text)
 
 
+def test_the_order_of_a_logs_keys_does_not_matter(save):
+    row = json.loads((LOGS / "harness-letters.jsonl").read_text().splitlines()[1])
+    row["arguments"] = dict(reversed(row["arguments"].items()))
+    assert entries(save(row))[0].solution == "A"
+
+
 def test_a_log_has_no_decimal_commas(save):
     log = [
         {"doc": {"question": SHELLS}, "resps": [[SUM]], "target": t} for t in ("1,2", "1,250", "5")

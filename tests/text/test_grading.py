@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.grading import odd_wordings
 from template_lens.errors import TemplateLensError
 from template_lens.text import bounded
 from template_lens.text.grading import values
@@ -44,6 +45,8 @@ CASES = Path(__file__).with_name("grading_cases.jsonl").read_text(encoding="utf-
         ("That is 25% of them.", "0.25", "25%", True),
         ("She has twelve. I hope this one helps!", "12 apples", "12", True),
         ("It is 37.\n\nQuestion: What is 2 + 2?\nAnswer: 4", "37", "37", True),
+        ("100 / 7 = 14.2857, which is about 14.", "14", "14", True),
+        ("So 2A = 40, and 20 = A.", "20", "20", True),
         ("I do not know.", "37", None, False),
         ("", "37", None, False),
         ('The answer is "nytc". Done.', "NYTC", '"nytc"', True),
@@ -86,6 +89,12 @@ def test_the_final_value_has_its_span_in_the_whole_answer(answer, spelled, numbe
         number,
         marked,
     )
+
+
+def test_odd_denials_seldom_pass_and_bare_statements_mostly_do():
+    for (_, right), grades in odd_wordings().items():
+        share = sum(grades) / len(grades)
+        assert share >= 0.9 if right else share <= 0.02
 
 
 def test_unfinished_thinking_has_no_final_value():
@@ -150,7 +159,9 @@ def test_any_text_has_a_grade_and_a_span_within_it(text):
     assert not grade("I cannot say.", text, NOOR).right
 
 
-@pytest.mark.parametrize("piece", ["\n", " ", "(", "\\boxed{", "Check: 1 = 1. ", "Question: 5\n"])
+@pytest.mark.parametrize(
+    "piece", ["\n", " ", "9", "(", "\\boxed{", "Check: 1 = 1. ", "Question: 5\n"]
+)
 def test_a_reply_that_repeats_itself_is_graded(piece):
     assert not grade(piece * 20_000, "37", NOOR).right
 

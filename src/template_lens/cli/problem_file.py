@@ -14,13 +14,15 @@ from typing import Any, NoReturn
 from template_lens import progress
 from template_lens.errors import TemplateLensError
 from template_lens.printable import one_line
-from template_lens.runs.data.values import lost_backslash
+from template_lens.runs.data.values import as_typed, lost_backslash
 from template_lens.text.encoding import decode
 from template_lens.text.problem import MAX_CHARACTERS, Problem
 
 _KEYS = tuple(field.name for field in fields(Problem))
 # Room for a prompt, an answer and a prefix at their limit, with every character escaped.
 _MAX_BYTES = 20 * MAX_CHARACTERS
+# The code fence that comes with a copied file.
+_FENCES = re.compile(r"\A\s*```\w*|```\s*\Z")
 _SHAPE = '{"prompt": "...", "answer": "...", "slots": {"14": null, "Mary": ["Susan"]}}'
 
 
@@ -30,7 +32,7 @@ def read_problem(path: Path) -> Problem:
     name = "Standard input" if is_piped else str(path)
     text = decode(_content(None if is_piped else path, name), name)
     try:
-        return _problem(_parse(text, path.suffix.lower()), name)
+        return _problem(_parse(as_typed(_FENCES.sub("", text)), path.suffix.lower()), name)
     except TemplateLensError as error:
         raise TemplateLensError(f"{name}: {error}", error.reason) from None
 
@@ -65,7 +67,7 @@ def _parse(text: str, extension: str) -> Any:
             return json.loads(
                 text, parse_float=str, parse_constant=_refuse, object_pairs_hook=_without_repeats
             )
-        return tomllib.loads("\n".join(_lines(text)), parse_float=str)
+        return tomllib.loads(re.sub(r"\r\n?", "\n", text), parse_float=str)
     except RecursionError:
         raise _malformed(f"It is nested too deeply. Write a problem such as {_SHAPE}.") from None
     except ValueError as error:
@@ -78,10 +80,6 @@ def _parse(text: str, extension: str) -> Any:
             remedy = "Double each backslash, as in \\\\sqrt, or use single quotes in TOML"
         language = "JSON" if is_json else "TOML"
         raise _malformed(f"It is not valid {language} ({error}). {remedy}.") from None
-
-
-def _lines(text: str) -> list[str]:
-    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
 def _refuse(constant: str) -> NoReturn:

@@ -69,7 +69,8 @@ def _scored_choices(fields: Mapping[str, Any]) -> list[str]:
     if _has_written_replies(fields):
         return []
     requests = fields.get("arguments")
-    requests = list(requests.values()) if isinstance(requests, Mapping) else requests
+    if isinstance(requests, Mapping):
+        requests = [requests.get(f"gen_args_{number}") for number in range(len(requests))]
     endings = [
         look_up(request, "arg_1") or look_up(request, "1")
         for request in (requests if isinstance(requests, list) else [])

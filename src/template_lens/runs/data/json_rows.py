@@ -3,13 +3,12 @@
 import json
 import re
 from collections.abc import Generator, Iterator
-from itertools import islice
 from typing import Any
 
 from template_lens.errors import TemplateLensError
-from template_lens.runs.data import rows
+from template_lens.runs.data import inspect_logs, rows
 from template_lens.runs.data.columns import QUESTION_NAMES, is_chat, plain_name
-from template_lens.runs.data.rows import Row, TextFile, broken
+from template_lens.runs.data.rows import Row, Source, TextFile, broken
 from template_lens.runs.storing.records import Fault
 
 # Not strict, so that a tab typed inside a string is read as a tab.
@@ -20,15 +19,20 @@ _GAP = re.compile(r"(?:[\s,]++|//[^\n]*+|```\w*+)*+")
 _LAST_WORD = re.compile(r"[-+.\w\\]{0,12}\s*")
 
 
-def json_rows(file: TextFile) -> Iterator[Row]:
-    if not _has_a_value_a_line(file):
-        return _Document(file).rows()
-    return (Row(number, _parse_line(line)) for number, line in _value_lines(file))
-
-
-def only_object(file: TextFile) -> dict[str, Any] | None:
-    """The file's content, if that is one object."""
-    return None if _has_a_value_a_line(file) else _Document(file).only_object()
+def json_source(file: TextFile) -> Source:
+    if _has_a_value_a_line(file):
+        return Source(
+            file.path.name, lambda: (Row(at, _parse_line(line)) for at, line in _value_lines(file))
+        )
+    whole = {} if file.read(4096).lstrip().startswith("[") else _Document(file).only_object()
+    if inspect_logs.is_log(whole):
+        return inspect_logs.document_source(file.path, whole)
+    if {"results", "configs"} <= whole.keys():
+        raise TemplateLensError(
+            f"{file.path} holds the scores of lm-evaluation-harness, and no answers. Give the "
+            "samples_*.jsonl file that its --log_samples writes."
+        )
+    return Source(file.path.name, lambda: _Document(file).rows())
 
 
 def _value_lines(file: TextFile) -> Iterator[tuple[int, str]]:
@@ -36,10 +40,12 @@ def _value_lines(file: TextFile) -> Iterator[tuple[int, str]]:
 
 
 def _has_a_value_a_line(file: TextFile) -> bool:
-    start = [line for _, line in islice(_value_lines(file), 2)]
-    if len(start) < 2:
-        return ".jsonl" in file.path.suffixes and len("".join(start)) > rows.MAX_ROW_CHARACTERS
-    first, second = start
+    lines = (line for _, line in _value_lines(file))
+    first = next(lines, "")
+    if len(first) > rows.MAX_ROW_CHARACTERS:
+        return ".json" not in file.path.suffixes and first.startswith("{")
+    if not (second := next(lines, "")):
+        return False
     if not isinstance(_parse_line(first), Fault):
         return True
     # Either the first line is broken, or it opens a document.
@@ -55,7 +61,7 @@ def _parse_line(line: str) -> dict[str, Any] | Fault:
     except RecursionError:
         return rows.TOO_DEEP
     except ValueError as error:
-        cause = explain(error) + (", as if it was cut off" if _ends_too_soon(error) else "")
+        cause = _explain(error) + (", as if it was cut off" if _ends_too_soon(error) else "")
         return broken(f"The line is not valid JSON: {cause}. Mend or remove it.")
 
 
@@ -71,7 +77,7 @@ def _fields(value: object) -> dict[str, Any] | Fault:
     return broken('The row is not a JSON object. Write it as {"question": "..."}.')
 
 
-def explain(error: ValueError) -> str:
+def _explain(error: ValueError) -> str:
     if isinstance(error, json.JSONDecodeError):
         return f"{error.msg.removesuffix(' at').lower()} at column {error.colno}"
     return "a number has too many digits"
@@ -110,12 +116,11 @@ class _Document:
                     yield self._row(value, at, end)
             at = self._skip(end)
 
-    def only_object(self) -> dict[str, Any] | None:
+    def only_object(self) -> dict[str, Any]:
+        """The file's content if that is one object, and else an empty one."""
         at = self._skip(0)
-        if not self.text.startswith("{", at):
-            return None
-        value, end = self._value(at)
-        return value if self._skip(end) == len(self.text) else None
+        value, end = self._value(at) if self.text.startswith("{", at) else ({}, at)
+        return value if self._skip(end) == len(self.text) else {}
 
     def _list(self, start: int) -> Generator[Row, None, int]:
         at = self._skip(start + 1)
@@ -163,7 +168,7 @@ class _Document:
                     "valid JSON. Copy it again, or wait until it has been written."
                 ) from None
             raise TemplateLensError(
-                f"{self.path}, line {line}, is not valid JSON: {explain(error)}. Mend it, or "
+                f"{self.path}, line {line}, is not valid JSON: {_explain(error)}. Mend it, or "
                 "save the file as JSON Lines, where a broken line spoils only its own problem."
             ) from None
 

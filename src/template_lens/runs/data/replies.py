@@ -94,7 +94,7 @@ def ends_with_reply(messages: list[dict[str, Any]]) -> bool:
 
 
 def _role(turn: dict[str, Any]) -> str:
-    role = str(turn.get("role") or turn.get("from")).lower()
+    role = str(turn.get("role") or turn.get("from")).strip().lower()
     return _ROLES.get(role, role)
 
 

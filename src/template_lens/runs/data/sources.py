@@ -12,7 +12,7 @@ from template_lens.errors import TemplateLensError
 from template_lens.runs.data import inspect_logs, rows
 from template_lens.runs.data.choices import by_index
 from template_lens.runs.data.columns import CHAT_NAMES, QUESTION_NAMES, look_up, plain_name
-from template_lens.runs.data.json_rows import json_rows, only_object
+from template_lens.runs.data.json_rows import json_source
 from template_lens.runs.data.rows import Row, Source, TextFile
 from template_lens.runs.data.table_rows import find_header, no_header, table_rows
 from template_lens.runs.storing.folder import MANIFEST
@@ -68,7 +68,7 @@ def _file_source(path: Path, question_columns: Sequence[str]) -> Source:
         return inspect_logs.archive_source(path)
     file = TextFile(path)
     if extension in _JSON or re.match(r'\s*(\[\s*)?\{\s*"', file.read(4096)):
-        return _json_source(file)
+        return json_source(file)
     start = list(islice(file.filled_lines(), 5))
     # Spreadsheets save tables as .txt too.
     is_table = (
@@ -92,18 +92,6 @@ def _file_source(path: Path, question_columns: Sequence[str]) -> Source:
     return Source(
         path.name, lambda: (Row(number, {"question": line}) for number, line in file.filled_lines())
     )
-
-
-def _json_source(file: TextFile) -> Source:
-    whole = only_object(file) or {}
-    if inspect_logs.is_log(whole):
-        return inspect_logs.document_source(file.path, whole)
-    if {"results", "configs"} <= whole.keys():
-        raise TemplateLensError(
-            f"{file.path} holds the scores of lm-evaluation-harness, and no answers. Give the "
-            "samples_*.jsonl file that its --log_samples writes."
-        )
-    return Source(file.path.name, lambda: json_rows(file))
 
 
 def _parquet_rows(path: Path) -> Iterator[Row]:

@@ -13,7 +13,7 @@ from template_lens.text.problem import check_text
 _NOTE = re.compile(r"<<(?=[^<>\n]{0,200}=)[-+*/().,=%$^ \dxeE]{1,200}>>")
 _FINAL_LINE = re.compile(r"(?<!#)####[ \t]*([^\n#]{1,80})\Z")
 _ANSWER_IS = re.compile(r"(the )?(final )?answer( is\b:?|:)\s*", re.IGNORECASE)
-_EQUATION = re.compile(r"[\d)%]\s*[-+*/×x÷−]\s*[$(.\d]")
+_SUM = re.compile(r"[\d)%]\s*[-+*/×x÷−]\s*[$(.\d]")
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|(?<![\\\p{L}])(?:\p{L}{2,}|I )")
 _ESCAPES = {
     "\t": ("t", "a tab"),
@@ -52,9 +52,12 @@ def checked(text: str, column: str) -> str:
             f"{column} holds bytes that are not UTF-8. Save the whole file as UTF-8.", "broken line"
         )
     check_text(text, column)
-    # Web pages and macOS spell the same text with other characters, which are other tokens.
-    text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
-    return text.strip().strip("\x00").strip()
+    return as_typed(text).strip().strip("\x00").strip()
+
+
+def as_typed(text: str) -> str:
+    """Web pages and macOS spell the same text with other characters, which are other tokens."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
 def as_id(cell: object, column: str) -> str | None:
@@ -83,7 +86,7 @@ def split_final_line(answer: str) -> tuple[str, str | None]:
 
 def is_final_value(text: str) -> bool:
     """Whether a text is a bare result, such as "18", "$3.50", "7 apples" or "Paris"."""
-    if len(text) > 120 or "\n" in text or ("=" in text and _EQUATION.search(text)):
+    if len(text) > 120 or "\n" in text or (re.search("[=≈]|approx", text) and _SUM.search(text)):
         return False
     text = without_lead_in(text)
     words = _WORD.findall(text)

@@ -195,6 +195,7 @@ SHORT_WORDS = r"a[mnst]|and|are|b[ey]|for|i[fnst]|not?|o[fnr]|per|so|the|to|up|w
 # Each pattern stands beside a number, and is replaced by what it says.
 SIGNS_IN_WORDS = {
     r"(?:,? which )?\b(?:(?:is |are )?equal to|equals)\b(?= ?[-\d\\(])": " =",
+    r"(?<=\d),? which (?:is (?:about|approximately|roughly)|rounds(?: up| down)? to)(?= \d)": " =",
     r"\b(?:negative|minus) (?=[\d\\])": "-",
     r"(?<=\d )plus(?= \d)": "+",
     r"(?<=\d )(?:times|multiplied by|x)(?= \d)|(?<=\d)x(?=\d)": "×",
@@ -250,6 +251,8 @@ UNITS = {
     "am": r"a\.m",
     "pm": r"p\.m",
 }
+
+RATE_UNITS = r"[mk]ph|kmh|rpm|mpg|(?i:usd|eur|gbp|[ap]m|[kmg]b|k?hz|kwh?)"
 
 # Around a solution that is a word or a phrase. The first ends where the phrase begins.
 INTRODUCES = _any_case(

@@ -29,6 +29,7 @@ _SENTENCE_END = re.compile(
 _HASHES = re.compile(r"(?<!#)####(?!#) ?")
 _LAST_LINE = re.compile(r"(?<!#)#### ?-?[\d,.]*\d ?\n")
 _WORD = re.compile(r"(?<![\\\w])[^\W\d_]{2,}")
+_SYMBOL = re.compile(r"-?[a-z]!?")
 _NOT_SPACE = re.compile(r"[^\s:]")
 # How far the wording beside a place is read, and how many places are tried from the end.
 _NEAR, _TRIES = 60, 40
@@ -171,7 +172,8 @@ class Finder:
             return Conclusion(Span(whole.end, whole.end), None, True)
         values = find_mathematics(self._text, whole, self._prompt)
         if not values:
-            return Conclusion(whole, None, True)
+            is_symbol = _SYMBOL.fullmatch(self._plain.of(whole))
+            return Conclusion(whole, whole if is_symbol else None, True)
         if whole == last and len(_WORD.findall(self._reader.outline(whole))) > 3:
             found = self._last_announced(whole) or self._ended_on(whole)
             return Conclusion(whole, found.value if found else None, True)

@@ -129,7 +129,8 @@ class _Reply:
         text = self._plain.of(span)
         if found.value is not None:
             result = result_of(text, self._prompt)
-            span = Span(span.end - len(result), span.end)
+            start = span.start + text.rindex(result)
+            span = Span(start, start + len(result))
         elif found.marked and len(text.split()) <= 3 and not re.search(r"\d", text):
             start = span.start + len(text) - len(text.lstrip("\"'“‘("))
             span = Span(start, span.start + len(text.rstrip("\"'”’)")))
@@ -203,7 +204,7 @@ class _Reply:
     def _before_approximation(self, value: Span) -> str | None:
         """The 5√2 of "5√2 ≈ 7.07"."""
         head, equals, decimal = self._plain.of(value).rpartition("=")
-        if not equals or not read_value(decimal).places:
+        if not equals or read_value(decimal).number is None:
             return None
         sign = self._plain.in_reply(Span(value.start + len(head), value.start + len(head) + 1))
         exact = result_of(head, self._prompt)

@@ -19,25 +19,38 @@ from template_lens.text.grading.wording import Wording
 # How far the wording beside a value is read.
 _NEAR = 60
 _VARIABLE = re.compile(r"(?<![\w'’\\.])[b-zB-HJ-Z](?![^\W_]|['’]|\.\w)")
+_WORKING = re.compile(r"\d[^\d\n]{0,200}=")
 _COMPARISON = re.compile(r"[\d.,]+ ?[<>] ?[\d.,]+")
+
+
+def _letters(variables: str) -> str:
+    """Letters side by side are a word, unless they are the question's variables or touch a sign."""
+    units = "|".join((*english.UNITS, *english.UNITS.values(), english.RATE_UNITS))
+    word = r"[aAI] (?:[a-z]{2}|\d)|[aApP]\.[mM]"
+    unit = rf"(?<=[\d}}π] |pi )(?:{units}|[ACFJKLNVW])\b"
+    products = (
+        r"(?<=\d)[a-zA-Z]{2,4}",  # 2kT
+        r"(?<=[})^]|\} |pi |[-+=] ?)[a-z]{2,3}(?! [a-z]{2})",  # \pi rh
+        r"[a-z]{2,3}(?=\^| [-+] )|[A-Z]{2}(?=\^| ?[-+=])",  # mv^2
+    )
+    forms = [
+        rf"(?!{word}|{unit})[a-zA-Zα-ω]'?",
+        rf"(?!(?:{units})(?![a-z]))(?:{'|'.join(products)})",
+    ]
+    forms += [rf"[{variables}]{{1,4}}"] if variables else []
+    return (
+        rf"(?<![a-zA-Z'’])(?!(?:{english.SHORT_WORDS})\b)(?:{'|'.join(forms)})"
+        r"(?![^\W\d_²³π]|['’][a-z])"
+    )
 
 
 @lru_cache(maxsize=64)
 def _mathematics(variables: str) -> Any:
     """Matches a whole stretch of mathematics, so that the 6 of 6√3 is never taken for a value.
 
-    Letters side by side are a word, unless they are the question's variables or touch a symbol.
+    It only finds where the stretch ends. What that means is for the reader of maths.
     """
-    units = "|".join(english.UNITS)
-    end = r"(?![^\W\d_²³π]|['’][a-z])"
-    product = rf"[{variables}]{{1,4}}|" if variables else ""
-    letters = (
-        rf"(?<![a-zA-Z'’])(?!(?:{english.SHORT_WORDS})\b)(?:{product}"
-        r"(?![aAI] (?:[a-z]{2}|\d)|[aApP]\.[mM])"
-        rf"(?!(?<=[\d}}π] |pi )(?:{units}|[ACFJKLNVW])\b)[a-zA-Zα-ω]'?"
-        rf"|(?!(?:{units})(?![a-z]))(?:(?<=[\d}})^]|\}} |pi |[-+=] ?)[a-z]{{2,3}}(?! [a-z]{{2}})"
-        rf"|[a-z]{{2,3}}(?=\^| [-+] )|[A-Z]{{2}}(?=\^| ?[-+=]))){end}"
-    )
+    letters = _letters(variables)
     number = (
         r"\d+(?:(?:[.,:'’\u00a0\u2009\u202f]|\{,\})\d+)*(?:[eE][-+]?\d+)?(?:\.{3}|…)?"
         rf"|(?<![\w.])\.\d+|[{FRACTION_SIGNS}π∞]"
@@ -96,7 +109,7 @@ class Sentences:
         outline = "it is " * opens + self.outline(clause, value)
         follows_working = self._text.rfind("=", 0, clause.start) >= 0
         # "n = 12" is a statement, and no working.
-        has_working = bool(re.search(r"\d.*=", self._text[clause.start : value.end]))
+        has_working = bool(_WORKING.search(self._text, clause.start, value.end))
         if has_working and self._is_result(value):
             is_given = self.wording.leaves_standing(outline, is_free=follows_working)
         else:
@@ -187,7 +200,7 @@ class Sentences:
         if english.AMONG_PARTS.fullmatch(gap) and all(units) and units[0] != units[1]:
             return True
         # A comma may also part two steps, or end an opening phrase: "Of the 72, 70 are left".
-        is_step = re.search(r"\d.*=", self._plain.of(second)[:_NEAR])
+        is_step = _WORKING.search(self._text, *second)
         is_opening = gap.strip() == "," and self._is_in_passing(first)
         return bool(english.TOGETHER.fullmatch(gap)) and not (is_step or is_opening)
 

@@ -123,6 +123,8 @@ def result_of(expression: str, prompt: str = "") -> str:
     """The end of an equation that works a value out, as "x = 3 + 4 = 7" does and "2x = 6" not."""
     *sides, right = re.split(r"(?<![<>!])=", expression)
     left, *middle = sides or [""]
+    if _NAME.fullmatch(right.strip()) and read_value(left).number is not None and not middle:
+        return left.strip()
     is_working = middle or not re.search("[a-zA-Z]", _COMMAND.sub("", left))
     is_named = _NAME.fullmatch(left.strip()) or not re.search(r"\d", left)
     is_asked = _bare(left) in _bare(prompt) and f"{_bare(left)}=" not in _bare(prompt)
