@@ -144,6 +144,12 @@ def test_a_run_with_no_result_is_returned_with_a_warning(vary, capsys):
     assert "No problem succeeded" in capsys.readouterr().err
 
 
+def test_where_no_row_can_be_read_the_cause_is_given(vary, capsys):
+    made = vary([{"question": "Al has 3 pens?", "answer": "Al has 3 + 0 = 3 pens. " * 50_000}])
+    assert made.summary.excluded == {"too long": 1}
+    assert "Line 1: " in capsys.readouterr().err
+
+
 def test_a_run_of_vary_is_a_reference(vary, model, out, tmp_path):
     scored = tl.run(model, reference=vary(variants=3), output=tmp_path / "b", score="variance")
     assert labels(scored.path) == labels(out)

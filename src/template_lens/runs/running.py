@@ -167,19 +167,21 @@ def _read_problems(plan: Plan, writer: Writer) -> Manifest:
     entries = plan.entries()
     writer.stage(islice(entries, plan.limit))
     limit = plan.limit if next(entries, None) else plan.inherited_limit
-    answered = Counter(bool(entry.answer) for entry in writer.staged())
-    if plan.answers == "given" and not answered[True] and plan.reference is None:
+    answered = Counter(None if entry.fault else bool(entry.answer) for entry in writer.staged())
+    # Where no row can be read, their own faults say why.
+    lacks_answers = answered[False] and not answered[True]
+    if plan.answers == "given" and lacks_answers and plan.reference is None:
         raise TemplateLensError(
             f"{plan.source} has no reasoning to analyse. Name its column with --answer-column, "
             "or have a model write it with --analysis classify --answers generate."
         )
-    if plan.answers is None and not answered[True]:
+    if plan.answers is None and lacks_answers:
         progress.note("The data has no reasoning, so the model writes the answers.")
     reference = plan.reference
     sources = [reference, writer.folder if writer.resuming else None]
     return Manifest(
         analysis=plan.job.analysis,
-        answers=plan.answers or ("given" if answered[True] else "generate"),
+        answers=plan.answers or ("generate" if lacks_answers else "given"),
         model=None,
         weights=None,
         settings=plan.job.settings.model_dump(mode="json"),
