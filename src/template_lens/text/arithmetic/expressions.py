@@ -6,8 +6,17 @@ from fractions import Fraction
 from functools import cached_property, reduce
 from typing import cast
 
-from template_lens.text.arithmetic.formula import EULER, HUNDRED, LETTER, ONE, ZERO, Operator, Tree
-from template_lens.text.arithmetic.passage import word_name
+from template_lens.text.arithmetic.formula import (
+    EULER,
+    HUNDRED,
+    LETTER,
+    ONE,
+    ZERO,
+    Operator,
+    Tree,
+    subtrees,
+)
+from template_lens.text.arithmetic.passage import word_index, word_name
 from template_lens.text.arithmetic.symbol import (
     ENDS_OPERAND,
     FUNCTIONS,
@@ -47,7 +56,7 @@ class Expression:
         """Whether its sign ties it to this one. In "x is the price, and the total = 5" it does not."""
         words = sum(symbol.kind == "word" for symbol in self.gap)
         if words and (other.has_letters or self.has_letters):
-            return bool(self.sign) and words <= 2 and bool(other.numbers and self.numbers)
+            return bool(self.sign) and words <= 2 and bool(other.numerals and self.numerals)
         return bool(self.sign)
 
     @cached_property
@@ -57,16 +66,18 @@ class Expression:
     @cached_property
     def has_letters(self) -> bool:
         """Or anything else that plain arithmetic lacks."""
-        is_point = isinstance(self.tree, tuple) and self.has(",") and "'point'" in repr(self.tree)
+        parts = subtrees(self.tree) if self.tree and self.has(",") else ()
+        is_point = any(isinstance(part, tuple) and part[0] == "point" for part in parts)
         return is_point or self.has("variable", "function", "operation")
 
-    @property
+    @cached_property
     def numerals(self) -> list[Tree]:
         return [_numeral(symbol) for symbol in self.symbols if symbol.kind == "number"]
 
     @cached_property
     def numbers(self) -> list[int]:
-        return [symbol.word for symbol in self.symbols if symbol.kind == "number"]
+        """The answer's words that are its numerals. One of the question's has none."""
+        return [word_index(own) for own in self.numerals if isinstance(own, str) and own[0] == "w"]
 
     def has(self, *kinds: str) -> bool:
         return any(symbol.kind in kinds for symbol in self.symbols)
@@ -100,6 +111,10 @@ class Expression:
                 yield self.symbols[:stop]
 
 
+# The sides of one statement, each tied by its sign to the one before.
+Chain = list[Expression]
+
+
 def find_expressions(symbols: Sequence[Symbol]) -> list[Expression]:
     found: list[Expression] = []
     gap: list[Symbol] = []
@@ -128,7 +143,7 @@ def is_compound(symbols: Sequence[Symbol]) -> bool:
     return sum(own.kind not in ("(", ")", "negative", "%", "scale") for own in symbols) > 1
 
 
-def without_modulus(chain: list[Expression]) -> tuple[list[Expression], Tree | None]:
+def without_modulus(chain: Chain) -> tuple[Chain, Tree | None]:
     """The sides of a congruence, and its modulus. In `17 mod 5 = 2` there is none."""
     if len(chain) < 2 or not chain[-1].has("mod"):
         return chain, None

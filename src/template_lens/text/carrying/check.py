@@ -57,6 +57,7 @@ def _with_doubt(decision: Decision, index: int, doubt: Doubt | None) -> Decision
     if doubt is None:
         return decision._replace(rivals=()) if decision.rivals else decision
     reason, start, rivals, statement = doubt
+    decision = decision._replace(ambiguous=decision.ambiguous or bool(start == index and rivals))
     if start != index:
         return decision._replace(doubt=reason, doubt_from=start, rivals=(), statement=None)
     return decision._replace(doubt=reason, doubt_from=None, rivals=rivals, statement=statement)

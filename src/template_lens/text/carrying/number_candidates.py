@@ -9,8 +9,7 @@ from template_lens.text.arithmetic.formula import Tree, names, substitute
 from template_lens.text.arithmetic.passage import Passage, word_index, word_name
 from template_lens.text.carrying.candidates import CERTAIN, LIKELY, Candidate, constant
 from template_lens.text.carrying.givens import Given
-from template_lens.text.carrying.lattice import Ranked
-from template_lens.text.carrying.mentions import Mention, find_mentions
+from template_lens.text.carrying.mentions import find_mentions
 from template_lens.text.carrying.origins import Choice, Origin, choose_origins
 from template_lens.text.carrying.quantities import Key, Quantities
 from template_lens.text.carrying.surroundings import rarity_in
@@ -18,29 +17,20 @@ from template_lens.text.carrying.ways.way import Basis, Scene
 from template_lens.text.carrying.weights import WEIGHTS
 from template_lens.text.english.constants import implied_constants
 
-# The prior of the best reading's choice. The others fall behind it by their margins.
-_PRIORS: dict[Basis, float] = {
-    "written": CERTAIN,
-    "copied": 2 * LIKELY,
-    "constant": 2 * LIKELY,
-    "usual": 2 * LIKELY,
-    "implied": 2 * LIKELY,
-    "guessed": LIKELY,
-    "unknown": 0.0,
-}
+# Against a count of letters, which may also be a number's origin.
+_PRIORS: dict[Basis, float] = {"written": CERTAIN, "guessed": LIKELY, "unknown": 0.0}
 
 
 class Rival(NamedTuple):
     key: Key
-    tree: Tree | None
-    is_local: bool  # False if it only follows from a rival of an earlier word
+    tree: Tree | None  # None if it only follows from a rival of an earlier word
     is_followed: bool  # whether what follows from it is known
 
 
 class Reading(NamedTuple):
     """What the best reading of the answer makes of one number, and what its rivals do."""
 
-    candidates: list[Candidate]
+    candidate: Candidate
     key: Key
     basis: Basis
     rivals: list[Rival]
@@ -67,53 +57,48 @@ def read_numbers(
         best = choices[0].choice
         rivals = [
             Rival(
-                own.choice.key,
-                _tree(own.choice, results) if own.is_local else None,
-                own.is_local,
-                own.is_followed,
+                own.key, (_tree(own, results) or mention.value) if is_local else None, is_followed
             )
-            for own in choices
-            if own.margin < WEIGHTS.settled
-            and own.choice.key != best.key
+            for own, margin, is_local, is_followed in choices
+            if margin < WEIGHTS.settled and own.key != best.key
             # That it might have no origin does not unsettle what the wording confirms.
-            and (best.basis, own.choice.basis) != ("implied", "unknown")
+            if (best.basis, own.basis) != ("implied", "unknown")
         ]
-        candidates = _candidates(mention, choices, results)
+        prior = CERTAIN if mention.is_fixed else _PRIORS.get(best.basis, 2 * LIKELY)
+        candidate = _candidate(_tree(best, results), prior, is_copy=best.basis == "copied")
         readings[mention.index] = Reading(
-            candidates, best.key, best.basis, rivals, mention.is_operand, mention.is_final
+            candidate, best.key, best.basis, rivals, mention.is_operand, mention.is_final
         )
         if best.result is not None and not (best.is_unsure and best.result in results):
             results[best.result] = word_name(mention.index)
-    for index, tree in arithmetic.asked.items():
-        # Where the steps do not lead to the final value, the question's own maths does.
-        slots = {name: quantities.slot(name) for name in names(tree) if name[0] == "s"}
-        slots |= {name: readings[word_index(name)].key for name in names(tree) if name[0] == "w"}
-        key = quantities.derived(tree, slots, passage.values[word_name(index)])
-        if key != readings[index].key:
-            if steps := readings[index].candidates[0].tree:
-                words = tuple(word_index(name) for name in names(steps) if name[0] == "w")
-                claim = Relation(steps, word_name(index), "=", words)
-                arithmetic.tests += [claim] * claim.holds(scene.values)
-            best = Candidate(tree, CERTAIN, "computed") if slots else constant(CERTAIN)
-            readings[index] = Reading([best, constant()], key, "written", [], False, True)
+    for index in arithmetic.asked:
+        readings[index] = _as_asked(index, scene, readings, quantities)
     return readings
 
 
-def _candidates(
-    mention: Mention, choices: list[Ranked[Choice]], results: dict[Origin, str]
-) -> list[Candidate]:
-    best = choices[0].choice
-    top = CERTAIN if mention.is_fixed else _PRIORS[best.basis]
-    candidates: dict[Tree | None, Candidate] = {}
-    for own in choices:
-        choice = own.choice
-        if own.is_local and own.margin < 2 * LIKELY:
-            tree = _tree(choice, results)
-            is_copy = choice.basis == "copied" or isinstance(tree, str)
-            candidate = Candidate(tree, top - own.margin, "copied" if is_copy else "computed")
-            candidates.setdefault(tree, constant(candidate.prior) if tree is None else candidate)
-    candidates.setdefault(None, constant(min(top - 2 * LIKELY, 0.0)))
-    return list(candidates.values())
+def _as_asked(
+    index: int, scene: Scene, readings: dict[int, Reading], quantities: Quantities
+) -> Reading:
+    """Where the steps do not lead to the final value, the question's own maths does."""
+    tree, steps = scene.arithmetic.asked[index], readings[index].candidate.tree
+    parts = {
+        name: quantities.slot(name) if name[0] == "s" else readings[word_index(name)].key
+        for name in names(tree)
+    }
+    key = quantities.derived(tree, parts, scene.value(index))
+    if key == readings[index].key:
+        return readings[index]
+    if steps is not None:
+        words = tuple(word_index(name) for name in names(steps) if name[0] == "w")
+        claim = Relation(steps, word_name(index), "=", words)
+        scene.arithmetic.tests += [claim] if claim.holds(scene.values) else []
+    return Reading(_candidate(tree if parts else None, CERTAIN), key, "written", [], False, True)
+
+
+def _candidate(tree: Tree | None, prior: float, *, is_copy: bool = False) -> Candidate:
+    if tree is None:
+        return constant(prior)
+    return Candidate(tree, prior, "copied" if is_copy or isinstance(tree, str) else "computed")
 
 
 def _tree(choice: Choice, results: dict[Origin, str]) -> Tree | None:

@@ -29,7 +29,7 @@ class Outline:
     words: list[str]
     values: dict[str, Fraction]  # of the words that are numbers, as "w3"
     equations: list[Equation]
-    candidates: list[list[Candidate]]  # for each word, likeliest first; one is the constant
+    candidates: list[list[Candidate]]  # for each word, likeliest first
     notation: Notation = ENGLISH
     prompt: str = ""
     slots: list[Slot] = field(default_factory=list)
@@ -102,7 +102,7 @@ def outline_answer(prompt: str, slots: Sequence[Slot], answer: str) -> Outline:
     for index, word in enumerate(words):
         if reading := readings.get(index):
             may_count_letters = reading.basis not in ("written", "constant")
-            found = reading.candidates + (of_words.spellings(index) if may_count_letters else [])
+            found = [reading.candidate, *(of_words.spellings(index) if may_count_letters else ())]
         else:
             found = of_words.of(index) if word.strip() else [constant()]
         candidates.append(sorted(found, key=lambda candidate: -candidate.prior))

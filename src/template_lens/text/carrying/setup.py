@@ -130,7 +130,7 @@ def _slots_in_doubt(setup: Setup) -> dict[Slot, str]:
         if decision.doubt == reasons.UNUSED:
             whys |= dict.fromkeys(outline.unused, "the final value is not computed from it")
         elif decision.doubt == reasons.TWO_ORIGINS and decision.doubt_from is None:
-            keys = (reading.key, *(rival.key for rival in reading.rivals if rival.is_local))
+            keys = (reading.key, *(rival.key for rival in reading.rivals if rival.tree is not None))
             why = "the text does not show which numbers of the answer follow from it"
             whys |= dict.fromkeys(outline.quantities.slots_of(*keys), why)
     return {slot: whys[f"s{at}"] for at, slot in enumerate(setup.slots) if f"s{at}" in whys}

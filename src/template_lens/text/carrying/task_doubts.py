@@ -89,9 +89,7 @@ class _Answer:
         self.asked = set(map(str.strip, split_words(variants.outline.prompt.lower())))
         self.content = dict.fromkeys(at for at, own in enumerate(variants.decisions) if own.origin)
         readings = variants.outline.readings.items()
-        self.numbers = [
-            at for at, reading in readings if reading.basis not in ("constant", "usual")
-        ]
+        self.numbers = [at for at, reading in readings if reading.basis != "constant"]
         self.is_worked = bool(variants.outline.equations) or any(
             own.role == "computed" for own in variants.decisions
         )

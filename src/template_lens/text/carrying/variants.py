@@ -71,11 +71,8 @@ class Variants:
                 index, [value(rival.key, *own) for own in zip(self.named, self._known, strict=True)]
             )
         ]
-        own = self.outline.values[word_name(index)]
-        trees = [
-            reading.candidates[0].tree or own,
-            *(one.tree or own for one in differing if one.is_local),
-        ]
+        best = reading.candidate.tree or self.outline.values[word_name(index)]
+        trees = [best, *(rival.tree for rival in differing if rival.tree is not None)]
         return tuple(dict.fromkeys(trees)) if differing else ()
 
     def has_value(self, index: int, tree: Tree, may_be_negative: bool) -> bool:

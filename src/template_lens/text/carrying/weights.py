@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Weights:
-    """Log-odds in nats. In `classify`, the model's evidence is added to them."""
+    """Log-odds in nats."""
 
     certain: float = 12.0  # the text leaves no other reading
     likely: float = 3.0  # a copy, before anything else is known

@@ -1,45 +1,85 @@
-"""What a question asks for, where its own maths gives that: "Compute 7!/5!", "Solve 3x = 12"."""
+"""The final value, and whether the question's own maths gives it: "Compute 7!/5!", "Solve 3x = 12"."""
 
 from collections.abc import Sequence
 
-from template_lens.text.algebra.polynomials import letters
-from template_lens.text.algebra.system import System
-from template_lens.text.arithmetic.expressions import Expression
+from template_lens.text.algebra.polynomials import identity, letters
+from template_lens.text.algebra.system import Step, equal_at_probes
+from template_lens.text.arithmetic.expressions import Chain, without_modulus
 from template_lens.text.arithmetic.formula import ZERO, Tree, names, replaced
-from template_lens.text.arithmetic.passage import Passage
+from template_lens.text.arithmetic.passage import Passage, word_name
 from template_lens.text.english import maths as english
-from template_lens.text.statements.definitions import Definitions
+from template_lens.text.english.answers import CONCLUDING
+from template_lens.text.statements.findings import Findings
+from template_lens.text.statements.lettered import LetteredReader
+from template_lens.text.statements.numeric import NumericReader
+
+# A value, or each coordinate of a point.
+Value = list[Tree]
 
 
-def asked_formulas(
-    question: Passage,
-    chains: Sequence[Sequence[Expression]],
-    definitions: Definitions,
-    equations: System,
-    moduli: Sequence[Tree],
-) -> list[Tree]:
-    """What the answer may be, over the slots: one tree for each solution and way of rounding."""
+def wanted_values(
+    question: Passage, chains: Sequence[Chain], reader: LetteredReader
+) -> list[Value]:
+    """What the answer may be, over the slots: one value for each solution of the question."""
     text = "".join(question.words)
     wanted = [
-        chain[0].tree
-        for chain in chains
-        if len(chain) == 1
-        and english.ASKS.search(english.plain(question.before(chain[0].symbols[0].word, 16)))
+        side.tree
+        for side, *others in chains
+        if not others
+        and english.ASKS.search(english.plain(question.before(side.symbols[0].word, 16)))
     ]
     unknown = letters(*(side.tree or ZERO for chain in chains for side in chain))
     if len(unknown) == 1 and english.SOLVES.search(text):
         wanted += unknown
+    moduli = {without_modulus(chain)[1] for chain in chains} - {None}
     is_unread = any(side.tree is None for chain in chains if len(chain) > 1 for side in chain)
     if not wanted or is_unread or len(moduli) > 1:
         return []
-    coordinates = definitions.worked_out(wanted[-1])
-    trees: list[Tree] = [
-        replaced(coordinates[0] if len(coordinates) == 1 else ("point", *coordinates), solution)
-        for solution in equations.solutions
-        if coordinates
-    ]
-    if moduli:
-        trees = [("residue", tree, moduli[0]) for tree in trees]
-    if english.ROUNDS_TO_WHOLE.search(text):
-        trees = [("round", tree, ZERO) for tree in trees]
-    return [tree for tree in trees if any(name[0] == "s" for name in names(tree))]
+
+    def as_wanted(tree: Tree) -> Tree:
+        for modulus in filter(None, moduli):
+            tree = ("residue", tree, modulus)
+        return ("round", tree, ZERO) if english.ROUNDS_TO_WHOLE.search(text) else tree
+
+    value = reader.definitions.worked_out(wanted[-1])
+    found = (
+        [as_wanted(replaced(tree, own)) for tree in value] for own in reader.equations.solutions
+    )
+    return [own for own in found if any(name[0] == "s" for tree in own for name in names(tree))]
+
+
+def read_final(
+    answer: Passage,
+    chains: Sequence[Chain],
+    wanted: Sequence[Value],
+    findings: Findings,
+    reader: LetteredReader,
+) -> None:
+    """Note the value that is marked as the answer, and its formulas if it is one that is wanted."""
+    found = findings.arithmetic
+    stated = [chain for chain in chains if chain[-1].numbers]
+    marked = [own for own in stated if CONCLUDING.search(answer.before(own[0].symbols[0].word, 9))]
+    if not stated:
+        return
+    final = without_modulus((marked or stated)[-1])[0][-1]
+    found.final = final.numbers if marked else []
+    given = reader.definitions.worked_out(final.tree)
+    for value in (own for own in wanted if len(own) == len(given)):
+        trial = Findings(findings.values)
+        is_equal = all(_is_equal(answer, trial, *pair) for pair in zip(value, given, strict=True))
+        if is_equal and trial.is_settled(set(final.numbers) - found.fixed):
+            found.final = final.numbers
+            found.asked = {at: findings.values[word_name(at)] for at in final.numbers}
+            found.asked |= {own.result: own.tree for own in trial.arithmetic.equations}
+            found.tests += [
+                own._replace(words=tuple(found.final)) for own in trial.arithmetic.tests
+            ]
+            return
+
+
+def _is_equal(answer: Passage, findings: Findings, wanted: Tree, given: Tree) -> bool:
+    if not letters(wanted, given):
+        return NumericReader(answer, findings).read_true(wanted, given, "=")
+    tests = equal_at_probes(wanted, given, findings.values)
+    findings.add(Step(identity(wanted, given, findings.values) or [], tests, names(given)), ())
+    return bool(tests)

@@ -78,10 +78,6 @@ class NumericReader:
                 return
         if same_sentence and len(right.numbers) == 1:
             self._read_remainder(left, right)
-        # A formula may be simplified line by line, each line under the same name.
-        goes_on = same_sentence or any(symbol.kind == "=" for symbol in right.gap)
-        if goes_on and left.tree and right.tree and min(len(left.numbers), len(right.numbers)) > 1:
-            self.read_true(left.tree, right.tree, "=")
 
     def read_untrue(self, left: Expression, right: Expression) -> None:
         """A slip if nothing else could explain it, and otherwise something not understood."""

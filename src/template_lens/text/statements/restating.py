@@ -5,48 +5,60 @@ from collections.abc import Iterator
 
 from template_lens.text.algebra.polynomials import fingerprint, identity, letters
 from template_lens.text.algebra.system import Step, equal_at_probes
+from template_lens.text.arithmetic.expressions import Expression
 from template_lens.text.arithmetic.formula import (
     Operation,
     Tree,
     is_letter,
     names,
-    substitute,
+    replaced,
     subtrees,
 )
 from template_lens.text.arithmetic.matching import Values
-from template_lens.text.arithmetic.passage import word_index
+from template_lens.text.arithmetic.passage import word_index, word_name
 from template_lens.text.arithmetic.solving import Pair
 
 _MOST_FORMULAS = 16
-_NEAR = 150  # words
+# Further back than this many words, the same numbers may be other quantities.
+_NEAR = 150
 
 
 class Earlier:
     def __init__(self, values: Values) -> None:
         self._values = values
-        # By shape: with each numeral's value in its place.
+        # The question's expressions and the answer's, with each numeral's value in its place.
         self._given: dict[Tree, Tree] = {}
         self._written: dict[Tree, Tree] = {}
         self._by_value: dict[str | None, Tree] = {}
         self._formulas: deque[Tree] = deque(maxlen=_MOST_FORMULAS)
+        # The numerals of each expression that could not be parsed.
+        self._unparsed: dict[object, list[Tree]] = {}
 
-    def remember(self, tree: Tree, *, is_given: bool = False) -> None:
-        """`is_given` says that the question has it."""
-        for part in subtrees(tree):
-            if isinstance(part, tuple) and is_given:
-                self._given.setdefault(self._shape(part), part)
-            elif isinstance(part, tuple) and len(names(part)) >= _fewest(
-                part, is_part=part is not tree
-            ):
-                self._written[self._shape(part)] = part
-        if letters(tree) and isinstance(tree, tuple):
-            self._by_value[fingerprint(tree, self._values)] = tree
-            if sum(isinstance(part, tuple) for part in subtrees(tree)) > 1:
-                self._formulas.appendleft(tree)
+    def remember(self, side: Expression, *, is_given: bool) -> None:
+        if side.tree is None:
+            self._unparsed.setdefault(self._spelling(side), side.numerals)
+            return
+        parts = [part for part in subtrees(side.tree) if isinstance(part, tuple)]
+        for part in parts:
+            if is_given:
+                self._given.setdefault(replaced(part, self._values), part)
+            elif len(names(part)) >= _fewest(part, is_part=part is not side.tree):
+                self._written[replaced(part, self._values)] = part
+        if parts and letters(side.tree):
+            self._by_value[fingerprint(side.tree, self._values)] = side.tree
+            self._formulas.extendleft([side.tree] * (len(parts) > 1))
 
-    def steps(self, tree: Tree) -> Iterator[Step]:
-        """How an expression, or failing that each of its parts, repeats what went before."""
-        if not isinstance(tree, tuple) or not self._is_worth_finding(tree):
+    def steps(self, side: Expression) -> Iterator[Step]:
+        """How an expression repeats what went before."""
+        if side.tree is not None:
+            yield from self._steps(side.tree)
+        elif old := self._unparsed.get(self._spelling(side)):
+            new = [*map(word_name, side.numbers)]
+            yield Step(list(zip(old, new, strict=True)), [], new)
+
+    def _steps(self, tree: Tree) -> Iterator[Step]:
+        """Of a whole tree or, failing that, of each of its parts."""
+        if not isinstance(tree, tuple) or (len(names(tree)) < 2 and tree[0] in ("*", "/", "-")):
             return
         if old := self.same(tree):
             yield Step(list(_leaves(old, tree)), [], names(tree))
@@ -54,29 +66,26 @@ class Earlier:
             yield step
         else:
             for part in tree[1:]:
-                if sum(not is_letter(name) for name in names(part)) > 1:
-                    yield from self.steps(part)
+                if len(names(part)) > len(letters(part)) + 1:
+                    yield from self._steps(part)
 
     def same(self, tree: Tree) -> Tree | None:
         """The earlier expression that is written as this one is."""
-        shape = self._shape(tree)
+        shape = replaced(tree, self._values)
         old = self._given.get(shape) or self._written.get(shape)
-        if old is None or shape in self._given or letters(tree) or not names(tree):
+        if old is None or shape in self._given or letters(tree):
             return old
-        distance = word_index(names(tree)[0]) - word_index(names(old)[0])
-        return old if distance < _NEAR else None
+        words = [word_index(name) for name in names(("-", old, tree)) if name[0] == "w"]
+        return old if max(words) - min(words) < _NEAR else None
 
-    def _is_worth_finding(self, tree: Tree) -> bool:
-        return len(names(tree)) > 1 or (isinstance(tree, tuple) and tree[0] not in "*/-")
-
-    def _shape(self, tree: Tree) -> Tree:
-        return substitute(tree, lambda name: self._values.get(name, name))
+    def _spelling(self, side: Expression) -> object:
+        numerals = tuple(replaced(own, self._values) for own in side.numerals)
+        return numerals, *((own.kind, own.kind != "number" and own.name) for own in side.symbols)
 
     def _rearranged(self, tree: Tree) -> Step | None:
         key = fingerprint(tree, self._values) if letters(tree) else None
         old = self._by_value.get(key) if key and float(key) else None
-        tests = equal_at_probes(old, tree, self._values) if old else []
-        if old is None or not tests:
+        if old is None or not (tests := equal_at_probes(old, tree, self._values)):
             return None
         return Step(identity(old, tree, self._values) or [], tests, names(tree))
 
@@ -88,9 +97,9 @@ class Earlier:
             for old, new in _leaves(formula, tree):
                 if isinstance(old, str) and is_letter(old):
                     old = bound.setdefault(old, new)
-                if self._shape(old) != self._shape(new):
+                if replaced(old, self._values) != replaced(new, self._values):
                     break
-                pairs += (pair for pair in _leaves(old, new) if pair[0] != pair[1])
+                pairs += _leaves(old, new)
             else:
                 if any(not letters(own) for own in bound.values()):
                     return Step(pairs, [], [name for _, new in pairs for name in names(new)])
@@ -98,7 +107,7 @@ class Earlier:
 
 
 def _leaves(old: Tree, new: Tree) -> Iterator[Pair]:
-    """The parts at which two trees stop having one shape."""
+    """The parts at which two trees stop being the same."""
     if (
         isinstance(old, tuple)
         and isinstance(new, tuple)

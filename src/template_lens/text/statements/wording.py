@@ -1,6 +1,6 @@
 """Maths that is put in words: "the gcd of 84 and 60", "84 is divisible by 7", "42 is less than 50"."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
 from template_lens.text.arithmetic.expressions import Expression
@@ -56,11 +56,15 @@ def between(passage: Passage, left: list[Symbol], right: Expression) -> str:
 
 
 def claims(
-    passage: Passage, left: Expression, right: Expression | None, one: Tree, other: Tree | None
+    passage: Passage,
+    left: Expression,
+    right: Expression | None,
+    known: Callable[[Expression], Tree | None],
 ) -> Iterator[tuple[Tree, Tree, str]]:
-    """What the words after an expression say of it, alone or beside the next: two sides and a sign."""
-    said = english.CLAIM.match(english.plain(passage.after(left.symbols[-1].word, _REACH)))
-    if said is None:
+    """What the words after an expression say of it, or of it and the next: two sides and a sign."""
+    after = passage.after(left.symbols[-1].word, _REACH)
+    said = english.CLAIM.match(english.plain(after)) if " is " in after else None
+    if said is None or (one := known(left)) is None:
         return
     sign = "≠" if said["negation"] else "="
     alone: dict[str, tuple[Tree, Tree]] = {
@@ -71,7 +75,7 @@ def claims(
     }
     if said.lastgroup in alone:
         yield *alone[said.lastgroup], sign
-    elif right and other and between(passage, left.symbols, right) == said[0]:
+    elif right and between(passage, left.symbols, right) == said[0] and (other := known(right)):
         match said.lastgroup:
             case "multiple":
                 yield ("mod", one, other), ZERO, sign

@@ -46,7 +46,10 @@ def as_constant(scene: Scene, index: int, seen: Surroundings) -> tuple[Basis, fl
         return "constant", WEIGHTS.zero_or_one
     if value in _USUAL_FACTORS and index in scene.arithmetic.factors:
         # Outside English, the word that implies it may well have been missed.
-        return "usual", WEIGHTS.usual_constant if passage.notation.english else WEIGHTS.zero_or_one
+        return (
+            "constant",
+            WEIGHTS.usual_constant if passage.notation.english else WEIGHTS.zero_or_one,
+        )
     # A small whole number is reached by chance, and often counts things that are only named.
     if value.denominator > 1 or value > _LARGEST_COUNT:
         return "unknown", WEIGHTS.unknown

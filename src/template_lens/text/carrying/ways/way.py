@@ -18,9 +18,8 @@ from template_lens.text.arithmetic.formula import Tree, names, substitute
 from template_lens.text.arithmetic.passage import Passage, word_index, word_name
 from template_lens.text.carrying.givens import Given
 
-# "implied" is by the wording or the form, with no equation. "usual" is a factor such as 2 or 60,
-# for which no word was found. The last two leave a doubt.
-Basis = Literal["copied", "constant", "usual", "written", "implied", "guessed", "unknown"]
+# "implied" is by the wording or the form, with no equation. The last two leave a doubt.
+Basis = Literal["copied", "constant", "written", "implied", "guessed", "unknown"]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,117 @@
+"""Statements with letters, points or a modulus.
+
+Each is a definition, an identity, a step that follows from earlier equations, or a new premise.
+"""
+
+from template_lens.text.algebra.polynomials import identity, letters
+from template_lens.text.algebra.system import Step, System, equal_at_probes
+from template_lens.text.arithmetic.expressions import Expression, is_compound
+from template_lens.text.arithmetic.formula import ZERO, Tree, names, replaced
+from template_lens.text.arithmetic.passage import word_name
+from template_lens.text.arithmetic.symbol import EQUALS
+from template_lens.text.statements.definitions import APPLIED, Definitions
+from template_lens.text.statements.findings import Findings
+from template_lens.text.statements.numeric import NumericReader
+from template_lens.text.statements.restating import Earlier
+
+# A number up to this may well equal another by chance.
+SMALL = 12
+
+
+class LetteredReader:
+    def __init__(self, findings: Findings, numeric: NumericReader) -> None:
+        self._findings, self._numeric, self._values = findings, numeric, findings.values
+        self.definitions, self.earlier = Definitions(self._values), Earlier(self._values)
+        # An inequality is read as the equation of its boundary.
+        self.equations, self._bounds = System(self._values), System(self._values)
+
+    def known(self, side: Expression) -> Tree | None:
+        """An expression, with what is known of its functions and letters put in."""
+        trees = self.definitions.worked_out(side.tree)
+        return replaced(trees[0], self.equations.solutions[0]) if len(trees) == 1 else None
+
+    def read(
+        self,
+        left: Expression,
+        right: Expression,
+        sign: str,
+        modulus: Tree | None,
+        *,
+        is_stated: bool = True,
+    ) -> bool:
+        """Whether a statement was shown to hold. If not, one that is stated is taken as given."""
+        if (
+            left.tree
+            and right.tree
+            and sign == "="
+            and self.definitions.define(left.tree, right.tree)
+        ):
+            return False
+        words = [*left.numbers, *right.numbers]
+        ones, others = map(self.definitions.worked_out, (left.tree, right.tree))
+        if not ones or len(ones) != len(others):
+            # The left side may only be a name for the right: "|A ∪ B| = 3 + 4".
+            is_name = not left.numbers and (not others or len(ones) < 2)
+            if is_stated and not (is_name and right.tree and is_compound(right.symbols)):
+                self._leave_unread(right.numbers, only_small=is_name)
+            return False
+        failed = [
+            own
+            for own in zip(ones, others, strict=True)
+            if not self._shows(*own, sign, modulus, words)
+        ]
+        for one, other in failed if is_stated else ():
+            self._assume(one, other, sign, words)
+        return not failed
+
+    def _shows(
+        self, left: Tree, right: Tree, sign: str, modulus: Tree | None, words: list[int]
+    ) -> bool:
+        """Whether a statement is true as it stands, or follows from the earlier ones."""
+        findings, numeric = self._findings, self._numeric
+        solved = ((replaced(left, own), replaced(right, own)) for own in self.equations.solutions)
+        known = [pair for pair in solved if not letters(*pair)]
+        is_residue = modulus and isinstance(right, str) and right[0] == "w"
+        for one, _ in known if is_residue else ():
+            if modulus and numeric.read_true(("residue", one, modulus), right, "="):
+                return True
+        if not letters(left, right) and numeric.read_true(left, right, sign):
+            return True
+        if sign not in EQUALS and any(findings.claim(*pair, sign, words) for pair in known):
+            return True
+        if step := self._step(left, right, sign, [*map(word_name, words)]):
+            findings.add(step, words)
+            return True
+        if modulus:
+            residues: list[Tree] = [("residue", ("-", *pair), modulus) for pair in known]
+            return any(findings.claim(own, ZERO, "=", words) for own in residues)
+        # A rounded value: "x ≈ 2.33".
+        return not letters(right) and any(numeric.read_true(*pair, sign) for pair in known)
+
+    def _step(self, left: Tree, right: Tree, sign: str, new: list[str]) -> Step | None:
+        if sign not in EQUALS:
+            return None if sign == "≠" else self._bounds.follows(left, right, new)
+        if tests := equal_at_probes(left, right, self._values):
+            is_turned = self.earlier.same(right) and not self.earlier.same(left)
+            old, fresh = (right, left) if is_turned else (left, right)
+            return Step(identity(old, fresh, self._values) or [], tests, names(fresh))
+        return self.equations.follows(left, right, new) or self.earlier.filled_in(right, left)
+
+    def _assume(self, left: Tree, right: Tree, sign: str, words: list[int]) -> None:
+        """Take a statement as a premise. If it may be a step that was not followed, it is unread."""
+        system = self.equations if sign in EQUALS else self._bounds
+        unknown = letters(left, right)
+        if not unknown or any(name.startswith(APPLIED) for name in unknown):
+            self._leave_unread([at for at in words if word_name(at) in names(right)])
+        elif isinstance(left, str) and system.is_formula_for(left, right):
+            return
+        elif sign in EQUALS and system.contradicts(left, right):
+            self._leave_unread(words, only_small=True)
+        if unknown and sign != "≠":
+            system.assume(left, right)
+
+    def _leave_unread(self, words: list[int], *, only_small: bool = False) -> None:
+        """A large number may be spared, since it is in doubt anyway unless it was met before."""
+        self._findings.arithmetic.unread.update(
+            at for at in words if not only_small or self._values[word_name(at)] <= SMALL
+        )
