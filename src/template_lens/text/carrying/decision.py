@@ -22,7 +22,3 @@ class Decision(NamedTuple):
     # Where a doubt starts: the origins that all fit, or the statement that failed or was not read.
     rivals: tuple[Tree, ...] = ()
     statement: str | None = None
-
-    @property
-    def checked(self) -> bool:
-        return self.derived
