@@ -1,8 +1,8 @@
 """Carrying changed slots through a given answer, with no model and no torch.
 
-1. Draw other values for the question's slots.
-2. Fill each word by its likeliest candidate.
-3. Mark the words whose fills cannot be vouched for.
+1. Read the statements, and give each word a formula over the slots and earlier words.
+2. Draw other values for the slots, and fill each word by its formula.
+3. Check each variant, and mark the words whose fills cannot be vouched for.
 """
 
 import time
@@ -33,7 +33,18 @@ def vary(
 ) -> Variation:
     """Label the problem's answer, and say what a right answer would be in each variant.
 
-    `variants` counts the original. `kinds` varies only the found slots of those kinds.
+    It reads only the text, and needs no model. Check a word's `doubt` before relying on its fills.
+
+    Args:
+        problem: The question and its answer, with any slots that you name.
+        variants: How many variants, the original included.
+        seed: Seeds the replacements.
+        kinds: Vary only the found slots of these kinds, such as "number" and "name".
+        word_rule: How the answer is cut into words: "default" or "paper".
+        max_words: Analyse only this many of the answer's opening words.
+
+    Returns:
+        Each variant's question and answer, and each word's label, fills, formula and doubt.
     """
     settings = Settings.among(locals())
     text_half.check_problem(problem, settings)

@@ -37,7 +37,8 @@ def _first_false(words: Sequence[Sequence[str]]) -> int | None:
 
 def _links(words: Sequence[Sequence[str]], variant: int) -> list[tuple[Any, dict[Any, Any]]]:
     """Each relation of a chain, with the values of its placeholders."""
-    pieces, numerals = [], {}
+    pieces: list[str] = []
+    numerals: dict[Any, Any] = {}
     for fills in words:
         text, digits = fills[variant], fills[variant].strip()
         # Other fills may change how the text parses, and so are left in it.

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from template_lens.text.algebra.polynomials import (
     IMAGINARY,
     Expansion,
+    Monomial,
     Polynomial,
     TooLarge,
     at_probe,
@@ -60,7 +61,7 @@ class System:
         self._premises: deque[Pair] = deque(maxlen=_MOST_RECENT)
         self._recent: deque[Pair] = deque(maxlen=_MOST_RECENT)
         self._unsolved: set[str] = set()
-        self._forms: dict[tuple[Pair, bool], dict | None] = {}
+        self._forms: dict[tuple[Pair, bool], dict[Monomial, Fraction] | None] = {}
 
     def follows(self, left: Tree, right: Tree, new: list[str]) -> Step | None:
         """How an equation follows from the earlier ones. `new` are its numerals."""
@@ -83,7 +84,7 @@ class System:
         return None, []
 
     def contradicts(self, left: Tree, right: Tree) -> bool:
-        """For an equation that does not follow: whether its letters may not be free to satisfy it."""
+        """Of an equation that does not follow: whether no letter is known to be free in it."""
         free = letters(replaced(("-", left, right), self.solutions[0]))
         return not set(free) - self._unsolved - {IMAGINARY}
 
@@ -125,9 +126,8 @@ class System:
                     name: own for name, own in solution.items() if len(names(own)) <= MOST_NAMES
                 }
                 self._unsolved.update(solution.keys() - short.keys())
-                if equal_at_probes(
-                    *(replaced(own, {letter: tree}) for own in (one, other)), self._values
-                ):
+                sides = [replaced(own, {letter: tree}) for own in (one, other)]
+                if equal_at_probes(sides[0], sides[1], self._values):
                     yield short
             if trees:
                 return
@@ -142,7 +142,7 @@ class System:
                 return
 
     def _substituted(self, left: Tree, right: Tree, solution: Solution, new: list[str]) -> Step:
-        """The right side as what the left side comes to, by the letters' last values if possible."""
+        """The right side as what the left comes to, by the letters' last values if possible."""
         later = [name for name in new if name in names(right)] or new
         for known in (solution | self._stated, solution):
             one, other = replaced(left, known), replaced(right, known)
@@ -177,7 +177,7 @@ class System:
         for left, right in alike:
             yield from (own for own in _undone(left, right) if own != (left, right))
 
-    def _form(self, equation: Pair, clears: bool) -> dict | None:
+    def _form(self, equation: Pair, clears: bool) -> dict[Monomial, Fraction] | None:
         """The coefficients of an equation, in the original."""
         if (equation, clears) not in self._forms:
             expansion = Expansion(self._values, clears=clears)
@@ -209,7 +209,7 @@ class System:
         parts = [part for own in coefficients for part in subtrees(own)]
         below = [part[-1] for part in parts if isinstance(part, tuple) and part[0] == "/"]
         options: list[Tree] = [ONE, reduce(lambda a, b: ("lcm", a, b), below or [ONE])]
-        options.append(reduce(lambda a, b: combine("*", a, b), dict.fromkeys(below), ONE))
+        options.append(reduce(lambda a, b: combine("*", a, b), [ONE, *dict.fromkeys(below)]))
         options += [("/", ONE, own) for own in coefficients]
         options.append(("/", ONE, reduce(lambda a, b: ("gcd", a, b), coefficients)))
         for option in options:

@@ -53,7 +53,7 @@ class Expression:
         return None if is_named or ("break" in after and "word" in after) else signs[0]
 
     def follows(self, other: "Expression") -> bool:
-        """Whether its sign ties it to this one. In "x is the price, and the total = 5" it does not."""
+        """Whether its sign ties it to the other. In "x is the cost, so Total = 5" it does not."""
         words = sum(symbol.kind == "word" for symbol in self.gap)
         if words and (other.has_letters or self.has_letters):
             return bool(self.sign) and words <= 2 and bool(other.numerals and self.numerals)
@@ -234,8 +234,8 @@ class _Parser:
         if self._take("negative", "-"):
             return ("-", ZERO, self._power())
         if self.rest and self.rest[-1].kind == "(":
-            first, *rest = self._arguments()
-            return ("point", first, *rest) if rest else first
+            trees = self._arguments()
+            return ("point", *trees) if len(trees) > 1 else trees[0]
         if not self.rest or self._depth > _DEEPEST:
             raise ValueError
         self._depth += 1
@@ -256,7 +256,8 @@ class _Parser:
                 is_bracketed = self.rest and self.rest[-1].kind == "("
                 return ("log", self._atom() if is_bracketed else self._power(), base)
             case "function":
-                return ("call", LETTER + symbol.name, *self._arguments())
+                trees = [LETTER + symbol.name, *self._arguments()]
+                return ("call", *trees)
             case "binom":
                 total, taken = self._arguments()
                 return ("choose", total, taken)

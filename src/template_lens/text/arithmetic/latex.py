@@ -193,7 +193,7 @@ class _Markup:
         if len(rest) == 2 and re.fullmatch(r"\d\d", passage.text(index)):  # "\frac12"
             self._kinds[index] = [*before, "digit", *rest[0], "digit", *rest[1]]
             return True
-        kinds = {}
+        kinds: dict[int, list[str]] = {}
         for after in rest:
             if (end := self._closing.get(index)) is not None:
                 kinds |= {index: before, end: after}

@@ -152,7 +152,7 @@ class _Reader:
         elif text == "π" or (text == "pi" and (index in self._maths or self._is_operand(index))):
             yield Symbol("constant", index, PI)
         elif self._is_product(index):
-            *first, last = passage.words[index].strip()
+            *first, last = list(passage.words[index].strip())
             yield from (Symbol("variable", index, name=letter) for letter in first)
             yield Symbol("variable", index, name=last + latex.subscript(passage, index))
         elif text in english.MULTIPLIERS and self._operand_follows(index):
@@ -353,11 +353,8 @@ class _Reader:
     def _is_variable(self, index: int) -> bool:
         """A letter, or a few capitals, set as maths or beside an operator."""
         passage, text = self._passage, self._passage.text(index)
-        if (
-            not (len(text) <= 3 and text.isalpha())
-            or index in self._latex
-            and latex.ITSELF not in self._latex[index]
-        ):
+        is_markup = latex.ITSELF not in self._latex.get(index, [latex.ITSELF])
+        if len(text) > 3 or not text.isalpha() or is_markup:
             return False
         word = passage.words[index].strip()
         if not (word.isupper() or (len(text) == 1 and word.islower())) or text in _MEANINGFUL:

@@ -75,7 +75,7 @@ def _settle(symbol: Symbol, last: str, previous: str, ahead: list[Symbol], passa
 
 
 def settle_brackets(symbols: list[Symbol]) -> list[Symbol]:
-    """Brackets may hold only words, as in "5 (apples)". A comma parts clauses unless in brackets."""
+    """Brackets may hold only words: "5 (apples)". A comma parts clauses unless in brackets."""
     opened: list[list[int]] = []  # each open bracket, and then its commas
     for at, symbol in enumerate(symbols):
         if symbol.kind == "(":

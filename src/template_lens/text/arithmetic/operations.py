@@ -89,7 +89,7 @@ def _round(value: Any, places: Any) -> Fraction:
 
 
 def _residue(value: Any, modulus: Any) -> Fraction:
-    """Of a fraction, what its denominator must be multiplied by to be congruent to its numerator."""
+    """Of a fraction, the numerator times the inverse of the denominator."""
     above, below = exact(value).as_integer_ratio()
     return Fraction(above * pow(below, -1, _whole(modulus)) % _whole(modulus))
 

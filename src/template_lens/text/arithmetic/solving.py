@@ -35,7 +35,7 @@ def combine(operator: Operator, a: Tree, b: Tree) -> Tree:
             return product if one is not None and other is not None else negated(product)
         case "*" if a == ONE:
             return b
-        case "*" if isinstance(b, tuple) and b[:2] == ("/", ONE):
+        case "*" if isinstance(b, tuple) and b[0] == "/" and b[1:][0] == ONE:
             return combine("/", a, b[-1])
     return (operator, a, b)
 
@@ -48,7 +48,7 @@ def _opposite(tree: Tree) -> Tree | None:
     """What stands after a tree's minus sign, if it opens with one."""
     if isinstance(tree, Fraction):
         return -tree if tree < 0 else None
-    return tree[-1] if isinstance(tree, tuple) and tree[:2] == ("-", ZERO) else None
+    return tree[-1] if isinstance(tree, tuple) and tree[0] == "-" and tree[1:][0] == ZERO else None
 
 
 def isolate(left: Tree, right: Tree, is_unknown: Callable[[str], bool]) -> list[Pair]:

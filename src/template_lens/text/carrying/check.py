@@ -20,6 +20,8 @@ from template_lens.text.carrying.reasons import Doubt
 from template_lens.text.carrying.task_doubts import task_doubts
 from template_lens.text.carrying.variants import Column, Values, Variants
 from template_lens.text.english.tasks import CONDITION
+from template_lens.text.slots.holding import SETS_THE_STEPS
+from template_lens.text.statements.lettered import SMALL
 
 Doubts = dict[int, Doubt]
 
@@ -42,7 +44,7 @@ def check(
 
 
 def pass_on(decisions: Sequence[Decision], found: Doubts | None = None) -> list[Decision]:
-    """Put more words in doubt, with all that follows from them: these, and any that a model wrote."""
+    """Add these doubts, and one for each word that a model wrote, and hand them on."""
     doubts, passed = dict(found or {}), []
     for index, decision in enumerate(decisions):
         if decision.origin is not None and decision.tree is None:
@@ -97,12 +99,22 @@ class _Check:
         if asked:
             causes = {at: own for at, own in causes.items() if at not in asked}
         else:
-            causes = dict(self._unused(doubts)) | causes
+            causes = dict(self._unused(doubts)) | dict(self._reached_twice(doubts)) | causes
             causes |= {at: Doubt(why, at) for at, why in task_doubts(self._variants).items()}
         if ill_posed:
             words = self._conclusions()
-            causes |= dict.fromkeys(words, Doubt(ill_posed, min(words)))
-        return self._passed_on(causes, lifted, asked)
+            words = [at for at in words if at not in asked or ill_posed != SETS_THE_STEPS]
+            causes |= dict.fromkeys(words, Doubt(ill_posed, min(words, default=0)))
+        return self._passed_on(self._by_first_mention(causes), lifted, asked)
+
+    def _by_first_mention(self, causes: Doubts) -> Doubts:
+        """A number with no origin may repeat an earlier one, whose doubt it then shares."""
+        first: dict[object, Doubt] = {}
+        for index, own in sorted(causes.items()):
+            if own.reason in (reasons.UNKNOWN, reasons.UNREAD) and index in self._outline.readings:
+                earlier = first.setdefault(self._variants.words[index], own)
+                causes[index] = earlier if own.reason == reasons.UNKNOWN else own
+        return causes
 
     def _origins(self) -> Iterator[Doubt]:
         """Each word's own cause for doubt."""
@@ -180,6 +192,8 @@ class _Check:
         for index in numbers:
             if (variant := variants.first_unlike(index)) is not None:
                 yield index, failure(index, variant)
+            elif (variant := variants.first_fractional(index)) is not None:
+                yield index, failure(index, variant)._replace(reason=reasons.NOT_WHOLE)
         unexplained = []
         for relation, variant in self._failed:
             if doubts.keys().isdisjoint(relation.words):
@@ -226,6 +240,23 @@ class _Check:
         if any(name in variants.varied and variants.slots[name] not in used for name in unused):
             final = self._outline.final
             yield from ((at, Doubt(reasons.UNUSED, at)) for at in final if at not in doubts)
+
+    def _reached_twice(self, doubts: Doubts) -> Iterator[tuple[int, Doubt]]:
+        """A final value that another calculation reaches too, but only in the original."""
+        outline, columns = self._outline, self._variants.words
+        for index in (
+            outline.final if len(outline.final) == 1 and outline.final[0] not in doubts else ()
+        ):
+            others = (
+                word_name(at)
+                for at, reading in outline.readings.items()
+                if reading.basis == "written" and at not in doubts
+                if columns[at][0] == columns[index][0] and columns[at] != columns[index]
+                if outline.values[word_name(at)] > SMALL
+            )
+            if other := next((own for own in others if own not in outline.behind_final), None):
+                own = outline.readings[index].candidate.tree or outline.values[word_name(index)]
+                yield index, Doubt(reasons.TWO_ORIGINS, index, (own, other))
 
     def _may_have_distractors(self) -> bool:
         """Whether a story sets no condition, and is worked out from its own numbers alone."""

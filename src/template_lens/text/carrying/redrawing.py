@@ -40,6 +40,8 @@ _MOST_OPERATIONS = 60_000
 _MOST_PLANNED = 60
 _INEXACT = ("/", "sqrt", "cbrt", "log")
 _FAR = 20
+# These doubts come from the draw, and not from the formula.
+_TRUSTED = (None, reasons.FALSE_IN_VARIANT, reasons.NOT_WHOLE, reasons.TWO_ORIGINS)
 
 
 def redraw(outline: Outline, values: Values, decisions: Sequence[Decision], seed: int) -> Values:
@@ -81,7 +83,7 @@ class _Steps:
         self.formulas: dict[str, Tree] = {}
         for index in outline.readings:
             name, tree = word_name(index), outline.candidates[index][0].tree
-            if decisions[index].doubt not in (None, reasons.FALSE_IN_VARIANT, reasons.TWO_ORIGINS):
+            if decisions[index].doubt not in _TRUSTED:
                 continue
             tree = self.original[name] if tree is None else replaced(tree, same)
             if not self._is_trusted(tree) or (value := compute(tree, self.original)) is None:
@@ -115,7 +117,7 @@ class _Steps:
         return final is not None and (final != self._first or not any(map(names, self._final)))
 
     def final_under(self, draw: Draw) -> list[Fraction] | None:
-        """The final value's numerals. None unless all statements hold and all results keep shape."""
+        """The final value's numerals, if all statements hold and all results keep their shape."""
         values = dict(draw)
         for name, tree in self.formulas.items():
             value = compute(tree, values)
@@ -244,7 +246,7 @@ class _Search:
                 value == original[name]
                 or (
                     value != 1
-                    and original[name] / _FAR <= value <= max(original[name], 5) * _FAR
+                    and original[name] / _FAR <= value <= _FAR * (original[name] + 5)
                     and number_in(self._written(name, value), self._outline.notation) == value
                     and (value.denominator == 1 or original[name].denominator > 1)
                 )

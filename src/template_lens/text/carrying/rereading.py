@@ -14,6 +14,7 @@ from template_lens.text.carrying.reasons import Doubt
 MOST_STATEMENTS = 24
 LONGEST_STATEMENT = 240  # characters
 
+_SECOND_READER = "template_lens.text.algebra.second_reader:first_false"
 _SECONDS = 20.0
 # Plain arithmetic is not worth starting SymPy for.
 _BEYOND_ARITHMETIC = re.compile(
@@ -41,9 +42,7 @@ def reread(outline: Outline, decisions: Sequence[Decision]) -> dict[int, Doubt]:
     job = [statements[words] for words in chosen]
     reason = reasons.FALSE_IN_VARIANT
     try:
-        found = job and bounded(
-            "template_lens.text.algebra.second_reader:first_false", job, seconds=_SECONDS
-        )
+        found = bounded(_SECOND_READER, job, seconds=_SECONDS) if job else []
     except Unfinished:
         found, reason = [0] * len(job), reasons.UNREAD
     doubts = {}

@@ -124,7 +124,8 @@ def _read_again(setup: Setup) -> Setup:
 
 def _slots_in_doubt(setup: Setup) -> dict[Slot, str]:
     """The slots that cause a doubt by varying."""
-    outline, whys = setup.outline, {}
+    outline = setup.outline
+    whys: dict[str, str] = {}
     for index, reading in outline.readings.items():
         decision = setup.decisions[index]
         if decision.doubt == reasons.UNUSED:

@@ -24,11 +24,9 @@ _UNIT = re.compile(r"(?:[ -]|\\[, ]|\\text\{)*([^\W\d_]+)(?:[ /-]([^\W\d_]+))?")
 _FRACTION_BEFORE = re.compile(r"(?<![\d.])(\d{1,6})(?:/|\}\{)$")
 _FRACTION_AFTER = re.compile(r"(?:/|\}\{)(\d{1,6})(?!\.?\d)")
 _PERCENT_NEAR = re.compile(r"100|%|[.,]01")
-_HEADING = re.compile(r"\n[ #*-]*\w+ \d\d?:(?!\d)")
-# What stands before the tag of an equation, "(1)".
-_TAGGED = re.compile(
-    r"(?i)(?:quad|equations?(?: \(\d\) and)?|from(?: \(\d\) and)?|into|\.\.\.|---|text\{ ?)\\?$"
-)
+# What stands before the number of "Layer 2:", and before that of an equation's tag, "(1)".
+_HEADING = re.compile(r"\n[ #*-]*[A-Z][a-z]+$")
+_TAGGED = re.compile(r"(?i)(?:quad|equations?|from|into|\(\d\) and|\.\.\.|---|text\{) ?\($")
 _STEM = 5
 _USUAL_RARITY = 0.7
 # A word this far from a number says half as much about it as its neighbour does.
@@ -163,14 +161,14 @@ def is_label(words: Sequence[str], index: int) -> bool:
     )
     if before.lower().removesuffix("s") in LABELLED and earlier != "#":
         return True
-    if _HEADING.search(
-        "".join(("\n", *words[: index + 3]) if index < 6 else words[index - 6 : index + 3])
+    lead = "".join(words[max(index - 9, 0) : index]) if index > 9 else "\n" + "".join(words[:index])
+    if (
+        after == ":"
+        and _HEADING.search(lead)
+        and not "".join(words[index + 2 : index + 3]).isdigit()
     ):
-        if before.istitle() and after == ":":
-            return True
-    if (before, after) == ("(", ")") and _TAGGED.search(
-        "".join(words[max(index - 9, 0) : index - 1])
-    ):
+        return True
+    if after == ")" and _TAGGED.search(lead):
         return True
     start = index
     while not opens_sentence(words, start):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from template_lens.text.arithmetic.equations import Relation
-from template_lens.text.arithmetic.formula import Tree, compute, exact, is_close, names
+from template_lens.text.arithmetic.formula import ONE, Tree, compute, is_close, names
 from template_lens.text.arithmetic.notation import CURRENCY_SIGNS
 from template_lens.text.arithmetic.numbers import matches, number_in
 from template_lens.text.arithmetic.passage import word_name
@@ -13,6 +13,7 @@ from template_lens.text.carrying.decision import Decision
 from template_lens.text.carrying.outline import Outline
 from template_lens.text.carrying.quantities import Key
 from template_lens.text.english.answers import CLOCK_AFTER
+from template_lens.text.english.tasks import COUNTS
 from template_lens.text.english.word_lists import MONTHS
 
 Column = tuple[Fraction | None, ...]  # a value in each variant
@@ -39,6 +40,7 @@ class Variants:
             {name: value for name, own in columns.items() if (value := own[variant]) is not None}
             for variant in range(len(values))
         ]
+        self._counts_things = not outline.arithmetic.has_formula or COUNTS.search(outline.prompt)
         self._known: list[dict[Key, Fraction | None]] = [{} for _ in values]
 
     def _read(self, texts: Sequence[str]) -> Column:
@@ -62,7 +64,7 @@ class Variants:
         )
 
     def rivals(self, index: int) -> tuple[Tree, ...]:
-        """Empty if all readings agree on a number's fills. Else its origins, the likeliest first."""
+        """A number's origins, the likeliest first. Empty if all readings agree on its fills."""
         reading, value = self.outline.readings[index], self.outline.quantities.value
         differing = [
             rival
@@ -103,25 +105,27 @@ class Variants:
             return None
         else:
             is_exact = is_close(original, written[0])
-            # A price need not stay whole, and nor need what is computed from fractions.
-            is_money = self.outline.words[index - 1].endswith(tuple(CURRENCY_SIGNS))
-            counts = not is_money and _is_whole(original) and _has_wholes(tree, self.named[0])
             fits = [
                 (value := compute(tree, own)) is not None
                 and (value < 0) == (original < 0)
                 and (not is_exact or is_close(value, fill))
-                and (not counts or _is_whole(value) or not _has_wholes(tree, own))
                 for own, fill in zip(self.named, written, strict=True)
             ]
         return None if all(fits) else fits.index(False)
 
-
-def _is_whole(value: Fraction) -> bool:
-    return exact(value).denominator == 1
-
-
-def _has_wholes(tree: Tree, values: dict[str, Fraction]) -> bool:
-    return all(values[name].denominator == 1 for name in names(tree))
+    def first_fractional(self, index: int) -> int | None:
+        """The first variant in which a count of things is not whole. A price need not be."""
+        tree, written = self.outline.candidates[index][0].tree, self.words[index]
+        is_money = self.outline.words[index - 1].endswith(tuple(CURRENCY_SIGNS))
+        if not isinstance(tree, tuple) or is_money or not self._counts_things:
+            return None
+        # Whether the result is whole, in each variant whose operands are.
+        is_whole = {
+            variant: (value or ONE).denominator == 1
+            for variant, (own, value) in enumerate(zip(self.named, written, strict=True))
+            if all(own.get(name, ONE).denominator == 1 for name in names(tree))
+        }
+        return next((at for at, own in is_whole.items() if is_whole.get(0) and not own), None)
 
 
 def _calendar_range(words: Sequence[str], index: int) -> range | None:

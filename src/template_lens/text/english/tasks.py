@@ -30,6 +30,7 @@ ABOUT_DIVISORS = re.compile(
     r"|perfect (?:square|cube)s?|binary|base \d|leap year)\b",
     re.IGNORECASE,
 )
+COUNTS = re.compile(r"\b(?:integers?|whole|how many|number of)\b", re.IGNORECASE)
 COUNTS_LETTERS = re.compile(
     r"\b(?:vowels?|consonants?|syllables?|(?:letters|characters)\b.{0,60}\bnames?)\b", re.IGNORECASE
 )

@@ -1,4 +1,4 @@
-"""The final value, and whether the question's own maths gives it: "Compute 7!/5!", "Solve 3x = 12"."""
+"""The final value, and whether the question's own maths gives it, as "Solve 3x = 12" does."""
 
 from collections.abc import Sequence
 

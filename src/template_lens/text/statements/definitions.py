@@ -46,7 +46,7 @@ class Definitions:
         return False
 
     def worked_out(self, tree: Tree | None) -> list[Tree]:
-        """A tree with no function left in it, or a point's coordinates. Empty if it is too large."""
+        """A tree with no function left in it, or a point's coordinates. Empty if too large."""
         try:
             return [] if tree is None else self._coordinates(tree, 0)
         except (TooLarge, ValueError):

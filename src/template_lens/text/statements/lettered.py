@@ -98,7 +98,7 @@ class LetteredReader:
         return self.equations.follows(left, right, new) or self.earlier.filled_in(right, left)
 
     def _assume(self, left: Tree, right: Tree, sign: str, words: list[int]) -> None:
-        """Take a statement as a premise. If it may be a step that was not followed, it is unread."""
+        """Take a statement as a premise. If it may be a step that was missed, it is unread."""
         system = self.equations if sign in EQUALS else self._bounds
         unknown = letters(left, right)
         if not unknown or any(name.startswith(APPLIED) for name in unknown):

@@ -83,10 +83,10 @@ class NumericReader:
         """A slip if nothing else could explain it, and otherwise something not understood."""
         one, other = left.tree, right.tree
         value = compute(one, self._values) if one and is_compound(left.symbols) else None
-        if one and other and value is not None and is_plain_slip(self._passage, left, right, value):
-            if equations := self._slip(one, other):
-                self._findings.settle(*equations)
-                return
+        is_slip = value is not None and is_plain_slip(self._passage, left, right, value)
+        if one and other and is_slip and (equations := self._slip(one, other)):
+            self._findings.settle(*equations)
+            return
         # In "Cost of 5 pens = $15" the words are the left side.
         is_name = not is_compound(left.symbols) and not left.has("unread", ")")
         # So are they in "2 * Tom's age = 16".

@@ -1,4 +1,4 @@
-"""What its place says of a numeral: that it is an operand, part of a name, or a formula's constant."""
+"""What its place makes a numeral: an operand, part of a name, or a formula's constant."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction

@@ -120,7 +120,7 @@ class _Reader:
         *,
         is_stated: bool = True,
     ) -> bool:
-        """Whether two sides were shown to be so related. If that is not stated, it is only tried."""
+        """Whether two sides were shown to be so related. Unless stated, that is only tried."""
         if left.has_letters or right.has_letters or modulus:
             return self.lettered.read(left, right, sign, modulus, is_stated=is_stated)
         is_true = self._numeric.read_signed(left, right, sign)

@@ -1,4 +1,4 @@
-"""Maths that is put in words: "the gcd of 84 and 60", "84 is divisible by 7", "42 is less than 50"."""
+"""Maths that is put in words: "the gcd of 84 and 60", "84 is divisible by 7"."""
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
