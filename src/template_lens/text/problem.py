@@ -15,9 +15,15 @@ _MAX_BITS = 10_000
 class Problem:
     """A prompt, with an optional answer, slots and prefix. All text is plain.
 
-    `answer=None` has the model write the answer, and `slots=None` finds the slots. Otherwise
-    `slots` maps each text to vary to its replacements, or to None to have them drawn. `solution` is
-    the right final value, if it is known.
+    Each text may have up to 500,000 characters.
+
+    Args:
+        prompt: The question.
+        answer: The reasoning to analyse. None has the model write it.
+        slots: Each text to vary, with its replacements or None to have them drawn. None finds
+            the slots.
+        prefix: Instructions or exemplars before the prompt. They are never varied.
+        solution: The right final value, against which the answer is graded.
     """
 
     prompt: str

@@ -22,7 +22,7 @@ from template_lens.runs.storing.records import Fault
 _VERSIONS = (1, 2)
 _HEADERS = ("header.json", "_journal/start.json")
 _SAMPLE = re.compile(r"samples/(.*)_epoch_(\d{1,9})\.json", re.DOTALL)
-_ATTACHMENT = re.compile(r"(?:attachment|tc)://(\w+)")
+_ATTACHMENT = re.compile(r'(?<!\\)"(?:attachment|tc)://(\w+)"')
 # The rest is mostly the transcript of events, which repeats the messages many times over.
 _KEPT = ("id", "epoch", "input", "choices", "target", "messages", "output", "metadata", "error")
 _MAX_SAMPLE_BYTES = 256_000_000
@@ -120,14 +120,17 @@ def _fields(sample: object) -> Sample | Fault:
     if rows.too_deep(kept):
         return rows.TOO_DEEP
     attachments = _attachments(sample)
-    if sum(len(attachments.get(name, "")) for name in _references(kept)) > rows.MAX_ROW_CHARACTERS:
+    try:
+        texts = [attachments[name] for name in _ATTACHMENT.findall(json.dumps(kept))]
+    except KeyError:
+        return broken("The sample refers to an attachment that the log lacks. Copy the log again.")
+    if sum(map(len, texts)) > rows.MAX_ROW_CHARACTERS:
         return rows.TOO_LARGE
-    fields: Sample = _resolved(kept, attachments)
+    whole = _ATTACHMENT.sub(lambda used: json.dumps(attachments[used[1]]), json.dumps(kept))
+    fields: Sample = json.loads(whole)
     fields["messages"] = fields.get("messages") or _conversation(fields)
     if not is_chat(fields["messages"]):
         return broken("The sample's messages are not a conversation. Copy the log again.")
-    if any(_references(fields["messages"])):
-        return broken("The sample refers to an attachment that the log lacks. Copy the log again.")
     target = fields.get("target")
     is_choice = fields.get("choices") and (
         not sample.get("scores") or look_up(sample, "scores.choice")
@@ -146,28 +149,11 @@ def _without_prodding(messages: list[Sample], asked: object) -> list[Sample]:
     return [turn for at, turn in enumerate(messages) if at not in users or at <= own[-1]]
 
 
-def _references(value: object) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for member in value.values() if isinstance(value, dict) else value:
-            yield from _references(member)
-    elif isinstance(value, str) and (reference := _ATTACHMENT.fullmatch(value)):
-        yield reference[1]
-
-
 def _attachments(sample: Sample) -> dict[str, str]:
     """Older logs keep them in the transcript."""
     transcript = sample.get("transcript")
     held = transcript.get("content") if isinstance(transcript, dict) else sample.get("attachments")
     return {k: v for k, v in held.items() if isinstance(v, str)} if isinstance(held, dict) else {}
-
-
-def _resolved(value: Any, attachments: Mapping[str, str]) -> Any:
-    if isinstance(value, dict):
-        return {key: _resolved(member, attachments) for key, member in value.items()}
-    if isinstance(value, list):
-        return [_resolved(member, attachments) for member in value]
-    reference = _ATTACHMENT.fullmatch(value) if isinstance(value, str) else None
-    return attachments.get(reference[1], value) if reference else value
 
 
 def _conversation(fields: Sample) -> list[Any]:

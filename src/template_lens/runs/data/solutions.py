@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Collection
 from decimal import Decimal
 
+import regex
+
 from template_lens.runs.data import values
 
 # What spreadsheets and data sets write where they have no solution.
@@ -28,7 +30,9 @@ _FULL_DATE = re.compile(
     rf"(\d\d?([-/.])(\d\d?|{_MONTH})\2(\d\d){{1,2}}|\d{{4}}([-/])\d\d?\5\d\d?)([ T]0?0:00(:00)?)?",
     re.IGNORECASE,
 )
-_BOX = re.compile(r"\\(?:boxed|fbox)\s*")
+_BOX = regex.compile(
+    r"\\[a-z]+\s*(?:(?P<braced>\{(?:\\.|[^{}]|(?&braced))*+\})|(?P<bare>[^\s${]{1,40})\$)"
+)
 
 
 def as_solution(text: str | None, decimal_comma: bool) -> str | None:
@@ -68,17 +72,9 @@ def alternatives(cell: object, *, in_log: bool) -> list[str] | None:
 
 def boxed(text: str) -> str | None:
     """What the last `\\boxed{...}` of a worked answer holds."""
-    boxes = list(_BOX.finditer(text))
-    rest = text[boxes[-1].end() :] if boxes else ""
-    if not rest.startswith("{"):
-        bare = re.match(r"[^\s$]{1,40}(?=\$)", rest)
-        return bare[0] if bare else None
-    depth = 0
-    for sign in re.finditer(r"\\.|[{}]", rest):
-        depth += {"{": 1, "}": -1}.get(sign[0], 0)
-        if not depth:
-            return rest[1 : sign.start()].strip() or None
-    return None
+    last = max(text.rfind("\\boxed"), text.rfind("\\fbox"))
+    found = _BOX.match(text, last) if last >= 0 else None
+    return (found["bare"] or found["braced"][1:-1].strip() or None) if found else None
 
 
 def is_date(text: str, among_numbers: bool) -> bool:

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 from template_lens.text.arithmetic.notation import ENGLISH, Notation, notation_of
@@ -13,9 +14,14 @@ from template_lens.text.grading import phrases
 from template_lens.text.grading.finding import Finder
 from template_lens.text.grading.plain import Span, plain_of
 from template_lens.text.grading.sentences import find_mathematics
-from template_lens.text.grading.values import MAX_LENGTH, is_solution, is_sum, read_value, result_of
-from template_lens.text.grading.values import Value as Value
-from template_lens.text.grading.values import same_number as same_number
+from template_lens.text.grading.values import (
+    MAX_LENGTH,
+    Value,
+    is_solution,
+    is_sum,
+    read_value,
+    result_of,
+)
 from template_lens.text.thinking import thinking_length
 
 _UNIT_WORDS = re.compile(r"(?:[ /-]?[^\W\d_]+(?:\^?\{?[23²³]\}?)?\.?){0,4}")
@@ -143,49 +149,45 @@ class _Reply:
         return Final(value.text, self._start + start, self._start + end, value.number, found.marked)
 
     def against(self, solution: str) -> Grade:
-        options = phrases.options_in(self._prompt)
-        letter = phrases.letter_of(_plain_text(solution))
-        if "," in solution and (letters := phrases.letters_of(_plain_text(solution))):
-            statement = next((text for text, _ in self._statements()), "")
-            return Grade(statement or None, phrases.letters_of(statement) == letters)
+        options, text = phrases.options_in(self._prompt), _plain_text(solution)
+        letter = phrases.letter_of(text)
+        if "," in text and (letters := phrases.letters_of(text)):
+            return Grade(self._last or None, phrases.letters_of(self._last) == letters)
         if (letter or options) and (choice := self._choice()):
-            chosen, beside = choice
-            # "(B) 48" contradicts itself where 48 is another choice's text.
-            meant = [own for own, text in options.items() if beside and same_value(beside, text)]
-            if meant and chosen not in meant:
-                return Grade(None, False)
-            if letter or chosen not in options:
-                return Grade(chosen, chosen == letter)
-            return Grade(chosen, same_value(options[chosen], solution))
-        if letter:
-            # A reply may give the choice's text instead.
-            statement = next((text for text, _ in self._statements()), "")
-            if letter not in options or phrases.names_choices(statement):
-                return Grade(statement or None, False)
-            solution = options[letter]
-        # A solution's point is a decimal point in any language.
-        notation = ENGLISH if "." in solution else self._notation
-        wanted = _as_mathematics(solution, self._prompt, notation)
-        by_value = wanted and self._against_value(wanted)
-        # A letter alone is no mathematics to the finder, so it is looked for as a word too.
-        if by_value and (by_value.final or not _plain_text(solution).isalpha()):
-            return by_value
-        return self._against_phrase(_plain_text(solution))
+            return _grade_choice(*choice, options, solution)
+        if letter and (letter not in options or phrases.names_choices(self._last)):
+            return Grade(self._last or None, False)
+        # A reply may give the choice's text instead.
+        return self._against_text(options[letter] if letter else solution)
 
+    @cached_property
     def _statements(self) -> list[tuple[str, bool]]:
-        return [
-            (self._plain.of(found.statement)[:MAX_LENGTH], found.marked)
-            for found in self._finder.of_text()
-        ]
+        """Where a word, a phrase or a choice may be given, and whether it is named there."""
+        found = self._finder.of_text()
+        return [(self._plain.of(own.statement)[:MAX_LENGTH], own.marked) for own in found]
+
+    @property
+    def _last(self) -> str:
+        return self._statements[0][0] if self._statements else ""
 
     def _choice(self) -> tuple[str, str] | None:
         lists_choices = bool(phrases.options_in(self._plain.text))
-        for statement, marked in self._statements():
+        for statement, marked in self._statements:
             if not marked and lists_choices and phrases.letter_of(statement[:2]):
                 return None
             if phrases.names_choices(statement) or marked:
                 return phrases.choice_in(statement, self._finder.wording, marked=marked)
         return None
+
+    def _against_text(self, solution: str) -> Grade:
+        # A solution's point is a decimal point in any language.
+        notation = ENGLISH if "." in solution else self._notation
+        wanted = _as_mathematics(solution, self._prompt, notation)
+        by_value = wanted and self._against_value(wanted)
+        # Outside a box, a letter alone is no mathematics, so it is looked for as a word too.
+        if by_value and (by_value.final or not _plain_text(solution).isalpha()):
+            return by_value
+        return self._against_phrase(_plain_text(solution))
 
     def _against_value(self, wanted: Value) -> Grade:
         found = self._finder.of_value()
@@ -211,13 +213,22 @@ class _Reply:
         return None if self._text[sign.start] == "=" or is_sum(exact) else exact
 
     def _against_phrase(self, phrase: str) -> Grade:
-        statements = [text for text, _ in self._statements()]
         opposite = english.OPPOSITES.get(phrase.lower())
         # The first sentence stands if it is a yes or a no, or if the last only says more about it.
-        stands = opposite or (statements and english.ABOUT_IT.match(statements[0]))
-        for statement in statements if stands else statements[:1]:
-            if phrases.states(statement, phrase, self._finder.wording):
-                return Grade(statement, True)
-            if opposite and phrases.states(statement, opposite, self._finder.wording):
-                return Grade(statement, False)
-        return Grade(statements[0] or None if statements else None, False)
+        stands = opposite or english.ABOUT_IT.match(self._last)
+        for statement, _ in self._statements if stands else self._statements[:1]:
+            for said in filter(None, (phrase, opposite)):
+                if phrases.states(statement, said, self._finder.wording):
+                    return Grade(statement, said == phrase)
+        return Grade(self._last or None, False)
+
+
+def _grade_choice(chosen: str, beside: str, options: dict[str, str], solution: str) -> Grade:
+    # "(B) 48" contradicts itself where 48 is another choice's text.
+    meant = [letter for letter, text in options.items() if beside and same_value(beside, text)]
+    if meant and chosen not in meant:
+        return Grade(None, False)
+    letter = phrases.letter_of(_plain_text(solution))
+    if letter or chosen not in options:
+        return Grade(chosen, chosen == letter)
+    return Grade(chosen, same_value(options[chosen], solution))

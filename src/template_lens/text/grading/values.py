@@ -98,7 +98,7 @@ def _number(text: str, notation: Notation) -> Fraction | None:
     return parse_number(text, notation) if not text[0].isalpha() else None
 
 
-def same_number(one: Value, other: Value) -> bool:
+def _same_number(one: Value, other: Value) -> bool:
     """Equal, or one is a fair rounding of the other: 0.67 for 2/3, but not 0.7."""
     if one.number is None or other.number is None:
         return False
@@ -136,7 +136,9 @@ def is_solution(value: Value, solution: Value, prompt: str, notation: Notation) 
     if value.unit and solution.unit and value.unit != solution.unit:
         return False
     if value.number is not None and solution.number is not None:
-        return any(same_number(reading, solution) for reading in _readings(value, solution, prompt))
+        return any(
+            _same_number(reading, solution) for reading in _readings(value, solution, prompt)
+        )
     if _bare(value.text) == _bare(solution.text):
         return True
     items = [read_value(item, "", notation) for item in LIST_MARK.split(value.text)]
