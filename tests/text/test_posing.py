@@ -110,3 +110,9 @@ def test_solutions_are_as_often_smaller_as_larger(prompt, answer):
 def test_a_sum_among_a_formulas_numbers_is_chance():
     result = vary("Solve 3x + 4 = 7.", "3x = 7 - 4 = 3, so x = 3 / 3 = 1.")
     assert len({numbers(variant.answer)[-1] for variant in result.variants}) > 2
+
+
+def test_no_rounded_result_is_a_tie():
+    result = vary("Cut 50 m in 7, to 2 decimal places.", "50 / 7 ≈ 7.14", variants=120)
+    for length, parts, _ in (numbers(variant.prompt) for variant in result.variants):
+        assert length / parts * 100 % 1 != Fraction(1, 2)

@@ -275,6 +275,9 @@ def _fault(step: Step, value: float, weights: DrawWeights) -> float:
         return weights.impossible * (2 - 1 / (1 + excess) if excess > 0 else 2)
     if step.has_remainder and is_whole(value):
         return weights.not_whole
+    # People round 8.125 either way.
+    if step.rounded_to and is_whole(value / step.rounded_to + 0.5) and value != step.original:
+        return weights.not_whole
     if not step.exact_times or is_whole(value * step.exact_times):
         return 0.0
     if not is_whole(value * 100):

@@ -9,6 +9,7 @@ from functools import lru_cache, partial
 from template_lens.text.arithmetic.equations import Relation
 from template_lens.text.arithmetic.formula import Operation, Operator, Tree, compute, names
 from template_lens.text.arithmetic.notation import CURRENCY_SIGNS
+from template_lens.text.arithmetic.numbers import decimal_places
 from template_lens.text.carrying.candidates import LIKELY
 from template_lens.text.carrying.outline import Outline
 from template_lens.text.english import instructions
@@ -36,6 +37,7 @@ class Step:
     exact_times: float = 0  # the power of ten that makes the original whole, or 0
     counts: bool = False  # whether it must be whole, and is not just so by chance
     has_remainder: bool = False  # whether it is rounded, and so must not be whole
+    rounded_to: float = 0  # the unit to which it is rounded, or 0
     is_result: bool = False  # whether a word of the answer shows it
     is_sure: bool = False  # False where only a guessed formula has it
 
@@ -99,6 +101,8 @@ class Steps:
         self._places[f"w{index}"] = place
         if (step := self._steps.get(place)) and math.isclose(step.original, written, rel_tol=0.01):
             step.is_result, self.final = True, step
+            if not math.isclose(step.original, written):
+                step.rounded_to = 0.1 ** decimal_places(outline.words[index], outline.notation)
             # A price that comes from dollars and cents may have cents.
             if index and outline.words[index - 1].endswith(tuple(CURRENCY_SIGNS)):
                 step.counts &= all(is_whole(self.originals[at]) for at in (step.left, step.right))
@@ -159,6 +163,8 @@ class Steps:
         if operation in ("floor", "ceil") and (rounded := self._steps.get(parts[0])):
             rounded.has_remainder = not is_whole(rounded.original)
             rounded.exact_times *= not rounded.has_remainder or rounded.is_result
+        if operation == "round" and (rounded := self._steps.get(parts[0])):
+            rounded.rounded_to = 0.1**right
         self.originals.append(value)
         self._steps[step.place] = step
         return step.place
