@@ -18,6 +18,8 @@ from template_lens.models.devices import host_tensor, send
 _CONTEXT_SETTINGS = ("max_position_embeddings", "n_positions", "max_seq_len", "context_length")
 # On fewer, oneDNN takes longer to lay the weights out than it saves.
 _LEAST_ONEDNN_TOKENS = 24
+# Its product is copied, which for a pass's logits would double the memory.
+_MOST_ONEDNN_VALUES = 2**24
 # A pass sets a few of the module's flags and puts them back, so two must never overlap.
 _ONE_AT_A_TIME = threading.RLock()
 # Not cuDNN's, which plans afresh for each new shape, and nearly every pass here has one.
@@ -36,7 +38,8 @@ class _ThroughOneDnn(TorchFunctionMode):
         if func is torch.nn.functional.linear and not kwargs and not torch.is_grad_enabled():
             tensors = [own for own in args if own is not None]
             plain = all(type(own) in (torch.Tensor, torch.nn.Parameter) for own in tensors)
-            if plain and all(own.is_cpu and own.dtype == torch.float32 for own in tensors):
+            plain &= all(own.is_cpu and own.dtype == torch.float32 for own in tensors)
+            if plain and args[0].shape[:-1].numel() * len(args[1]) <= _MOST_ONEDNN_VALUES:
                 return func(args[0].to_mkldnn(), *args[1:]).to_dense()
         return func(*args, **(kwargs or {}))
 
