@@ -67,7 +67,7 @@ def _behave_differently(words: Sequence[CarriedWord]) -> bool:
 
 
 def _all_have(words: Sequence[CarriedWord], key: str) -> bool:
-    return all(getattr(word, key) is not None for word in words)
+    return all(getattr(word, key) not in (None, "untested") for word in words)
 
 
 def _differ(values: Sequence[object]) -> bool:
