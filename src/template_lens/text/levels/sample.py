@@ -15,6 +15,10 @@ class Sample:
     """A prompt and an answer, each as pieces of text that are joined as they are.
 
     A piece is `(text, level)`, or a plain text for the template, which is level 1.
+
+    Args:
+        prompt: The question's pieces, or one text that is all template.
+        answer: The answer's pieces, likewise.
     """
 
     prompt: Pieces
