@@ -17,7 +17,7 @@ from template_lens.views.runs.summary import terminal
 from tests.analysis.solvers import writer
 from tests.runs.made_up_runs import added, command, labelled, run_folder, written
 from tests.views.browser import NARROW, WIDE, texts, unreadable, word
-from tests.views.made_up import HOSTILE, measured
+from tests.views.made_up import HOSTILE, measured, served
 
 STORY = "It was a long and quiet day at the market, and nothing else happened there at all. " * 3
 FIRSTS = (14, 15, 16, 17)
@@ -134,6 +134,10 @@ def test_a_problem_with_nothing_right_ranks_worst():
     row = ProblemRow("p", None, 1, "", copied_fills=21, stale=0)
     reworded = row._replace(copied_right=0, wrong=0, reworded=21)
     assert badness(reworded) > badness(row._replace(copied_right=19, wrong=2, reworded=0))
+
+
+def test_what_a_server_could_not_test_is_no_difference():
+    assert contrast([measured(), served(measured())]).words == ()
 
 
 def test_where_models_differ_is_shown_in_a_variant_in_which_one_is_right(visit):
