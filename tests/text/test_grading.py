@@ -47,6 +47,7 @@ CASES = Path(__file__).with_name("grading_cases.jsonl").read_text(encoding="utf-
         ("It is 37.\n\nQuestion: What is 2 + 2?\nAnswer: 4", "37", "37", True),
         ("100 / 7 = 14.2857, which is about 14.", "14", "14", True),
         ("So 2A = 40, and 20 = A.", "20", "20", True),
+        ("Ella tiene 37 conchas en total.", "37", "37", True),
         ("I do not know.", "37", None, False),
         ("", "37", None, False),
         ('The answer is "nytc". Done.', "NYTC", '"nytc"', True),

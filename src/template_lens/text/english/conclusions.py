@@ -190,6 +190,7 @@ NEW_CLAUSE = _any_case(
     r"|(?:\A|(?<=[\d,.] ))(but)\b"
 )
 ASKED_FOR = _any_case(r"how many (?:more |total )?([a-z]{3,})")
+SURELY_ENGLISH = _any_case(r"\b(?:is|are|the|not|but|it|we|answer)\b")
 SHORT_WORDS = r"a[mnst]|and|are|b[ey]|for|i[fnst]|not?|o[fnr]|per|so|the|to|up|we"
 
 # Each pattern stands beside a number, and is replaced by what it says.

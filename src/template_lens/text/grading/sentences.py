@@ -11,6 +11,7 @@ import regex
 from template_lens.text.arithmetic.notation import FRACTION_SIGNS, Notation
 from template_lens.text.arithmetic.numbers import find_numbers
 from template_lens.text.english import conclusions as english
+from template_lens.text.english.language import is_english
 from template_lens.text.english.number_words import SCALES
 from template_lens.text.grading.plain import Plain, Span
 from template_lens.text.grading.values import MAX_LENGTH, is_sum, read_value, unit_of
@@ -83,7 +84,10 @@ class Sentences:
     def __init__(self, plain: Plain, prompt: str, notation: Notation) -> None:
         self._plain, self._text, self._prompt, self._notation = plain, plain.text, prompt, notation
         self.given = {number.value for number in find_numbers(prompt, notation)}
-        self.wording = Wording(prompt, notation.english)
+        # A model may reply in another language than the question's.
+        ending = plain.text[-MAX_LENGTH:]
+        is_ours = is_english(ending) or english.SURELY_ENGLISH.search(ending)
+        self.wording = Wording(prompt, notation.english and bool(is_ours))
 
     def values_in(self, within: Span) -> list[Span]:
         """The expressions, with those that are offered together as one: "3 or 4", "1 h 5 min"."""
