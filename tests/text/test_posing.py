@@ -86,6 +86,11 @@ def test_what_cannot_be_kept_is_in_doubt(prompt, answer, slots, reason):
         ("Ed has 2 dogs, 7 cats and twice as many fish.", "2 + 7 = 9, and 2 * 9 = 18.", ["7"]),
         ("A hat of $80 is 50% off. What is paid?", "80 * 0.5 = 40", ["80"]),
         ("A hat of $80 is 50% off.", "100 - 50 = 50, and 80 * 50 / 100 = 40.", ["80", "50"]),
+        (
+            "Of $100, pay $20, then twice that, then half of the second sum. Add $7.",
+            "100-20=80. 2*20=40. 80-40=40. 40/2=20. 40-20=20. 20+7=27.",
+            ["7"],
+        ),
         ("Ed has 2 dogs, and Bo has 7.", "2 + 7 = 9", ["2", "7"]),
     ],
 )

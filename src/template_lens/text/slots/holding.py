@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import groupby, pairwise
 
-from template_lens.text.arithmetic.formula import substitute, subtrees
+from template_lens.text.arithmetic.formula import Tree, substitute, subtrees
 from template_lens.text.arithmetic.numbers import number_in
 from template_lens.text.carrying.outline import Outline
+from template_lens.text.carrying.quantities import Key
 from template_lens.text.english.constants import implied_constants
 from template_lens.text.english.listing import list_lengths
 from template_lens.text.english.plausible import may_be_a_share, speaks_of_the_rest
@@ -19,7 +20,6 @@ from template_lens.text.slots.slot import Slot
 SETS_THE_STEPS = "a slot sets the number of steps"
 ALSO_THE_REST = "a slot of one half also stands for the other half"
 
-# An answer with more numbers than this checks its products by adding, and the like.
 _MOST_NUMBERS = 60
 # What stands between two terms of one sum, product or list: a unit, and a sign.
 _JOINT = re.compile(r"[^\d\n=+*×·,.]{0,12}?(\+|\*|×|·|\\cdot|\\times| x |,)[ \\$(]*(?:and )?")
@@ -36,6 +36,10 @@ def held_slots(prompt: str, outline: Outline) -> dict[Slot, str]:
     optional = dict.fromkeys(tied, "it is tied to a number that the answer does not use")
     for name in _with_a_second_meaning(prompt, outline):
         optional[name] = "the wording implies the same number, and the answer may mean either"
+    # In algebra the statements settle which of two results is meant.
+    is_story = not any(own.is_in_formula for own in read_question(prompt, outline.notation).numbers)
+    for name in _behind_equal_results(outline) if is_story else ():
+        optional[name] = "two results that follow from it are equal, and a step may mean either"
     if len(optional | held) < len(slots):
         held = optional | held
     by_slot = {slot: held[f"s{at}"] for at, slot in enumerate(slots) if f"s{at}" in held}
@@ -63,7 +67,7 @@ def unfit_slots(prompt: str, outline: Outline) -> dict[str, str]:
 
 def _step_counts(outline: Outline) -> set[int]:
     """How many terms the answer writes out, as in "5 * 5 * 5" and "(80 + 95 + 71) / 3"."""
-    runs = _runs(outline) if len(outline.values) <= _MOST_NUMBERS else ()
+    runs = _runs(outline) if _is_short(outline) else ()
     return {len(terms) for terms, divisor in runs if divisor == len(terms) or _is_regular(terms)}
 
 
@@ -100,8 +104,26 @@ def _with_a_second_meaning(prompt: str, outline: Outline) -> list[str]:
     implied = implied_constants(prompt, english=question.english) | list_lengths(prompt)
     implied |= {number.value for number in question.numbers if number.start not in varied}
     implied.add(Fraction(sum(slot.kind == "name" for slot in slots)))
-    known = values | outline.values
-    trees = (outline.candidates[int(name[1:])][0].tree for name in outline.values)
+    uses = _operands(outline)
+    return [name for name, value in values.items() if value in implied and uses[value] > 1]
+
+
+def _behind_equal_results(outline: Outline) -> set[str]:
+    """As where $40 is paid and $40 is left, and two later steps each take a 40."""
+    first: dict[Fraction, Key] = {}
+    behind: set[str] = set()
+    for index, reading in outline.readings.items() if _is_short(outline) else ():
+        if reading.basis == "written" and (value := outline.values.get(f"w{index}")):
+            key = first.setdefault(value, reading.key)
+            if key != reading.key and _operands(outline, after=index)[value] > 1:
+                behind |= outline.quantities.slots_of(key, reading.key)
+    return behind
+
+
+def _operands(outline: Outline, after: int = -1) -> Counter[Tree]:
+    """How many of the answer's steps take each value. A step that is written twice counts once."""
+    known = _values(outline) | outline.values
+    trees = (outline.candidates[index][0].tree for index in outline.readings if index > after)
     steps = {
         step
         for tree in trees
@@ -109,5 +131,9 @@ def _with_a_second_meaning(prompt: str, outline: Outline) -> list[str]:
         for step in subtrees(substitute(tree, lambda name: known.get(name, name)))
         if isinstance(step, tuple)
     }
-    uses = Counter(operand for step in steps for operand in step[1:])
-    return [name for name, value in values.items() if value in implied and uses[value] > 1]
+    return Counter(operand for step in steps for operand in step[1:])
+
+
+def _is_short(outline: Outline) -> bool:
+    """A long answer checks its products by adding, and its small results often coincide."""
+    return len(outline.values) <= _MOST_NUMBERS
