@@ -6,6 +6,7 @@ A third of the problems are held out, by a hash of the question. No model runs.
 import argparse
 import hashlib
 import json
+import random
 import re
 import statistics
 import time
@@ -81,11 +82,23 @@ def rows_of(name: str, data: Path, split: str) -> Iterator[dict[str, Any]]:
             yield row
 
 
+def spliced(rows: Sequence[dict[str, Any]], count: int) -> Iterator[dict[str, Any]]:
+    """Questions with answers that are cut from several solutions, to try the readers on."""
+    rng = random.Random(0)
+    for row in rng.choices(rows, k=count):
+        texts = [answer_of(rng.choice((row, rng.choice(rows)))) for _ in range(rng.randint(1, 8))]
+        cuts = (text[(at := rng.randrange(len(text))) : at + rng.randint(1, 120)] for text in texts)
+        yield {"question": row["question"], "answer": "".join(cuts)}
+
+
+def answer_of(row: dict[str, Any]) -> str:
+    return str(row.get("answer") or row.get("response") or "\n\n".join(row["steps"]))
+
+
 def judge(row: dict[str, Any]) -> Outcome:
-    answer = row.get("answer") or row.get("response") or "\n\n".join(row["steps"])
     started = time.perf_counter()
     try:
-        problem = tl.Problem(row["question"], answer, row.get("slots"))
+        problem = tl.Problem(row["question"], answer_of(row), row.get("slots"))
         result = tl.vary(problem, variants=2 if "slots" in row else 8)
     except tl.TemplateLensError:
         result = None
@@ -112,6 +125,7 @@ def main() -> None:
     parser.add_argument("--set", nargs="+", choices=SETS, default=SETS, dest="sets")
     parser.add_argument("--split", choices=SPLITS, default="held-out")
     parser.add_argument("--show", action="store_true", help="print each wholly vouched variant")
+    parser.add_argument("--fuzz", type=int, metavar="N", help="vary N spliced answers instead")
     arguments = parser.parse_args()
     print(
         "| Set | Final value varies and is vouched for | Right, of those "
@@ -119,9 +133,10 @@ def main() -> None:
     )
     for name in arguments.sets:
         try:
-            outcomes = [judge(row) for row in rows_of(name, arguments.data, arguments.split)]
+            rows = list(rows_of(name, arguments.data, arguments.split))
         except OSError as error:
             parser.error(f"The {name} set cannot be read: {error}")
+        outcomes = list(map(judge, spliced(rows, arguments.fuzz) if arguments.fuzz else rows))
         for own in outcomes if arguments.show else ():
             if own.result and own.varies and not own.doubts:
                 print(f"{own.result.variants[1].prompt}\n{own.result.variants[1].answer}\n")

@@ -45,7 +45,8 @@ def system(y, gap):
     x = y + gap
     return (
         f"If $x + y = {x + y}$ and $x - y = {gap}$, find $xy$.",
-        f"Adding, $2x = {2 * x}$, so $x = {x}$. Then ${x} + y = {x + y}$, $y = {y}$ and $xy = {x * y}$.",
+        f"Adding, $2x = {2 * x}$, so $x = {x}$. "
+        f"Then ${x} + y = {x + y}$, $y = {y}$ and $xy = {x * y}$.",
         [x + y, gap],
     )
 
