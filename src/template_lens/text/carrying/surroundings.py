@@ -27,6 +27,7 @@ _PERCENT_NEAR = re.compile(r"100|%|[.,]01")
 # What stands before the number of "Layer 2:", and before that of an equation's tag, "(1)".
 _HEADING = re.compile(r"\n[ #*-]*[A-Z][a-z]+$")
 _TAGGED = re.compile(r"(?i)(?:quad|equations?|from|into|\(\d\) and|\.\.\.|---|text\{) ?\($")
+_SERIES_REACH = 2000
 _STEM = 5
 _USUAL_RARITY = 0.7
 # A word this far from a number says half as much about it as its neighbour does.
@@ -153,20 +154,16 @@ def rarity_in(prompt: Passage) -> dict[str, float]:
 def is_label(words: Sequence[str], index: int) -> bool:
     """Whether a number counts the answer's own steps: "Step 2", or "2." opening a line."""
     text = words[index].strip()
-    if not (text.isdigit() and len(text) <= 2):
+    if not (text.isdecimal() and len(text) <= 2):
         return False
     earlier, before, after = (
         words[at].strip() if 0 <= at < len(words) else ""
         for at in (index - 2, index - 1, index + 1)
     )
-    if before.lower().removesuffix("s") in LABELLED and earlier != "#":
+    if before.lower() in LABELLED and earlier != "#":
         return True
     lead = "".join(words[max(index - 9, 0) : index]) if index > 9 else "\n" + "".join(words[:index])
-    if (
-        after == ":"
-        and _HEADING.search(lead)
-        and not "".join(words[index + 2 : index + 3]).isdigit()
-    ):
+    if after == ":" and _HEADING.search(lead) and _is_in_a_series(words, index):
         return True
     if after == ")" and _TAGGED.search(lead):
         return True
@@ -179,6 +176,14 @@ def is_label(words: Sequence[str], index: int) -> bool:
         return False
     opens_line = start == 0 or "\n" in words[start] or is_mark(words[start - 1])
     return words[index + 1] == ")" or (opens_line and words[index + 1] in (".", ":"))
+
+
+def _is_in_a_series(words: Sequence[str], index: int) -> bool:
+    """Whether "Layer 2:" is one of several that count from 1, as "Subtract 7:" is not."""
+    number, heading = int(words[index]), re.escape(words[index - 1].strip())
+    near = "".join(words[max(index - _SERIES_REACH, 0) : index + _SERIES_REACH])
+    numbers = set(map(int, re.findall(rf"\b{heading} (\d\d?):(?!\d)", near)))
+    return numbers >= set(range(1, max(number, 2) + 1))
 
 
 def sentence_end(words: Sequence[str], index: int) -> int:
