@@ -110,6 +110,7 @@ def test_numbers(prompt, numbers):
         ("Jim has as many Buicks as Fords, and more Fords than Chevys.", ["Jim"]),
         ("Ann buys bags of Reese's for a party.", ["Ann"]),
         ("Ariella pays Daniella. What has Arialla got? Arialla runs.", ["Daniella"]),
+        ("Tia bakes lemon cakes. Lemon ones cost $4. Bill pays the bill.", ["Tia", "Bill"]),
         ("Yesterday, José met Jamie Grey.", ["José", "Jamie"]),
     ],
 )

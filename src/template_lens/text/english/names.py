@@ -38,7 +38,13 @@ def find_names(tokens: Tokens) -> list[str]:
     """The distinct names, in the order of the mentions that show them to be names."""
     if not any(token.is_capitalised for token in tokens.all):
         return _without_capitals(tokens)
-    candidates = [i for i, token in enumerate(tokens.all) if _could_be_a_name(tokens, i)]
+    # "7 are lemon. Lemon ones cost $4", though Bill may pay the bill.
+    plain = {token.text for token in tokens.all if not lexicon.is_common_first_name(token.text)}
+    candidates = [
+        i
+        for i, token in enumerate(tokens.all)
+        if _could_be_a_name(tokens, i) and not (token.lower in plain and tokens.opens_sentence(i))
+    ]
     names = dict.fromkeys(tokens[i].text for i in candidates if _shows_a_person(tokens, i))
     # "Ann, Cate and Dale": a word listed with a name is a name. Lists are read both ways.
     for i in (*candidates, *reversed(candidates)):
