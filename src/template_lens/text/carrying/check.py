@@ -207,9 +207,8 @@ class _Check:
                 )
                 unexplained += [doubt] * doubts.keys().isdisjoint(_words_of(relation.gap))
         if first := min(unexplained, key=lambda own: own.start, default=None):
-            yield from (
-                (at, first) for at in numbers if at > first.start and variants.is_worked(at)
-            )
+            later = set(self._conclusions()).intersection(numbers)
+            yield from ((at, first) for at in later if at > first.start)
 
     def _conclusions(self) -> list[int]:
         """The results and the final value, or all words if the answer has neither."""

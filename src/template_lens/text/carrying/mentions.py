@@ -12,7 +12,7 @@ from template_lens.text.arithmetic.formula import names
 from template_lens.text.arithmetic.passage import word_index
 from template_lens.text.carrying.surroundings import Surroundings, is_label
 from template_lens.text.carrying.ways import written
-from template_lens.text.carrying.ways.constant import as_constant
+from template_lens.text.carrying.ways.constant import as_constant, as_count
 from template_lens.text.carrying.ways.guessed import guessed
 from template_lens.text.carrying.ways.respelled import respelled
 from template_lens.text.carrying.ways.way import Basis, Scene, Way
@@ -90,6 +90,7 @@ def _ways(scene: Scene, mention: Mention) -> Iterator[Way]:
         yield Way(repeated, WEIGHTS.stated, "written")
     spellings = [*respelled(scene, index, mention.seen)]
     yield from spellings
+    yield from as_count(scene, index)
     yield from written.solved(scene, index)
     if not mention.is_operand:
         yield from written.announced(scene, index)

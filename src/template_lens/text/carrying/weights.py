@@ -25,6 +25,7 @@ class Weights:
     guessed_operand: float = -1.2
 
     # Constants.
+    counted_things: float = 5.0
     implied_constant: float = 3.0
     zero_or_one: float = 2.0
     usual_constant: float = 0.5  # a factor such as 2, 7 or 60, or a small number in words

@@ -13,6 +13,10 @@ REMAINDER = re.compile(r"remainder|quotient|\b[rR]\b")
 ABOUT_POINTS = re.compile(
     r"point|coordinate|verte|vertices|graph|vector|ordered pair", re.IGNORECASE
 )
+# Just before the value of such a function, whose arguments may not be written beside it.
+GIVES_A_DIVISOR = re.compile(
+    rf"(?:{_FUNCTIONS['gcd']}|{_FUNCTIONS['lcm']})[^.]* is[ $\\(]*$", re.IGNORECASE
+)
 DIVIDED = "divided"
 CLAIM = re.compile(
     r"(?:[a-z]+ )?(?:which )?is (?:also |indeed |clearly )?(?P<negation>not )?(?:an? )?"
@@ -23,12 +27,16 @@ CLAIM = re.compile(
 )
 # Just before the expression whose value is wanted, and just after it.
 ASKS = re.compile(
-    r"\b(?:compute|evaluate|calculate|simplify|expand|factor|find|determine|express|solve for"
+    r"\b(?:compute|evaluate|calculate|simplify|expand|factor(?! of)|find|determine|express|solve for"
     r"|what is|what s|values? of)(?: (?:the|this|following|exact|numerical|positive|negative|real"
     r"|integer|smallest|largest|least|greatest|possible|value|of|expression|sum|product|quotient"
     r"|completely|and simplify|quadratic|polynomial|(?:least|greatest|highest) common \w+"
     r"|remainder(?: when)?|(?:units|ones|last) digit))*$"
 )
+# The count of things that are in two groups.
+ASKS_FOR_OVERLAP = re.compile(r"\bhow many\b[^.?]*\bboth\b", re.IGNORECASE)
+# Numbers that go on by a rule: "6, 10, 14, ..., 86".
+SERIES = re.compile(r"(?:[\d.]+,[ $~\\-]*)+(?:\\[lc]?dots|\.\.\.|…)(?:[ $~]*,[ $~\\-]*[\d.]+)*")
 SOLVES = re.compile(r"\bsolve\b", re.IGNORECASE)
 ROUNDS_TO_WHOLE = re.compile(r"nearest (?:integer|whole)", re.IGNORECASE)
 # What stands between an expression and its value.

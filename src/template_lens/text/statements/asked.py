@@ -33,7 +33,7 @@ def wanted_values(
         wanted += unknown
     moduli = {without_modulus(chain)[1] for chain in chains} - {None}
     is_unread = any(side.tree is None for chain in chains if len(chain) > 1 for side in chain)
-    if not wanted or is_unread or len(moduli) > 1:
+    if not wanted or wanted[-1] in reader.values or is_unread or len(moduli) > 1:
         return []
 
     def as_wanted(tree: Tree) -> Tree:

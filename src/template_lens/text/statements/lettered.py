@@ -20,10 +20,10 @@ SMALL = 12
 
 class LetteredReader:
     def __init__(self, findings: Findings, numeric: NumericReader) -> None:
-        self._findings, self._numeric, self._values = findings, numeric, findings.values
-        self.definitions, self.earlier = Definitions(self._values), Earlier(self._values)
+        self._findings, self._numeric, self.values = findings, numeric, findings.values
+        self.definitions, self.earlier = Definitions(self.values), Earlier(self.values)
         # An inequality is read as the equation of its boundary.
-        self.equations, self._bounds = System(self._values), System(self._values)
+        self.equations, self._bounds = System(self.values), System(self.values)
 
     def known(self, side: Expression) -> Tree | None:
         """An expression, with what is known of its functions and letters put in."""
@@ -91,10 +91,10 @@ class LetteredReader:
     def _step(self, left: Tree, right: Tree, sign: str, new: list[str]) -> Step | None:
         if sign not in EQUALS:
             return None if sign == "≠" else self._bounds.follows(left, right, new)
-        if tests := equal_at_probes(left, right, self._values):
+        if tests := equal_at_probes(left, right, self.values):
             is_turned = self.earlier.same(right) and not self.earlier.same(left)
             old, fresh = (right, left) if is_turned else (left, right)
-            return Step(identity(old, fresh, self._values) or [], tests, names(fresh))
+            return Step(identity(old, fresh, self.values) or [], tests, names(fresh))
         return self.equations.follows(left, right, new) or self.earlier.filled_in(right, left)
 
     def _assume(self, left: Tree, right: Tree, sign: str, words: list[int]) -> None:
@@ -113,5 +113,5 @@ class LetteredReader:
     def _leave_unread(self, words: list[int], *, only_small: bool = False) -> None:
         """A large number may be spared, since it is in doubt anyway unless it was met before."""
         self._findings.arithmetic.unread.update(
-            at for at in words if not only_small or self._values[word_name(at)] <= SMALL
+            at for at in words if not only_small or self.values[word_name(at)] <= SMALL
         )

@@ -12,7 +12,7 @@ from template_lens.text.arithmetic.latex import with_markup
 from template_lens.text.arithmetic.passage import Passage, word_index, word_name
 from template_lens.text.arithmetic.symbol import Symbol
 from template_lens.text.arithmetic.units import is_in_name
-from template_lens.text.english.maths import GENERAL
+from template_lens.text.english.maths import GENERAL, GIVES_A_DIVISOR
 from template_lens.text.statements.findings import Findings
 
 _IN_FORMULAS = frozenset(map(Fraction, (0, 1, 2, 3, 4, 6, 100, 180, 360)))
@@ -41,6 +41,9 @@ def note_places(
     for chain in chains:
         _note_operands(answer, chain, found)
         _note_constants(answer, chain, found)
+        first = chain[0].symbols
+        if len(first) == 1 and GIVES_A_DIVISOR.search(answer.before(first[0].word, 16)):
+            found.unread.update(chain[0].numbers)
 
 
 def _exponents(chains: Sequence[Chain]) -> Iterator[str]:

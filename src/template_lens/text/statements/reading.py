@@ -20,7 +20,7 @@ from template_lens.text.arithmetic.lexer import read_symbols
 from template_lens.text.arithmetic.passage import Passage, word_index
 from template_lens.text.arithmetic.symbol import EQUALS, Symbol
 from template_lens.text.english import maths as english
-from template_lens.text.statements import asked, places, wording
+from template_lens.text.statements import asked, patterns, places, wording
 from template_lens.text.statements.findings import Findings
 from template_lens.text.statements.lettered import SMALL, LetteredReader
 from template_lens.text.statements.numeric import NumericReader
@@ -42,6 +42,7 @@ def read_statements(
     wanted = asked.wanted_values(question, givens, reader.lettered)
     reader.read_answer(chains)
     asked.read_final(answer, chains, wanted, findings, reader.lettered)
+    patterns.keep_patterns(question, slots, chains, findings)
     found = findings.arithmetic
     found.unread -= {own.result for own in found.equations} | found.fixed | found.general
     return found

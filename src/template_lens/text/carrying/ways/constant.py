@@ -5,10 +5,11 @@ from fractions import Fraction
 
 from template_lens.text.arithmetic.formula import HUNDRED
 from template_lens.text.carrying.surroundings import Surroundings
-from template_lens.text.carrying.ways.way import Basis, Scene
+from template_lens.text.carrying.ways.way import Basis, Scene, Way
 from template_lens.text.carrying.weights import WEIGHTS
 from template_lens.text.english.answers import ORDINAL_ENDINGS, RESTATING
 from template_lens.text.english.constants import states_conversion
+from template_lens.text.english.word_lists import FUNCTION_WORDS
 
 _USUAL_FACTORS = frozenset(map(Fraction, (2, 7, 12, 24, 52, 60, 100, 365, 1000)))
 _NAMED = frozenset(map(Fraction, ("3.14", "3.142", "3.1416", "3.14159", "9.8", "9.81")))
@@ -56,6 +57,15 @@ def as_constant(scene: Scene, index: int, seen: Surroundings) -> tuple[Basis, fl
     if text.isalpha():
         return "constant", WEIGHTS.usual_constant
     return "unknown", WEIGHTS.small_operand if is_operand else WEIGHTS.small_number
+
+
+def as_count(scene: Scene, index: int) -> list[Way]:
+    """ "Four sides" may count things that the question does not, and equal a result by chance."""
+    passage, value, things = scene.passage, scene.value(index), scene.passage.text(index + 1)
+    is_plural = things.endswith("s") and things not in FUNCTION_WORDS
+    is_new = is_plural and things[:-2] not in scene.question and value not in scene.given
+    is_count = is_new and passage.text(index).isalpha() and value in scene.known
+    return [Way(value, WEIGHTS.counted_things, "written")] if is_count else []
 
 
 def _makes_percent(scene: Scene, index: int, seen: Surroundings) -> bool:
