@@ -85,8 +85,9 @@ def test_heads_are_patched_together():
     assert effects == pytest.approx([plain.heads(*group) for group in groups], abs=1e-3)
 
 
-def test_a_pass_leaves_out_the_tokens_before_its_patch():
-    result = tl.locate(tiny_model("llama", "sentencepiece"), SUM, variants=4)
+@pytest.mark.parametrize("architecture", ["llama", "qwen3", "gemma2", "gpt2"])
+def test_a_pass_leaves_out_the_tokens_before_its_patch(architecture):
+    result = tl.locate(tiny_model(architecture, "sentencepiece"), SUM, variants=4)
     (path,) = result.paths
     patches = 3 * len(path.places) + len(path.heads)
     assert result.usage.tokens < patches * len(path.pairs) * len(path.pairs[0].original)

@@ -32,7 +32,7 @@ def locate(
 ) -> None:
     """Show which layers and attention heads carry a word's content."""
     with progress.quiet(quiet):
-        asked = options.given(drawing, writing, chat) | {"max_words": max_words}
+        asked = options.given(drawing, writing, chat, options.WordFlags(max_words=max_words))
         problem = problem_flags.checked_problem(question, asked, output)
         loaded = options.open_model(model.request())
         from template_lens.analysis.locate.locate import locate as analyse

@@ -205,7 +205,9 @@ class Patcher:
         if self._prefix[0] != start:
             self._prefix = start, self._call(self._ids[:, :start], keeps=True)[self._cache_name]
         cache = copy.deepcopy(self._prefix[1])
-        cache.reorder_cache(torch.zeros(rows, dtype=torch.long))
+        for layer in cache.layers:
+            layer.keys = layer.keys.expand(rows, -1, -1, -1)
+            layer.values = layer.values.expand(rows, -1, -1, -1)
         return cache
 
     def _call(self, ids: torch.Tensor, start: int = 0, cache: Any = None, *, keeps: bool) -> Any:

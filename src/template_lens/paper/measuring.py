@@ -138,7 +138,7 @@ def _classified(model: Model, plan: Plan, problem: Problem, answer: str) -> tupl
         SampledWord(
             text=word.text,
             label=word.label,
-            score=word.score,
+            score=word.score or 0.0,
             repeats_slot=repeats_slot(word.text.strip()),
         )
         for word in result.words

@@ -61,7 +61,7 @@ class Claim(NamedTuple):
 
 def claim(*names: Any, **parts: Any) -> Callable[[Callable[[Models], Finding]], Claim]:
     """Make a claim of the function that judges it."""
-    return lambda judge: Claim(*names, **parts | {"judge": judge})
+    return lambda judge: Claim(*names, **parts, judge=judge)  # type: ignore[misc]
 
 
 def above(estimate: Estimate, bound: float) -> Verdict:
