@@ -1,7 +1,7 @@
 """`template-lens probe`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
@@ -10,6 +10,9 @@ from template_lens.cli import options
 from template_lens.cli.output import check_outputs, deliver
 from template_lens.results import settings
 from template_lens.text.stencils.stencil import built_in_names
+
+if TYPE_CHECKING:
+    from template_lens.models.model import Model
 
 
 def probe(
@@ -63,5 +66,7 @@ def probe(
         loaded = options.open_model(model.request())
         from template_lens.analysis.probe.probe import run_probe
 
-        result, _ = run_probe(loaded, plan, layers=layers, random_weights=random_weights)
+        result, _ = run_probe(
+            cast("Model", loaded), plan, layers=layers, random_weights=random_weights
+        )
         deliver(result.show, result.save, output)

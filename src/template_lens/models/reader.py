@@ -75,11 +75,16 @@ class LocalReader(Reader):
     ) -> Iterator[tuple["_Columns", list[Node]]]:
         """Some columns at a time, since each holds a running sum, with the nodes to read."""
         most = max(1, self.schedule.held_values // self.vocabulary)
+        passed: set[Node] = set()
         for start in range(0, len(scores) or 1, most):
             columns = _Columns(scores[start : start + most], scoring)
+            # Whatever lies on the way to these columns is read with them, so none is fed twice.
+            for node in columns.at:
+                while node not in passed:
+                    passed.add(node)
+                    node = node.parent or node
             is_last = start + most >= len(scores)
-            deepest = math.inf if is_last else max(node.depth for node in columns.at)
-            yield columns, [*columns.at, *(node for node in unread if node.depth <= deepest)]
+            yield columns, [*columns.at, *(node for node in unread if is_last or node in passed)]
 
     def without_fillers(
         self, nodes: list[Node], log_probs: torch.Tensor, scoring: Scoring

@@ -25,10 +25,10 @@ class Schedule:
 
 CPU = Schedule(
     pass_tokens=1024,
-    pass_values=2**26,
+    pass_values=2**25,
     chunk_values=2**20,
     held_values=2**25,
-    pass_products=2**23,
+    pass_products=2**22,
     call_cost=2000,
     rows=64,
     cache_tokens=2**16,
