@@ -11,7 +11,7 @@ _FUNCTIONS = {
 ANY_FUNCTION = re.compile("|".join(_FUNCTIONS.values()), re.IGNORECASE)
 REMAINDER = re.compile(r"remainder|quotient|\b[rR]\b")
 ABOUT_POINTS = re.compile(
-    r"point|coordinate|verte|vertices|graph|vector|ordered pair", re.IGNORECASE
+    r"point|coordinate|verte|vertices|graph|vector|ordered pair|slope|line through", re.IGNORECASE
 )
 # Just before the value of such a function, whose arguments may not be written beside it.
 GIVES_A_DIVISOR = re.compile(
@@ -27,11 +27,12 @@ CLAIM = re.compile(
 )
 # Just before the expression whose value is wanted, and just after it.
 ASKS = re.compile(
-    r"\b(?:compute|evaluate|calculate|simplify|expand|factor(?! of)|find|determine|express|solve for"
-    r"|what is|what s|values? of)(?: (?:the|this|following|exact|numerical|positive|negative|real"
+    r"\b(?:compute|evaluate|calculate|simplify|expand|factor(?! of)|find|determine|express"
+    r"|solve for|what is|what s|values? of)"
+    r"(?: (?:the|this|following|exact|numerical|positive|negative|real"
     r"|integer|smallest|largest|least|greatest|possible|value|of|expression|sum|product|quotient"
     r"|completely|and simplify|quadratic|polynomial|(?:least|greatest|highest) common \w+"
-    r"|remainder(?: when)?|(?:units|ones|last) digit))*$"
+    r"|remainder(?: when)?|(?:units|ones|last) digit|gc[df]|hcf|lcm))*$"
 )
 # The count of things that are in two groups.
 ASKS_FOR_OVERLAP = re.compile(r"\bhow many\b[^.?]*\bboth\b", re.IGNORECASE)
