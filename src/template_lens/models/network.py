@@ -40,7 +40,12 @@ class _ThroughOneDnn(TorchFunctionMode):
             plain = all(type(own) in (torch.Tensor, torch.nn.Parameter) for own in tensors)
             plain &= all(own.is_cpu and own.dtype == torch.float32 for own in tensors)
             if plain and args[0].shape[:-1].numel() * len(args[1]) <= _MOST_ONEDNN_VALUES:
-                return func(args[0].to_mkldnn(), *args[1:]).to_dense()
+                # oneDNN keeps a kernel for each shape, so the rows are padded to a few sizes.
+                rows = args[0].flatten(0, -2) if args[0].ndim > 1 else args[0][None]
+                step = max(8, 2 ** (len(rows).bit_length() - 4))
+                padded = torch.nn.functional.pad(rows, (0, 0, 0, -len(rows) % step))
+                product = func(padded.to_mkldnn(), *args[1:]).to_dense()
+                return product[: len(rows)].view(*args[0].shape[:-1], -1)
         return func(*args, **(kwargs or {}))
 
 
