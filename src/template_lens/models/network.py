@@ -116,7 +116,8 @@ class Network:
     def fast_products(self, tokens: int) -> AbstractContextManager[object]:
         """For a pass of this many tokens. A compiled network chooses its own kernels."""
         applies = self.device.type == "cpu" and self.dtype == torch.float32
-        applies &= torch.backends.mkldnn.is_available() and not hasattr(self.module, "_orig_mod")
+        has_onednn = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+        applies &= has_onednn and not hasattr(self.module, "_orig_mod")
         return _ThroughOneDnn() if applies and tokens >= _LEAST_ONEDNN_TOKENS else nullcontext()
 
     def call(self, ids: torch.Tensor, **inputs: Any) -> Any:
