@@ -121,6 +121,8 @@ def test_other_languages_and_notations(marked):
     [
         "Step 1: add ⟨14⟩.\nLayer 2: double it, and add ⟨6⟩.",
         'Its sides are ⟨5⟩ and 12. [asy]size(150); label("12", (3, 5)); // Tom [/asy]',
+        "How far is $(3, -7)$ from $(⟨8⟩, ⟨5⟩)$? [asy]dot((3,-7));[/asy]",
+        "In how many ways can ⟨9⟩ seatings be ranked?",
         r"In base 8, is $324_8$ over ⟨50⟩, and is $15^n$ of degree $4$?",
         r"Let $f(x) = 6x - 13$. Find $f(f(⟨8⟩))$.",
         r"Let $a \star b = 2a + 7b$. What is $⟨7⟩ \star ⟨5⟩$?",

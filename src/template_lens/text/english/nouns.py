@@ -31,6 +31,9 @@ from template_lens.text.question import Mention, Tokens
 _BEFORE_THE_HEAD = frozenset({"more", "fewer", "less", "other", "total", "dozen"})
 _NOT_COUNTED = frozenset({"equals", "costs", "makes", "gives", "means", "takes", "gets"})
 _TANGIBLE = LOOSE_FAMILIES | {"object", "container", "vehicle"}
+_SIGNS_OF_MATHS = frozenset(
+    {"\\", "^", "_", "ways", "probability", "integer", "integers", "vertex", "vertices"}
+)
 _LONGEST_PHRASE = 5
 
 
@@ -59,8 +62,8 @@ def find_nouns(tokens: Tokens, numbers: Sequence[Mention]) -> list[str]:
         if is_prose or lexicon.is_noun(stem):
             nouns.setdefault(stem, head)
     fixed = _tied_by_meaning(nouns, words) | _tied_by_form(tokens)
-    if any(token.text in ("\\", "^", "_") for token in tokens.all):
-        # Beside formulas, a "point" or a "sequence" is no mere thing.
+    if words & _SIGNS_OF_MATHS:
+        # In such a question, a "point" or a "sequence" is no mere thing.
         fixed |= {stem for stem in nouns if not _is_tangible(stem)}
     return [noun for stem, noun in nouns.items() if stem not in fixed]
 

@@ -50,6 +50,7 @@ _WORD_AFTER = regex.compile(r"[ -]\p{L}{2}")
 _RATIO = regex.compile(r"(?i)\bratios?\b")
 _DRAWING = regex.compile(r"(?s)\[asy\].*?(?:\[/asy\]|$)|\\begin\{tikzpicture\}.*?(?:\\end\{tikz|$)")
 _CAPTION = regex.compile(r'"[^"\n]*"|node[^{\n]*\{[^\n;]*')
+_POINT = regex.compile(r"\( *-?[\d.]+ *, *-?[\d.]+ *\)")
 _OPERATION = (
     r"(?:\\(?!cdot|times|div|pm|[lgn]eq?\b|sin|cos|tan|log|ln)[a-zA-Z]+"
     r"|\\?[@#&]|[*∗⋆★☆◇◊⋄♣♠♥♦⊕⊗△∘])"
@@ -68,7 +69,10 @@ def fixed_characters(question: Question) -> set[int]:
     patterns = [_SHAPES, _DRAWING]
     patterns += [] if _RATIO.search(question.text) else [_CLOCK]
     patterns += [] if question.english else [_FOREIGN_YEAR]
-    matches = (match for pattern in patterns for match in pattern.finditer(question.text))
+    matches = [match for pattern in patterns for match in pattern.finditer(question.text)]
+    # The drawing would still show a point where it was.
+    drawn = "".join(_DRAWING.findall(question.text)).replace(" ", "")
+    matches += [own for own in _POINT.finditer(question.text) if own[0].replace(" ", "") in drawn]
     return {at for match in matches for at in range(*match.span())}
 
 
