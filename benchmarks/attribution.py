@@ -70,11 +70,10 @@ def ablate(ablation: "Ablation", case: Case, subject: "Subject") -> Ablated:
 
 def best_threshold(scores: NDArray[np.float32], labelled: NDArray[np.bool_]) -> float:
     """The lowest score that counts as a link, chosen with the labels to give the highest F1."""
-    from sklearn.metrics import precision_recall_curve
-
-    precision, recall, thresholds = precision_recall_curve(labelled, scores)
-    f1 = 2 * precision * recall / np.maximum(precision + recall, 1e-12)
-    return float(thresholds[f1[:-1].argmax()])
+    thresholds = np.unique(scores)
+    links = scores >= thresholds[:, None]
+    f1 = 2 * (links & labelled).sum(1) / (links.sum(1) + labelled.sum())
+    return float(thresholds[f1.argmax()])
 
 
 def captum_tallies(ablated: Sequence[Ablated]) -> dict[str, Tally]:
