@@ -6,11 +6,11 @@ INSTALLED := $(VENV)/.installed
 
 FLOORS_VENV ?= .venv-floors
 
-.PHONY: demo test lint floors install
+.PHONY: demo test lint docs floors install
 
 demo: $(INSTALLED)
-	$(BIN)/template-lens classify --model HuggingFaceTB/SmolLM2-135M-Instruct --solution 37 \
-		"Hana has 14 marbles and wins 23 more. How many marbles does Hana have now? Show the sum in one sentence."
+	$(BIN)/template-lens classify --model HuggingFaceTB/SmolLM2-135M-Instruct --solution 85 \
+		"Hana has 48 marbles and wins 37 more. How many marbles does Hana have now? Show the sum in one sentence."
 
 test: $(INSTALLED)
 	$(BIN)/pytest $(PYTEST_ARGS)
@@ -20,6 +20,9 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(INSTALLED)
+	$(BIN)/python docs/write_reference.py
 
 # The tests, with each dependency at the lowest version that pyproject.toml allows. A FLOORS_VENV
 # that already holds a torch keeps it, so that a CPU build can be put there first.
