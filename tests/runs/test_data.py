@@ -232,6 +232,21 @@ def test_where_two_columns_could_be_meant_both_are_named(read, row, choices):
         read([{"question": "What is 9 and 9?", **row}])
 
 
+@pytest.mark.parametrize("wording", [int, str, "The answer is {}.".format])
+def test_bare_replies_under_an_unknown_name_do_not_lose_to_the_gold_answers(read, wording):
+    def rows(*values):
+        return [
+            {"question": f"What is {n} and {n}?", "answer": f"{n} + {n} = {2 * n}\n#### {2 * n}"}
+            | {"llama": wording(value)}
+            for n, value in zip((9, 8), values, strict=True)
+        ]
+
+    with pytest.raises(TemplateLensError, match="could be 'answer' or 'llama'"):
+        read(rows(18, 15))
+    for no_replies in (rows(18, 16), rows(1, 2)):
+        assert [entry.solution for entry in read(no_replies)] == ["18", "16"]
+
+
 def test_a_tabbed_text_file_is_a_table(read):
     text = "Frage\tLösung\r\nAl hat 3?\t3\r\n".encode("utf-16")
     with pytest.raises(TemplateLensError, match=r"'Frage', 'Lösung'.*--question-column"):

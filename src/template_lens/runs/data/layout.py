@@ -168,16 +168,25 @@ def _guess_answer(
 
 
 def _is_rival(sample: ColumnSample, path: str, own: str) -> bool:
-    """Whether another column too holds sentences that end on a value, and so may be a reply."""
+    """Whether another column too gives final values, and so may be a reply."""
     name = last_name(path)
-    if path == own or columns.NO_REPLY.match(name) or not sample.has_reasoning(path):
+    if path == own or columns.NO_REPLY.match(name):
         return False
+    if not sample.has_reasoning(path):
+        return name not in columns.KNOWN_NAMES and _is_partly_right(sample, path, own)
     finals = [_final_of(text) for text in sample.texts(path)]
     if name in (*columns.GOLD_NAMES, *columns.STEP_NAMES):
         # A data set may word its answer twice, but not with two values.
         pairs = zip(finals, map(_final_of, sample.texts(own)), strict=False)
         return 4 * sum(all(pair) and not same_value(*pair) for pair in pairs) > len(finals)
     return 2 * sum(map(bool, finals)) > len(finals)
+
+
+def _is_partly_right(sample: ColumnSample, path: str, own: str) -> bool:
+    """A model's bare values often meet the data's own answers. A copy always does."""
+    pairs = zip(sample.texts(path), map(final_value, sample.texts(own)), strict=False)
+    right = [same_value(_final_of(text) or text, final.text) for text, final in pairs if final]
+    return len(right) / 5 <= sum(right) < len(right)
 
 
 def _final_of(text: str) -> str:
