@@ -105,6 +105,24 @@ def test_two_in_one_notebook_work_apart_and_leave_it_alone(visit):
     assert page.evaluate("getComputedStyle(document.querySelector('h1')).fontSize") == "32px"
 
 
+def test_a_result_that_has_only_half_arrived_is_started_once_it_is_whole(visit):
+    fragment = trace()._repr_html_()
+    cut = fragment.rindex("<", 0, fragment.index('class="tl-miss-keys"'))
+    page = visit('<!doctype html><meta charset="utf-8">')
+    page.evaluate(
+        """async ([start, rest]) => {
+            document.write(start);
+            await new Promise((resume) => setTimeout(resume));
+            document.write(rest);
+            document.close();
+        }""",
+        [fragment + fragment[:cut], fragment[cut:]],
+    )
+    second = page.locator(".tl-lens").last
+    second.get_by_label("Next variant").click()
+    assert texts(second, "output")[0].startswith("Variant 1")
+
+
 def test_the_page_fits_a_narrow_screen_and_follows_the_colour_scheme(visit):
     page = visit(trace(" " + "long" * 60).to_html(), viewport={"width": 340, "height": 640})
     page.focus(word(15))

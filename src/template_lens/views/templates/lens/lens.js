@@ -304,5 +304,7 @@ function start() {
 }
 
 start();
-// Some notebooks run the script before they attach its output.
-setTimeout(start);
+// Some notebooks run the script before they attach its output. But while a page is loading, a timer
+// could find a later result that is only half there.
+if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", start);
+else setTimeout(start);
