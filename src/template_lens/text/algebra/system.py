@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import reduce
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 from typing import NamedTuple
 
 from template_lens.text.algebra.polynomials import (
@@ -66,7 +66,7 @@ class System:
     def follows(self, left: Tree, right: Tree, new: list[str]) -> Step | None:
         """How an equation follows from the earlier ones. `new` are its numerals."""
         solution, tests = self.satisfied(left, right)
-        step = self._rearranged(left, right, new)
+        step = self._rearranged(left, right, new) or self._side_by_side(left, right, new)
         if step is None and solution is not None:
             step = self._substituted(left, right, solution, new)
         if step is not None:
@@ -159,6 +159,15 @@ class System:
                 if one and other and (ratio := ratio_of(one, other)):
                     return self._multiple(old, (left, right), ratio, clears, new)
         return None
+
+    def _side_by_side(self, left: Tree, right: Tree, new: list[str]) -> Step | None:
+        """The last equation with each side rewritten, as by a law of powers or logarithms."""
+        sides = [*zip(self._recent[-1], (left, right), strict=True)] if self._recent else []
+        tests = [equal_at_probes(*pair, self._values) for pair in sides]
+        if not (tests and all(tests)):
+            return None
+        pairs = [own for pair in sides for own in identity(*pair, self._values) or ()]
+        return Step(pairs, [*chain(*tests)], new)
 
     def _sources(self, wanted: set[str]) -> Iterator[Pair]:
         """The earlier equations, and what a step usually makes of them, in these letters only."""

@@ -94,7 +94,8 @@ class _Reader:
                 self._symbols.append(Symbol("word", index))
             else:
                 self._symbols.extend(list(self._symbols_of(index)))
-        return settle_brackets(settle_operators(self._symbols, self._passage, self._maths))
+        symbols = settle_operators(self._symbols, self._passage, self._maths)
+        return settle_brackets(symbols, self._passage)
 
     def _is_prose(self, index: int) -> bool:
         """A quick test that most words pass."""

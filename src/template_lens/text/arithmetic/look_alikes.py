@@ -1,5 +1,6 @@
 """Telling operators and brackets from what only looks like them."""
 
+import re
 from itertools import pairwise
 
 from template_lens.text.arithmetic import latex
@@ -16,6 +17,8 @@ from template_lens.text.english.word_lists import FUNCTION_WORDS
 
 _LOOK_AHEAD = 6
 _LONGEST = 200
+_LONGEST_REMARK = 30
+_WORDS_AND_MATHS = re.compile(r"[a-zA-Z]{2,} .*(?:[$\\=<>]|\b[b-z]\b)")
 _INVERSE = ["variable", "**", "(", "negative", "number", ")"]
 _USUAL_FUNCTIONS = "fghpqCFPT"
 
@@ -74,18 +77,23 @@ def _settle(symbol: Symbol, last: str, previous: str, ahead: list[Symbol], passa
     return "unread" if previous == "word" and symbol.kind != "-" and not text.isalpha() else "word"
 
 
-def settle_brackets(symbols: list[Symbol]) -> list[Symbol]:
-    """Brackets may hold only words: "5 (apples)". A comma parts clauses unless in brackets."""
+def settle_brackets(symbols: list[Symbol], passage: Passage) -> list[Symbol]:
+    """Brackets may hold an aside: "5 (apples)". A comma parts clauses unless in brackets."""
     opened: list[list[int]] = []  # each open bracket, and then its commas
     for at, symbol in enumerate(symbols):
         if symbol.kind == "(":
             opened.append([at])
+            if _opens_a_remark(symbols[at : at + 2], passage):
+                symbols[at] = symbol._replace(kind="break")
+                opened.clear()
         elif symbol.kind == ",":
             symbols[at] = symbol._replace(kind="break")
             opened[-1:] = [[*own, at] for own in opened[-1:]]
         elif symbol.kind == "break":
             opened.clear()
-        elif symbol.kind == ")" and opened:
+        elif symbol.kind == ")" and not opened:
+            symbols[at] = symbol._replace(kind="break")
+        elif symbol.kind == ")":
             start, *commas = opened.pop()
             kinds = (
                 {own.kind for own in symbols[start + 1 : at]}
@@ -100,6 +108,14 @@ def settle_brackets(symbols: list[Symbol]) -> list[Symbol]:
             for own in commas if kinds.isdisjoint(("word", *SIGNS)) else ():
                 symbols[own] = symbols[own]._replace(kind=",")
     return [symbol for symbol in symbols if symbol.kind]
+
+
+def _opens_a_remark(symbols: list[Symbol], passage: Passage) -> bool:
+    """As in "x - y = 90 (assuming x is larger)"."""
+    index = symbols[0].word
+    inside = passage.after(index, _LONGEST_REMARK).partition(")")[0]
+    is_prose = symbols[-1].kind in ("word", "break") and bool(_WORDS_AND_MATHS.match(inside))
+    return is_prose and passage.text(index) == "(" and passage.is_spaced(index)
 
 
 def with_calls(*texts: list[Symbol]) -> list[list[Symbol]]:

@@ -95,7 +95,11 @@ class LetteredReader:
             is_turned = self.earlier.same(right) and not self.earlier.same(left)
             old, fresh = (right, left) if is_turned else (left, right)
             return Step(identity(old, fresh, self.values) or [], tests, names(fresh))
-        return self.equations.follows(left, right, new) or self.earlier.filled_in(right, left)
+        if step := self.equations.follows(left, right, new):
+            return step
+        if step := self.earlier.substituted(left, right) or self.earlier.filled_in(right, left):
+            self.equations.assume(left, right)
+        return step
 
     def _assume(self, left: Tree, right: Tree, sign: str, words: list[int]) -> None:
         """Take a statement as a premise. If it may be a step that was missed, it is unread."""

@@ -64,6 +64,11 @@ def _chains(passage: Passage, symbols: Sequence[Symbol]) -> list[Chain]:
     return chains
 
 
+def _equal_sides(chain: Chain) -> list[Tree]:
+    is_equal = all(side.sign == "=" for side in chain[1:])
+    return [side.tree for side in chain if is_equal and side.tree is not None]
+
+
 class _Reader:
     def __init__(self, answer: Passage, findings: Findings) -> None:
         self._answer, self._findings, self._values = answer, findings, findings.values
@@ -102,6 +107,8 @@ class _Reader:
             if is_result and source is not left:
                 self._read_link(source, right, sign, modulus, is_stated=False)
             is_shown = self._read_link(left, right, sign, modulus)
+            if not self._findings.is_settled(right.numbers):
+                self._read_continued(right)
             if not is_shown or sign != "=" or self._findings.is_settled(right.numbers):
                 source = right
         if len(sides) == 3 and {sides[1].sign, sides[2].sign} <= {"<", "≤"}:
@@ -147,6 +154,8 @@ class _Reader:
         for side in chain:
             self.lettered.earlier.remember(side, is_given=is_given)
             self._met.update(compute(own, self._values) for own in side.numerals)
+        if len(sides := _equal_sides(chain)) > 1:
+            self.lettered.earlier.note_equal(sides)
         last = self.lettered.known(chain[-1]) if is_compound(chain[-1].symbols) else None
         if last is not None and (value := compute(last, self._values)):
             self._unfinished[value] = last

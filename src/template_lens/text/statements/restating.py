@@ -1,7 +1,8 @@
 """An expression as one that was written before: the same, rearranged, or a formula filled in."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from template_lens.text.algebra.polynomials import fingerprint, identity, letters
 from template_lens.text.algebra.system import Step, equal_at_probes
@@ -31,6 +32,8 @@ class Earlier:
         self._written: dict[Tree, Tree] = {}
         self._by_value: dict[str | None, Tree] = {}
         self._formulas: deque[Tree] = deque(maxlen=_MOST_FORMULAS)
+        self._equations: deque[Tree] = deque(maxlen=_MOST_FORMULAS)
+        self._stated: dict[object, Tree] = {}  # what an expression in letters was last said to be
         # The numerals of each expression that could not be parsed.
         self._unparsed: dict[object, list[Tree]] = {}
 
@@ -47,6 +50,18 @@ class Earlier:
         if parts and letters(side.tree):
             self._by_value[fingerprint(side.tree, self._values)] = side.tree
             self._formulas.extendleft([side.tree] * (len(parts) > 1))
+
+    def note_equal(self, sides: Sequence[Tree]) -> None:
+        """Keep the value that a chain gives its sides, and its equations as formulas."""
+        value = next((own for own in reversed(sides) if not letters(own)), sides[-1])
+        for side in sides:
+            if letters(side) and side is not value and (isinstance(side, str) or not letters(value)):
+                self._stated[self._key(side)] = value
+        equations: Iterator[Tree] = (("-", *pair) for pair in pairwise(sides) if letters(*pair))
+        self._equations.extendleft(equations)
+
+    def _key(self, tree: Tree) -> object:
+        return fingerprint(tree, self._values) or replaced(tree, self._values)
 
     def steps(self, side: Expression) -> Iterator[Step]:
         """How an expression repeats what went before."""
@@ -91,19 +106,33 @@ class Earlier:
 
     def filled_in(self, tree: Tree, *formulas: Tree) -> Step | None:
         """`847 × (847 - 3) / 2` after `n(n - 3) / 2`."""
-        for formula in formulas or self._formulas:
-            bound: dict[str, Tree] = {}
-            pairs: list[Pair] = []
-            for old, new in _leaves(formula, tree):
-                if isinstance(old, str) and is_letter(old):
-                    old = bound.setdefault(old, new)
-                if replaced(old, self._values) != replaced(new, self._values):
-                    break
-                pairs += _leaves(old, new)
-            else:
-                if any(not letters(own) for own in bound.values()):
-                    return Step(pairs, [], [name for _, new in pairs for name in names(new)])
-        return None
+        steps = (self._filled(own, tree, may_bind=True) for own in formulas or self._formulas)
+        return next(filter(None, steps), None)
+
+    def substituted(self, left: Tree, right: Tree) -> Step | None:
+        """An earlier equation or formula, with stated values in it: `7(c + 1)` once `a + b = 7`."""
+        gap: Tree = ("-", left, right)
+        tries = [(own, gap) for own in self._equations] + [(own, right) for own in self._formulas]
+        return next(filter(None, (self._filled(*own, may_bind=False) for own in tries)), None)
+
+    def _filled(self, formula: Tree, tree: Tree, *, may_bind: bool) -> Step | None:
+        """With `may_bind`, a letter that has no stated value may stand for any."""
+        bound: dict[str, Tree] = {}
+        pairs: list[Pair] = []
+        is_filled = False
+        for old, new in _leaves(formula, tree) if isinstance(formula, tuple) else ():
+            stated = self._stated.get(self._key(old)) if letters(old) else None
+            is_filled = is_filled or bool(letters(old) and not letters(new))
+            if stated is not None and self._key(stated) == self._key(new):
+                pairs += identity(stated, new, self._values) or ()
+                continue
+            if may_bind and isinstance(old, str) and is_letter(old):
+                old = bound.setdefault(old, new)
+            if replaced(old, self._values) != replaced(new, self._values):
+                return None
+            pairs += _leaves(old, new)
+        new_names = [name for _, new in pairs for name in names(new)]
+        return Step(pairs, [], new_names) if is_filled else None
 
 
 def _leaves(old: Tree, new: Tree) -> Iterator[Pair]:
