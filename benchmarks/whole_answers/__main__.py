@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from benchmarks.cases import SPLITS
+from benchmarks.whole_answers import scoring
 from benchmarks.whole_answers.scoring import SETS, Shares, cases_of, judge
 
 
@@ -13,7 +14,9 @@ def main() -> None:
     parser.add_argument("--set", nargs="+", choices=SETS, default=SETS, dest="sets")
     parser.add_argument("--split", choices=SPLITS, default="held-out")
     parser.add_argument("--errors", action="store_true", help="print each wrong or doubted case")
+    parser.add_argument("--found", action="store_true", help="let vary find and draw the slots")
     arguments = parser.parse_args()
+    vary = scoring.with_found_slots if arguments.found else scoring.with_named_slots
     print("| Set | Answers | Variants | Vouched for | Right, of those | Right, of all |")
     print("|---|---|---|---|---|---|")
     for name in arguments.sets:
@@ -21,7 +24,7 @@ def main() -> None:
             cases = cases_of(name, arguments.data, arguments.split)
         except OSError as error:
             parser.error(f"The {name} set cannot be read: {error}")
-        outcomes = [judge(name, case) for case in cases]
+        outcomes = [judge(name, case, vary) for case in cases]
         for own in outcomes if arguments.errors else ():
             if own.doubts or own.faults:
                 state = "wrong" if own.faults else "right"

@@ -3,7 +3,8 @@
 import codecs
 import dataclasses
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -11,9 +12,13 @@ from typing import NamedTuple
 import template_lens as tl
 from benchmarks.whole_answers import truth
 from benchmarks.whole_answers.truth import Case
+from template_lens.results.records import CarriedWord
 from template_lens.text.arithmetic.numbers import number_in
+from template_lens.text.slots.slot import resolve_slots
 
 VARIANTS = 3
+# The words, and each variant's value of the case's slots.
+Varied = tuple[Sequence[CarriedWord], list[dict[str, Fraction]]]
 
 
 def without_english(data: Path) -> Iterator[Case]:
@@ -48,12 +53,37 @@ class Outcome(NamedTuple):
     faults: list[str]
 
 
-def judge(name: str, case: Case) -> Outcome:
-    drawn = truth.draw(case, VARIANTS)
-    if not drawn:
-        return Outcome(case, [], [], [])
+def with_named_slots(case: Case) -> Varied:
+    if not (drawn := truth.draw(case, VARIANTS)):
+        return [], []
     problem = tl.Problem(case.prompt, case.answer, truth.replacements(case, drawn))
-    words = tl.vary(problem, variants=len(drawn) + 1).words
+    return tl.vary(problem, variants=len(drawn) + 1).words, drawn
+
+
+def with_found_slots(case: Case) -> Varied:
+    """As by default. A case is left out if a number varies that its true formulas lack."""
+    try:
+        result = tl.vary(tl.Problem(case.prompt, case.answer), kinds=["number"], variants=VARIANTS + 1)
+    except tl.TemplateLensError:
+        return [], []
+    named = resolve_slots(tl.Problem(case.prompt, slots=dict.fromkeys(case.slots.values())), None)
+    starts = {slot.id: slot.spans[0][0] for slot in named}
+    drawn = [case.originals for _ in range(VARIANTS)]
+    for slot in result.slots:
+        letters = [
+            letter
+            for letter, name in case.slots.items()
+            if any(start <= starts[name] < end for start, end in slot.spans)
+        ]
+        if not letters:
+            return [], []
+        for own, text in zip(drawn, slot.values[1:], strict=True):
+            own |= dict.fromkeys(letters, number_in(text))
+    return result.words, drawn
+
+
+def judge(name: str, case: Case, vary: Callable[[Case], Varied] = with_named_slots) -> Outcome:
+    words, drawn = vary(case)
     at = {
         span: [w for w in words if w.start < span[1] and span[0] < w.end] for span in case.numbers
     }
@@ -69,6 +99,8 @@ def judge(name: str, case: Case) -> Outcome:
         faults = faults or wrong
     judged = [word for own in at.values() for word in own] if name in _FINAL_ONLY else words
     doubts = [f"{word.text.strip()}: {word.doubt}" for word in judged if word.doubt]
+    if all(case.final(slots) == case.final(case.originals) for slots in drawn):
+        doubts.append("the final value does not vary")
     return Outcome(case, doubts, right, faults)
 
 

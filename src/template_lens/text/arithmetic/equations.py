@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
-from template_lens.text.arithmetic.formula import Tree, compute, is_close
+from template_lens.text.arithmetic.formula import Operator, Tree, compute, is_close
 
 _COMPARISONS: dict[str, Callable[[Fraction, Fraction], bool]] = {
     "<": operator.lt,
@@ -59,6 +59,8 @@ class Arithmetic:
     factors: set[int] = field(default_factory=set)  # the operands that multiply or divide
     # Numbers that repeat the value of an expression in the sentence before.
     repeats: dict[int, Tree] = field(default_factory=dict)
+    # Numbers that are called a greatest divisor or a least multiple, of numbers not beside them.
+    divisors: dict[int, Operator] = field(default_factory=dict)
     unread: set[int] = field(default_factory=set)
     has_formula: bool = False  # whether the question writes any maths out
     unread_slots: set[str] = field(default_factory=set)  # in such a statement of the question

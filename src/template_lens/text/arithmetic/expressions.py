@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, reduce
+from itertools import pairwise
 from typing import cast
 
 from template_lens.text.arithmetic.formula import (
@@ -20,6 +21,7 @@ from template_lens.text.arithmetic.passage import word_index, word_name
 from template_lens.text.arithmetic.symbol import (
     ENDS_OPERAND,
     FUNCTIONS,
+    OPERATORS,
     PREFIXES,
     SIGNS,
     STARTS_OPERAND,
@@ -78,6 +80,16 @@ class Expression:
     def numbers(self) -> list[int]:
         """The answer's words that are its numerals. One of the question's has none."""
         return [word_index(own) for own in self.numerals if isinstance(own, str) and own[0] == "w"]
+
+    @property
+    def is_worded(self) -> bool:
+        """Whether words are among its operands, as in `2 × (length + width)`."""
+        kinds = ["(", *(own.kind for own in self.symbols), ")"]
+        lacks = any(own.kind == "unread" and not own.name for own in self.symbols) or any(
+            one in ("(", *OPERATORS) and other in (")", *OPERATORS) for one, other in pairwise(kinds)
+        )
+        is_known = not any(own.kind == "unread" and own.name for own in self.symbols)
+        return self.tree is None and lacks and is_known
 
     def has(self, *kinds: str) -> bool:
         return any(symbol.kind in kinds for symbol in self.symbols)

@@ -134,7 +134,13 @@ class _Reader:
         passage = self._passage
         is_indexed = self._is_index(index + 1)
         suffix = passage.text(index + 1) if is_indexed else latex.subscript(passage, index)
-        return passage.words[index].strip() + suffix
+        return passage.words[index].strip() + suffix + "'" * self._is_prime(index + 1)
+
+    def _is_prime(self, index: int) -> bool:
+        """The mark of r', and not that of "x's" or of a quotation."""
+        passage = self._passage
+        is_glued = passage.text(index) in ("'", "′") and not passage.is_spaced(index)
+        return is_glued and index in self._maths and len(passage.text(index - 1)) == 1
 
     def _is_index(self, index: int) -> bool:
         """The 1 of "x1" or "x₁"."""
@@ -146,7 +152,7 @@ class _Reader:
 
     def _plain(self, index: int) -> Iterator[Symbol]:
         passage, text = self._passage, self._passage.text(index)
-        if self._is_index(index):
+        if self._is_index(index) or self._is_prime(index):
             return
         if passage.value(index) is not None:
             yield from self._number(index)

@@ -101,7 +101,10 @@ def settle_brackets(symbols: list[Symbol], passage: Passage) -> list[Symbol]:
                 else {"word", ""}
             )
             is_modulus = symbols[start + 1].kind == "mod"
-            if kinds <= {"word"} or is_modulus:
+            opening = symbols[start].word
+            if kinds == {"word"} and passage.value(opening - 1) and not passage.is_spaced(opening):
+                symbols[start + 1] = symbols[start + 1]._replace(kind="unread")  # "2(width)"
+            elif kinds <= {"word"} or is_modulus:
                 symbols[start], symbols[at] = (
                     symbols[own]._replace(kind="" if is_modulus else "word") for own in (start, at)
                 )

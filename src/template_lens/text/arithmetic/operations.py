@@ -7,6 +7,7 @@ import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
 Operator: TypeAlias = Literal[
@@ -20,8 +21,8 @@ Operator: TypeAlias = Literal[
 ]  # fmt: skip
 
 # These bound the time that any text can take.
-MOST_BITS = 4000
-LARGEST_FACTORIAL = 400
+MOST_BITS = 50_000
+LARGEST_FACTORIAL = 4500
 LARGEST_FACTORED = 10**8
 
 
@@ -76,10 +77,18 @@ def _factorial(value: Any) -> Fraction:
     return Fraction(math.factorial(_whole(value)))
 
 
+@lru_cache(maxsize=256)
 def _choose(total: Any, taken: Any) -> Fraction:
-    if min(taken, total - taken) * _whole(total).bit_length() > MOST_BITS:
+    """Also of a total that is negative or a fraction."""
+    (above, below), count = exact(total).as_integer_ratio(), _whole(taken)
+    if below == 1 and above >= 0:
+        if min(count, above - count) * above.bit_length() > 2 * MOST_BITS:
+            raise OverflowError
+        return Fraction(math.comb(above, count))
+    if count * (abs(above) + below * count).bit_length() > 2 * MOST_BITS:
         raise OverflowError
-    return Fraction(math.comb(_whole(total), _whole(taken)))
+    falling = math.prod(range(above, above - count * below, -below))
+    return Fraction(falling, below**count * math.factorial(count))
 
 
 def _round(value: Any, places: Any) -> Fraction:

@@ -75,6 +75,11 @@ def _mention(scene: Scene, index: int) -> Mention:
         tree = written.by_value(scene, equation.tree, index)
         is_copy = isinstance(tree, str) and equation.true
         mention.ways = [Way(tree, 0.0, "copied" if is_copy else "written", takes_any_constant=True)]
+    elif index in arithmetic.divisors:
+        mention.ways = [*written.common_divisor(scene, index)]
+        if not mention.ways:
+            arithmetic.unread.add(index)
+            mention.constant = "unknown", WEIGHTS.unknown
     else:
         mention.constant = as_constant(scene, index, seen)
         mention.ways = [*_ways(scene, mention)]

@@ -36,6 +36,7 @@ class Reading(NamedTuple):
     rivals: list[Rival]
     is_operand: bool
     is_final: bool
+    is_unsure: bool = False  # whether it rests on a guess, or on a number of unknown origin
 
 
 def read_numbers(
@@ -67,7 +68,13 @@ def read_numbers(
         prior = CERTAIN if mention.is_fixed else _PRIORS.get(best.basis, 2 * LIKELY)
         candidate = _candidate(_tree(best, results), prior, is_copy=best.basis == "copied")
         readings[mention.index] = Reading(
-            candidate, best.key, best.basis, rivals, mention.is_operand, mention.is_final
+            candidate,
+            best.key,
+            best.basis,
+            rivals,
+            mention.is_operand,
+            mention.is_final,
+            best.is_unsure,
         )
         if best.result is not None and not (best.is_unsure and best.result in results):
             results[best.result] = word_name(mention.index)

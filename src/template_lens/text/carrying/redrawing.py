@@ -98,7 +98,7 @@ class _Steps:
         arithmetic = outline.arithmetic
         relations = (
             own._replace(left=replaced(own.left, same), right=replaced(own.right, same))
-            for own in (*arithmetic.relations, *arithmetic.tests)
+            for own in (*arithmetic.relations, *arithmetic.tests, *outline.orders)
         )
         self.relations = [own for own in relations if self._is_trusted(own.gap)]
         self._final = [same.get(word_name(at), word_name(at)) for at in outline.final]

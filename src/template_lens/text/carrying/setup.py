@@ -4,6 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from template_lens.text.arithmetic.notation import notation_of
+from template_lens.text.arithmetic.passage import word_index
+from template_lens.text.statements.lettered import SMALL
 from template_lens.text.carrying import reasons
 from template_lens.text.carrying.check import check, pass_on
 from template_lens.text.carrying.decision import Decision
@@ -64,6 +66,7 @@ def set_up(
         return outline_answer(question, [own for own in slots if own not in held], answer)
 
     held = held_slots(problem.prompt, outline)
+    first = dict(held)
     best = setup = _drawn(problem, without(held) if held else outline, held, variants, seed)
     for _ in range(_MOST_HOLDS):
         more = _slots_in_doubt(setup)
@@ -72,6 +75,15 @@ def set_up(
         held |= more
         setup = _drawn(problem, without(held), held, variants, seed)
         best = max(best, setup, key=_soundness)
+    numbers = {slots[word_index(name)]: value for name, value in outline.numbers.items()}
+    free = sorted((own for own in numbers if own not in first), key=numbers.__getitem__)[::-1]
+    large = [own for own in free if numbers[own] > SMALL]
+    tried = [free, []]
+    for kept in (large, *([own] for own in free[:5])):
+        if kept not in tried and not all(_soundness(best)):
+            tried.append(kept)
+            held = {own: "alone" for own in free if own not in kept} | first
+            best = max(best, _drawn(problem, without(held), held, variants, seed), key=_soundness)
     return _read_again(best)
 
 

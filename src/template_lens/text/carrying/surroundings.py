@@ -24,8 +24,7 @@ _UNIT = re.compile(r"(?:[ -]|\\[, ]|\\text\{)*([^\W\d_]+)(?:[ /-]([^\W\d_]+))?")
 _FRACTION_BEFORE = re.compile(r"(?<![\d.])(\d{1,6})(?:/|\}\{)$")
 _FRACTION_AFTER = re.compile(r"(?:/|\}\{)(\d{1,6})(?!\.?\d)")
 _PERCENT_NEAR = re.compile(r"100|%|[.,]01")
-# What stands before the number of "Layer 2:", and before that of an equation's tag, "(1)".
-_HEADING = re.compile(r"\n[ #*-]*[A-Z][a-z]+$")
+# What stands before the number of an equation's tag, "(1)".
 _TAGGED = re.compile(r"(?i)(?:quad|equations?|from|into|\(\d\) and|\.\.\.|---|text\{) ?\($")
 _SERIES_REACH = 2000
 _STEM = 5
@@ -62,9 +61,9 @@ class Surroundings:
     def unit(self) -> frozenset[str]:
         """The stems of the words just after it."""
         unit = _UNIT.match(self._after)
-        if unit is None or not _stem(unit[1]):
+        if unit is None or not stem_of(unit[1]):
             return frozenset()
-        return frozenset(filter(None, map(_stem, unit.groups(""))))
+        return frozenset(filter(None, map(stem_of, unit.groups(""))))
 
     @cached_property
     def fraction(self) -> tuple[bool, Fraction] | None:
@@ -91,7 +90,7 @@ class Surroundings:
             for at in side:
                 text = passage.text(at)
                 value = passage.value(at)
-                if stem := str(value) if value is not None else text.isalpha() and _stem(text):
+                if stem := str(value) if value is not None else text.isalpha() and stem_of(text):
                     weight = share * _HALF_REACH / (_HALF_REACH + distance)
                     near[stem] = max(weight, near.get(stem, 0.0))
                 distance += text.isalnum()
@@ -140,14 +139,14 @@ class Surroundings:
 
 
 @lru_cache(maxsize=8192)
-def _stem(word: str) -> str:
+def stem_of(word: str) -> str:
     word = word.lower()
     return "" if len(word) < 2 or word in NO_HINT else word.removesuffix("s")[:_STEM]
 
 
 def rarity_in(prompt: Passage) -> dict[str, float]:
     """In any language, a word of many sentences tells their numbers apart less well."""
-    stems = {(_stem(prompt.text(at)), sentence) for at, sentence in enumerate(prompt.sentence_of)}
+    stems = {(stem_of(prompt.text(at)), sentence) for at, sentence in enumerate(prompt.sentence_of)}
     return {stem: count**-0.5 for stem, count in Counter(stem for stem, _ in stems).items()}
 
 
@@ -162,10 +161,9 @@ def is_label(words: Sequence[str], index: int) -> bool:
     )
     if before.lower() in LABELLED and earlier != "#":
         return True
-    lead = "".join(words[max(index - 9, 0) : index]) if index > 9 else "\n" + "".join(words[:index])
-    if after == ":" and _HEADING.search(lead) and _is_in_a_series(words, index):
+    if before.istitle() and _is_in_a_series(words, index):
         return True
-    if after == ")" and _TAGGED.search(lead):
+    if after == ")" and _TAGGED.search("".join(words[max(index - 9, 0) : index])):
         return True
     start = index
     while not opens_sentence(words, start):
@@ -182,7 +180,7 @@ def _is_in_a_series(words: Sequence[str], index: int) -> bool:
     """Whether "Layer 2:" is one of several that count from 1, as "Subtract 7:" is not."""
     number, heading = int(words[index]), re.escape(words[index - 1].strip())
     near = "".join(words[max(index - _SERIES_REACH, 0) : index + _SERIES_REACH])
-    numbers = set(map(int, re.findall(rf"\b{heading} (\d\d?):(?!\d)", near)))
+    numbers = set(map(int, re.findall(rf"\b{heading} (\d\d?)\**:(?!\d)", near)))
     return numbers >= set(range(1, max(number, 2) + 1))
 
 

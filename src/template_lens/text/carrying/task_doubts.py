@@ -2,10 +2,10 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 from template_lens.text.arithmetic.numbers import find_numbers, number_in
-from template_lens.text.arithmetic.passage import opens_sentence, word_name
+from template_lens.text.arithmetic.passage import opens_sentence
 from template_lens.text.carrying import reasons
 from template_lens.text.carrying.variants import Variants
 from template_lens.text.english import tasks as english
@@ -13,8 +13,6 @@ from template_lens.text.english.constants import sets_a_constant, worded_numbers
 from template_lens.text.english.word_lists import ANATOMY, FUNCTION_WORDS
 from template_lens.text.slots.kinds import Kind
 from template_lens.text.words import split_words, word_spans
-
-_MOST_COMPARED = 8
 
 
 def task_doubts(variants: Variants) -> dict[int, str]:
@@ -28,8 +26,8 @@ def task_doubts(variants: Variants) -> dict[int, str]:
         return dict.fromkeys([*answer.content, *answer.numbers], reasons.ORDER)
     doubts = dict.fromkeys(_on_meaning(variants, kinds, answer), reasons.MEANING)
     doubts |= {at: reasons.UNKNOWN for at in _slots_in_words(variants) if at not in answer.content}
-    question = prompt.strip()[:-1].rpartition(". ")[2].strip()
-    if answer.is_worked and english.ABOUT_A_CHOICE.search(question) and answer.is_reordered():
+    question = english.last_sentence(prompt)
+    if answer.is_worked and any(map(variants.first_to_fail, variants.outline.orders)):
         doubts |= dict.fromkeys(answer.conclusion(), reasons.ORDER)
     elif not answer.is_worked and kinds != {"name"} and english.COMPARING.search(question):
         doubts |= dict.fromkeys(answer.content, reasons.ORDER)
@@ -118,15 +116,3 @@ class _Answer:
         stated = [at for at in (*self.content, *self.numbers, *self.new_words()) if at > last]
         return stated or self.numbers[-1:]
 
-    def is_reordered(self) -> bool:
-        """Whether a quantity that was set aside changes places with another in a variant."""
-        columns, behind = self._variants.words, self._outline.behind_final
-        last = list(dict.fromkeys(columns[at] for at in reversed(self.numbers)))[:_MOST_COMPARED]
-        taken = {own for at, own in columns.items() if word_name(at) in behind}
-        given = set(self._variants.slots.values())
-        return any(
-            len({((a or 0) > (b or 0), a == b) for a, b in zip(one, other, strict=True)}) > 1
-            for one, other in combinations(last, 2)
-            if given.issuperset((one, other))
-            or not (self._outline.arithmetic.final and taken.issuperset((one, other)))
-        )

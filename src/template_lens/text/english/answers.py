@@ -49,6 +49,13 @@ MULTIPLIERS = {"half": Fraction(1, 2), "twice": Fraction(2), "double": Fraction(
 # After a share, it multiplies: "20% of 50".
 OF = "of"
 CONCLUDING = re.compile(r"(?:boxed|####|[Aa]nswer(?: is)?)(?:\W|\\\w+)*$")
+# Just before a number that is given as what came out.
+OUTCOME = re.compile(
+    r"(?:^|[=≡]|\b(?:is|are|of|be|gives|leaves|get|has|have|remainder|boxed|equiv|answer)|####)"
+    r"(?:\W|\\\w+)*$"
+)
+# After a number in words: the plural that it counts.
+COUNTED = re.compile(r"(?: (?!of\b)[a-z]+(?<!s))? ([a-z]{2,}s)\b")
 # Between a result and the equation that then gives it.
 REASONS = ("because", "since")
 

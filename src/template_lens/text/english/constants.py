@@ -30,7 +30,7 @@ _IMPLIED: tuple[tuple[str, ...], ...] = (
     ("1/2", r"hal[fv]\w*"),
     ("3", r"thrice|tripl\w+|thirds|tricycles?"),
     ("3", r"yards?", r"feet|foot"),
-    ("4", r"quadrupl\w+|quarters?|fourths|legs|wheels|square\b(?! f| m| in| y)|quarts?"),
+    ("4", r"quadrupl\w+|quarters?|fourths|legs|wheels|square\b(?! [fmyuck]| in| ro)|quarts?"),
     ("4", "month", "week"),
     ("5", r"fifths|nickels?|weekdays?|monday \S+ friday"),
     ("6", r"half a dozen|half.dozen"),

@@ -15,7 +15,9 @@ ABOUT_POINTS = re.compile(
 )
 # Just before the value of such a function, whose arguments may not be written beside it.
 GIVES_A_DIVISOR = re.compile(
-    rf"(?:{_FUNCTIONS['gcd']}|{_FUNCTIONS['lcm']})[^.]* is[ $\\(]*$", re.IGNORECASE
+    rf"(?:(?P<gcd>{_FUNCTIONS['gcd']})|(?P<lcm>{_FUNCTIONS['lcm']}|common denominator))"
+    r"(?:[^.]* is| of)?[ $\\(,]*$",
+    re.IGNORECASE,
 )
 DIVIDED = "divided"
 CLAIM = re.compile(
@@ -25,6 +27,8 @@ CLAIM = re.compile(
     r"|(?P<less>(?:less|smaller|lower|fewer) than)"
     r"|(?P<greater>(?:more|greater|larger|higher|bigger) than))\b"
 )
+# After two numbers.
+COPRIME = re.compile(r"are (?:already )?(?:coprime|relatively prime)|(?:have|share) no common")
 # Just before the expression whose value is wanted, and just after it.
 ASKS = re.compile(
     r"\b(?:compute|evaluate|calculate|simplify|expand|factor(?! of)|find|determine|express"
@@ -36,8 +40,9 @@ ASKS = re.compile(
 )
 # The count of things that are in two groups.
 ASKS_FOR_OVERLAP = re.compile(r"\bhow many\b[^.?]*\bboth\b", re.IGNORECASE)
-# Numbers that go on by a rule: "6, 10, 14, ..., 86".
-SERIES = re.compile(r"(?:[\d.]+,[ $~\\-]*)+(?:\\[lc]?dots|\.\.\.|…)(?:[ $~]*,[ $~\\-]*[\d.]+)*")
+# Numbers that go on by a rule: "6, 10, 14, ..., 86" or "2 + 4 + ... + 60".
+_NEXT = r"[ $~]*(?:[,+×-]|\\(?:cdot|times)\b)(?:[ $~-]|\\[, ])*"
+SERIES = re.compile(rf"(?:[\d.]+{_NEXT})+(?:\\[lc]?dots[bc]?|\.\.\.|…)(?:{_NEXT}[\d.]+)*")
 SOLVES = re.compile(r"\bsolve\b", re.IGNORECASE)
 ROUNDS_TO_WHOLE = re.compile(r"nearest (?:integer|whole)", re.IGNORECASE)
 # What stands between an expression and its value.

@@ -2,15 +2,18 @@
 
 import re
 
+import regex
+
 ABOUT_ORDER = re.compile(
-    r"\b(?:sort(?:ed|ing)?\b(?! of)|alphabetical\w*|ascending|descending|median|rank\b"
+    r"\b(?:sort(?:ed|ing)?\b(?! of)|alphabetical\w*|ascending|descending|rank\b"
+    r"|median(?! (?:to|from|drawn)\b| \$)"
     r"|(?:in|into) (?:\w+ )?order\b(?! (?:to|for))|from (?:\w+est|least) to)",
     re.IGNORECASE,
 )
-ABOUT_A_CHOICE = re.compile(
+ABOUT_A_CHOICE = regex.compile(
     r"^(?!.*\b(?:how|what)\b)(?:.*, )?(?:which|who|can|does|do|did|is|are|will|would)\b"
-    r"|\b(?:whichever|maximi[sz]e|minimi[sz]e|(?:the|is) cheaper|cheapest|better|best|choo?se"
-    r"|choice|enough|afford|(?:larg|small|great|high|low|bigg)e(?:st|r of))\b",
+    r"|\b(?:whichever|maximi[sz]e|minimi[sz]e|(?:the|is) cheaper|cheapest|better|best"
+    r"|(?<!how many\b.*)(?:choo?se|(?<!-)choice)|enough|afford|(?:larg|small|great|high|low|bigg)e(?:st|r of))\b",
     re.IGNORECASE,
 )
 COMPARING = re.compile(
@@ -43,3 +46,7 @@ CODE = re.compile(
 # Words of an answer that state its conclusion, and words that only frame it.
 VERDICTS = ("yes", "no", "true", "false")
 ANSWERING = {"answer", "final", "therefore", "thus", "hence", "so", "step", "s", "boxed", "text"}
+
+
+def last_sentence(prompt: str) -> str:
+    return prompt.strip()[:-1].rpartition(". ")[2].strip()

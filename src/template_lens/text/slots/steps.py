@@ -10,7 +10,6 @@ from template_lens.text.arithmetic.equations import Relation
 from template_lens.text.arithmetic.formula import Operation, Operator, Tree, compute, names
 from template_lens.text.arithmetic.notation import CURRENCY_SIGNS
 from template_lens.text.arithmetic.numbers import decimal_places
-from template_lens.text.carrying.candidates import LIKELY
 from template_lens.text.carrying.outline import Outline
 from template_lens.text.english import instructions
 from template_lens.text.slots.conditions import Limit
@@ -39,7 +38,7 @@ class Step:
     has_remainder: bool = False  # whether it is rounded, and so must not be whole
     rounded_to: float = 0  # the unit to which it is rounded, or 0
     is_result: bool = False  # whether a word of the answer shows it
-    is_sure: bool = False  # False where only a guessed formula has it
+    is_sure: bool = False  # False where only a formula that rests on a guess has it
 
     def keep_within(self, low: float, high: float) -> None:
         """A range that the original is outside of is not about this step."""
@@ -92,10 +91,9 @@ class Steps:
         }
 
     def _read_word(self, outline: Outline, index: int, written: float) -> None:
-        tree, prior, role = outline.candidates[index][0][:3]
-        place = None
+        tree, place = outline.candidates[index][0].tree, None
         if tree is not None and all(name in self._places for name in names(tree)):
-            place = self._place_of(tree, is_sure=role != "computed" or prior > LIKELY)
+            place = self._place_of(tree, is_sure=not outline.readings[index].is_unsure)
         if place is None or not abs(self.originals[place]) < _LARGEST:
             place = self._constant(written)
         self._places[f"w{index}"] = place

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby, pairwise
 
 from template_lens.text.arithmetic.expressions import Chain, Expression
-from template_lens.text.arithmetic.formula import ONE, Operator, Tree
+from template_lens.text.arithmetic.formula import ONE, ZERO, Operator, Tree, names
 from template_lens.text.arithmetic.passage import Passage, word_name
+from template_lens.text.arithmetic.solving import negated
 from template_lens.text.english import maths as english
 from template_lens.text.statements.findings import Findings
 from template_lens.text.words import word_spans
@@ -23,7 +24,11 @@ def keep_patterns(
     ends = [end for _, end in word_spans(question.words)]
     for series in english.SERIES.finditer(text):
         words = (at for at, end in enumerate(ends) if series.start() < end <= series.end())
-        terms = [slots.get(at, value) for at in words if (value := question.value(at)) is not None]
+        terms: list[Tree] = []
+        for at in words:
+            if (value := question.value(at)) is not None:
+                is_negative = "," in series[0] and question.text(at - 1) in ("-", "−")
+                terms.append(negated(slots.get(at, value)) if is_negative else slots.get(at, value))
         _keep_rule(terms, findings)
     for side in (side for chain in chains for side in chain):
         _keep_countdowns(side, findings)
@@ -40,8 +45,10 @@ def _keep_rule(terms: Sequence[Tree], findings: Findings) -> None:
         rule, *steps = gaps
         # One gap may be that of the dots.
         if sum(findings.claim(rule, step, "=", ()) for step in steps) >= max(len(steps) - 1, 1):
+            whole: Tree = ("-", terms[-1], terms[0]) if operator == "-" else ZERO
+            findings.claim(("mod", whole, rule), ZERO, "=", ())
             return
-    findings.arithmetic.unread_slots.update(map(str, terms))
+    findings.arithmetic.unread_slots.update(name for own in terms for name in names(own))
 
 
 def _keep_countdowns(side: Expression, findings: Findings) -> None:

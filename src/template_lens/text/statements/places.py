@@ -30,8 +30,11 @@ def note_places(
     found = findings.arithmetic
     numbers = {own.word for own in symbols if own.kind == "number"}
     spoken = {own.word for own in symbols if own.kind in ("word", "unread")}
+    large = {value for name, value in findings.values.items() if name[0] == "s" and value > 9}
     for at in set(map(word_index, answer.values)) - numbers:
-        if at not in spoken or is_in_name(answer, at):
+        # The index of S_{100} may be the question's 100.
+        is_index = "_" in answer.before(at, 2) and answer.value(at) in large
+        if (at not in spoken or is_in_name(answer, at)) and not is_index:
             found.fixed.add(at)
     # Exponents of letters are constants, unless the user varies one.
     for name in () if any(_exponents(givens)) else _exponents(chains):
@@ -42,8 +45,8 @@ def note_places(
         _note_operands(answer, chain, found)
         _note_constants(answer, chain, found)
         first = chain[0].symbols
-        if len(first) == 1 and GIVES_A_DIVISOR.search(answer.before(first[0].word, 16)):
-            found.unread.update(chain[0].numbers)
+        if len(first) == 1 and (named := GIVES_A_DIVISOR.search(answer.before(first[0].word, 16))):
+            found.divisors |= dict.fromkeys(chain[0].numbers, "gcd" if named["gcd"] else "lcm")
 
 
 def _exponents(chains: Sequence[Chain]) -> Iterator[str]:

@@ -129,6 +129,8 @@ class _Reader:
         is_stated: bool = True,
     ) -> bool:
         """Whether two sides were shown to be so related. Unless stated, that is only tried."""
+        if (left.is_worded or right.is_worded) and is_compound(right.symbols):
+            return False
         if left.has_letters or right.has_letters or modulus:
             return self.lettered.read(left, right, sign, modulus, is_stated=is_stated)
         is_true = self._numeric.read_signed(left, right, sign)

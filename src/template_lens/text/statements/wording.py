@@ -63,6 +63,10 @@ def claims(
 ) -> Iterator[tuple[Tree, Tree, str]]:
     """What the words after an expression say of it, or of it and the next: two sides and a sign."""
     after = passage.after(left.symbols[-1].word, _REACH)
+    if right and between(passage, left.symbols, right) == "and":
+        rest, both = english.plain(passage.after(right.symbols[-1].word, _REACH)), []
+        if english.COPRIME.match(rest) and None not in (both := [known(left), known(right)]):
+            yield ("gcd", *filter(None, both)), ONE, "="
     said = english.CLAIM.match(english.plain(after)) if " is " in after else None
     if said is None or (one := known(left)) is None:
         return

@@ -4,10 +4,10 @@ import re
 from fractions import Fraction
 
 from template_lens.text.arithmetic.formula import HUNDRED
-from template_lens.text.carrying.surroundings import Surroundings
+from template_lens.text.carrying.surroundings import Surroundings, stem_of
 from template_lens.text.carrying.ways.way import Basis, Scene, Way
 from template_lens.text.carrying.weights import WEIGHTS
-from template_lens.text.english.answers import ORDINAL_ENDINGS, RESTATING
+from template_lens.text.english.answers import COUNTED, ORDINAL_ENDINGS, OUTCOME, RESTATING
 from template_lens.text.english.constants import states_conversion
 from template_lens.text.english.word_lists import FUNCTION_WORDS
 
@@ -43,7 +43,8 @@ def as_constant(scene: Scene, index: int, seen: Surroundings) -> tuple[Basis, fl
     if value in scene.implied or (is_exponent and value == 3) or is_restated or is_half:
         return "constant", WEIGHTS.implied_constant
     has_unit = passage.text(index + 1).isalpha() and "\n" not in passage.after(index, 1)
-    if value in (0, 1) and (is_operand or has_unit or text.isalpha()):
+    is_outcome = not has_unit and OUTCOME.search(before)
+    if value in (0, 1) and (is_operand or text.isalpha() or not is_outcome):
         return "constant", WEIGHTS.zero_or_one
     if value in _USUAL_FACTORS and index in scene.arithmetic.factors:
         # Outside English, the word that implies it may well have been missed.
@@ -61,11 +62,15 @@ def as_constant(scene: Scene, index: int, seen: Surroundings) -> tuple[Basis, fl
 
 def as_count(scene: Scene, index: int) -> list[Way]:
     """ "Four sides" may count things that the question does not, and equal a result by chance."""
-    passage, value, things = scene.passage, scene.value(index), scene.passage.text(index + 1)
-    is_plural = things.endswith("s") and things not in FUNCTION_WORDS
-    is_new = is_plural and things[:-2] not in scene.question and value not in scene.given
-    is_count = is_new and passage.text(index).isalpha() and value in scene.known
-    return [Way(value, WEIGHTS.counted_things, "written")] if is_count else []
+    passage, value = scene.passage, scene.value(index)
+    things = COUNTED.match(passage.after(index, 4).lower()) if passage.text(index).isalpha() else None
+    if things is None or things[1] in FUNCTION_WORDS or value not in scene.known:
+        return []
+    counted = (own.seen.unit for own in scene.givens if value in own.values)
+    if any(stem_of(things[1]) in unit for unit in counted):
+        return []
+    # Beside formulas, a number that is worked with is written in digits.
+    return [Way(value, WEIGHTS.stated if scene.arithmetic.has_formula else WEIGHTS.counted_things, "written")]
 
 
 def _makes_percent(scene: Scene, index: int, seen: Surroundings) -> bool:

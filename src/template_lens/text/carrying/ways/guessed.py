@@ -56,7 +56,8 @@ def _search(scene: Scene, index: int, values: list[Fraction]) -> list[Tree]:
 def _is_confirmed(scene: Scene, index: int, tree: Tree) -> bool:
     """Whether the wording asks for this very operation."""
     used, lately = set(names(tree)), scene.lately(index, 1)
-    if index in scene.arithmetic.operands or value_name(ONE) in used:
+    is_spelled = scene.passage.text(index).isalpha()
+    if index in scene.arithmetic.operands or value_name(ONE) in used or is_spelled:
         return False
     is_near = used <= set(map(value_name, _values_in(scene, index, lately)))
     words = lately if is_near else scene.lately(index, 0)

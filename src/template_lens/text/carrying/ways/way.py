@@ -56,7 +56,7 @@ class Scene:
         question: str,
     ) -> None:
         self.passage, self.arithmetic, self.implied = passage, arithmetic, implied
-        self.question = question.lower()
+        self.question, self.givens = question.lower(), givens
         self.numbers = list(map(word_index, passage.values))
         self.equations = {equation.result: equation for equation in arithmetic.equations}
         self.results = {at for at, own in self.equations.items() if isinstance(own.tree, tuple)}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import combinations
 
 from template_lens.text.algebra.unknowns import solve_numeral
 from template_lens.text.arithmetic.formula import ONE, Tree, compute, names, substitute
@@ -47,6 +48,15 @@ def announced(scene: Scene, index: int) -> Iterator[Way]:
                 prior = WEIGHTS.stated if has_reason else WEIGHTS.announced
                 yield Way(tree, prior, "guessed", takes_any_constant=True)
             return
+
+
+def common_divisor(scene: Scene, index: int) -> Iterator[Way]:
+    """The 4 of "8/12, whose greatest common divisor is 4", from two numbers near it."""
+    near = dict.fromkeys(map(scene.value, [*scene.before(index, 4)[::-1], *scene.after(index, 4)]))
+    known = [own for own in near if own in scene.known and own != scene.value(index)]
+    for pair in combinations(known, 2):
+        if compute((scene.arithmetic.divisors[index], *pair), {}) == scene.value(index):
+            yield Way((scene.arithmetic.divisors[index], *map(value_name, pair)), 0.0, "written")
 
 
 def rounded(scene: Scene, index: int) -> Iterator[Way]:
