@@ -66,7 +66,7 @@ def _decisions(result: AnswerResult) -> list[Decision] | None:
     try:
         problem = Problem(result.prompt, result.answer, prefix=result.prefix)
         outline = outline_answer(stem(result.prompt), slots, result.answer)
-        setup = with_values(Setup(problem, result.answer, slots, outline, [], ()), values)
+        setup = with_values(Setup(problem, outline, []), values)
     except TemplateLensError:
         return None
     return setup.decisions if setup.prompts == [own.prompt for own in result.variants] else None

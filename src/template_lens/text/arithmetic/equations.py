@@ -69,3 +69,4 @@ class Arithmetic:
     final: list[int] = field(default_factory=list)  # the numerals of a value given as the answer
     # Their formulas over the slots, where the question's own maths has that value.
     asked: dict[int, Tree] = field(default_factory=dict)
+    asked_slots: set[str] = field(default_factory=set)  # in the expression that is asked for

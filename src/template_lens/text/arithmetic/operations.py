@@ -32,15 +32,29 @@ def is_close(one: Fraction | None, other: Fraction | None) -> bool:
         return False
     return one == other or (
         max(one.denominator, other.denominator) > 10**6
-        and abs(one - other) * 10**12 < (max(abs(one), abs(other)) if one and other else 1)
+        and abs(one - other) * 10**12 < max(abs(one), abs(other))
     )
 
 
-def exact(value: Any) -> Fraction:
+def is_long(value: Fraction) -> bool:
+    """Whether a value has too many digits to be written out, or to be a float."""
+    return max(map(abs, value.as_integer_ratio())).bit_length() > 1000
+
+
+def exact(value: Any, digits: int = 12) -> Fraction:
     """A value without the noise that roots and logarithms leave: 2 for √2 × √2."""
     own = Fraction(value)
     simple = own.limit_denominator(10**4) if own.denominator > 10**9 else own
-    return simple if is_close(own, simple) else own
+    # Every number has a fraction within 1 / denominator² of it, so that shows nothing.
+    error = abs(own - simple)
+    is_noise = error * 10**digits < abs(simple) and error * simple.denominator**2 * 10**4 < 1
+    return simple if is_noise else own
+
+
+def _plus(one: Any, other: Any) -> Any:
+    """Noise that is all that is left of a sum is zero. A value that is merely tiny is not."""
+    total = one + other
+    return total * 0 if total.denominator > 10**9 and abs(total) * 10**12 < abs(one) else total
 
 
 def _whole(value: Any) -> int:
@@ -118,23 +132,16 @@ def _squarefree(value: Any) -> Fraction:
     return Fraction(n // next(k * k for k in range(math.isqrt(n), -1, -1) if n % (k * k) == 0))
 
 
-def _simplest(value: Any) -> Fraction:
-    # 0.16666666666666666 stands for 1/6.
-    own = Fraction(value)
-    simple = own.limit_denominator(10**5)
-    return simple if abs(own - simple) * 10**9 < abs(own) else own
-
-
 OPERATIONS: dict[Operator, Callable[..., Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
+    "+": _plus,
+    "-": lambda one, other: _plus(one, -other),
     "*": operator.mul,
     "/": operator.truediv,
     "**": _power,
     "abs": abs,
     "sqrt": lambda value: _root(value, 2),
     "cbrt": lambda value: _root(value, 3),
-    "log": lambda value, base: exact(math.log(value) / math.log(base)),
+    "log": lambda value, base: exact(math.log(exact(value)) / math.log(base)),
     "floor": lambda value: Fraction(math.floor(exact(value))),
     "ceil": lambda value: Fraction(math.ceil(exact(value))),
     "round": _round,
@@ -148,6 +155,7 @@ OPERATIONS: dict[Operator, Callable[..., Any]] = {
     "lcm": lambda one, other: Fraction(math.lcm(_whole(one), _whole(other))),
     "least_factor": _least_factor,
     "squarefree": _squarefree,
-    "numerator": lambda value: Fraction(_simplest(value).numerator),
-    "denominator": lambda value: Fraction(_simplest(value).denominator),
+    # 0.1666666667 stands for 1/6.
+    "numerator": lambda value: Fraction(exact(value, 9).numerator),
+    "denominator": lambda value: Fraction(exact(value, 9).denominator),
 }

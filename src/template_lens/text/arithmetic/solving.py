@@ -4,6 +4,7 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from template_lens.text.arithmetic.formula import ONE, ZERO, Operator, Tree, compute, names
+from template_lens.text.arithmetic.operations import is_long
 
 # Two trees that are said to be equal.
 Pair = tuple[Tree, Tree]
@@ -17,7 +18,7 @@ def combine(operator: Operator, a: Tree, b: Tree) -> Tree:
         return a
     if isinstance(a, Fraction) and isinstance(b, Fraction):
         value: Fraction | None = compute((operator, a, b), {})
-        return (operator, a, b) if value is None else value
+        return (operator, a, b) if value is None or is_long(value) else value
     one, other = _opposite(a), _opposite(b)
     match operator:
         case "+" | "-" if other is not None:

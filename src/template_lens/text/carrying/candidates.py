@@ -14,6 +14,7 @@ from template_lens.text.arithmetic.numbers import (
     number_in,
     spell_like,
 )
+from template_lens.text.arithmetic.operations import is_long
 from template_lens.text.carrying.weights import WEIGHTS
 from template_lens.text.english.answers import PRONOUNS
 from template_lens.text.english.lexicon import gender
@@ -84,7 +85,7 @@ def _fill_number(
     ]
     is_rounded = places and not is_close(values[0], number_in(text, notation))
     for variant, value in zip(variants, values, strict=True):
-        if value is None or abs(value) >= 10**MAX_DIGITS:
+        if value is None or abs(value) >= 10**MAX_DIGITS or is_long(value):
             yield variant[tree] if isinstance(tree, str) else None
         else:
             shown = compute(("round", value, places), {}) if is_rounded else exact(value)

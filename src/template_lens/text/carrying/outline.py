@@ -39,6 +39,10 @@ class Outline:
     readings: dict[int, Reading] = field(default_factory=dict)  # of the words that are numbers
     quantities: Quantities = field(default_factory=Quantities)
 
+    @cached_property
+    def text(self) -> str:
+        return "".join(self.words)
+
     @property
     def relations(self) -> list[Relation]:
         return self.arithmetic.relations

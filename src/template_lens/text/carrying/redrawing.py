@@ -5,7 +5,7 @@ the steps are solved backwards for the slots. Each draw is then tried forwards.
 """
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import cycle, islice
 
@@ -23,8 +23,6 @@ from template_lens.text.arithmetic.formula import (
 from template_lens.text.arithmetic.numbers import decimal_places, number_in
 from template_lens.text.arithmetic.passage import word_index, word_name
 from template_lens.text.arithmetic.solving import Pair
-from template_lens.text.carrying import reasons
-from template_lens.text.carrying.decision import Decision
 from template_lens.text.carrying.outline import Outline
 from template_lens.text.carrying.variants import Values
 from template_lens.text.slots.conditions import Conditions
@@ -40,18 +38,19 @@ _MOST_OPERATIONS = 60_000
 _MOST_PLANNED = 60
 _INEXACT = ("/", "sqrt", "cbrt", "log")
 _FAR = 20
-# These doubts come from the draw, and not from the formula.
-_TRUSTED = (None, reasons.FALSE_IN_VARIANT, reasons.NOT_WHOLE, reasons.TWO_ORIGINS)
 
 
-def redraw(outline: Outline, values: Values, decisions: Sequence[Decision], seed: int) -> Values:
-    """The values, in which each unsound variant has other numbers if any are found."""
+def redraw(outline: Outline, values: Values, trusted: Container[int], seed: int) -> Values:
+    """The values, in which each unsound variant has other numbers if any are found.
+
+    `trusted` are the words whose formulas and statements a variant must keep to.
+    """
     numbers = {
         f"s{at}": slot for at, slot in enumerate(outline.slots) if f"s{at}" in outline.numbers
     }
     if not numbers or any(slot.choices for slot in numbers.values()):
         return values
-    steps = _Steps(outline, decisions)
+    steps = _Steps(outline, trusted)
     draws = [
         {name: number_in(row[word_index(name)], outline.notation) or ZERO for name in numbers}
         for row in values
@@ -75,7 +74,7 @@ def redraw(outline: Outline, values: Values, decisions: Sequence[Decision], seed
 class _Steps:
     """The formulas and statements that are trusted, in exact numbers."""
 
-    def __init__(self, outline: Outline, decisions: Sequence[Decision]) -> None:
+    def __init__(self, outline: Outline, trusted: Container[int]) -> None:
         self.slots, self.original = outline.numbers, outline.values | outline.numbers
         self._outline = outline
         # A copy stands for what it copies, and a constant for its value.
@@ -83,7 +82,7 @@ class _Steps:
         self.formulas: dict[str, Tree] = {}
         for index in outline.readings:
             name, tree = word_name(index), outline.candidates[index][0].tree
-            if decisions[index].doubt not in _TRUSTED:
+            if index not in trusted:
                 continue
             tree = self.original[name] if tree is None else replaced(tree, same)
             if not self._is_trusted(tree) or (value := compute(tree, self.original)) is None:

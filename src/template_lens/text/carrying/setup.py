@@ -4,8 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from template_lens.text.arithmetic.notation import notation_of
-from template_lens.text.arithmetic.passage import word_index
-from template_lens.text.statements.lettered import SMALL
+from template_lens.text.arithmetic.passage import word_index, word_name
 from template_lens.text.carrying import reasons
 from template_lens.text.carrying.check import check, pass_on
 from template_lens.text.carrying.decision import Decision
@@ -16,25 +15,40 @@ from template_lens.text.carrying.rereading import reread
 from template_lens.text.carrying.variants import Values
 from template_lens.text.english.word_lists import ORDINALS
 from template_lens.text.problem import Problem
-from template_lens.text.slots.holding import held_slots
+from template_lens.text.slots.holding import groups_to_vary, held_slots
 from template_lens.text.slots.kinds import Kind
 from template_lens.text.slots.posing import pose_variants, stem
 from template_lens.text.slots.slot import Slot, fill_prompt, resolve_slots
 from template_lens.text.slots.values import draw_values
 
-_MOST_HOLDS = 2
+_MOST_TRIES = 7
+_LEFT_A_DOUBT = "fewer words could be vouched for while it varied"
+# No choice of slots lifts these doubts.
+_WHATEVER_VARIES = (
+    *(reasons.GUESSED, reasons.UNKNOWN, reasons.UNREAD),
+    *(reasons.FALSE_IN_ORIGINAL, reasons.MEANING, reasons.CODE),
+)
+# These doubts come from the draw, and not from the formula.
+_FROM_THE_DRAW = (None, reasons.FALSE_IN_VARIANT, reasons.NOT_WHOLE, reasons.TWO_ORIGINS)
 
 
 @dataclass(frozen=True)
 class Setup:
     problem: Problem
-    text: str  # the answer, or its opening `max_words` words
-    slots: list[Slot]
     outline: Outline
     values: list[tuple[str, ...]]  # each variant's value of each slot
-    notes: tuple[str, ...]
+    notes: tuple[str, ...] = ()
     prompts: list[str] = field(default_factory=list)  # each variant's question
     decisions: list[Decision] = field(default_factory=list)  # each word's fills and doubt
+
+    @property
+    def text(self) -> str:
+        """The answer, or its opening `max_words` words."""
+        return self.outline.text
+
+    @property
+    def slots(self) -> list[Slot]:
+        return self.outline.slots
 
     def prompt(self, values: Sequence[str]) -> str:
         if tuple(values) in self.values:
@@ -57,34 +71,29 @@ def set_up(
     if max_words:
         words = answer_words(answer, slots, word_rule, notation_of(problem.prompt, answer))
         answer = "".join(words[:max_words])
-    question = stem(problem.prompt)
-    outline = outline_answer(question, slots, answer)
+    outline = outline_answer(stem(problem.prompt), slots, answer)
     if problem.slots is not None:
         return _read_again(_drawn(problem, outline, {}, variants, seed))
+    return _read_again(_soundest(problem, outline, variants, seed))
 
-    def without(held: dict[Slot, str]) -> Outline:
-        return outline_answer(question, [own for own in slots if own not in held], answer)
 
-    held = held_slots(problem.prompt, outline)
-    first = dict(held)
-    best = setup = _drawn(problem, without(held) if held else outline, held, variants, seed)
-    for _ in range(_MOST_HOLDS):
-        more = _slots_in_doubt(setup)
-        if not more or not any(own.kind == "number" for own in setup.slots if own not in more):
+def _soundest(problem: Problem, outline: Outline, variants: int, seed: int) -> Setup:
+    """Vary all the found numbers that may vary, and then ever fewer until no doubt is left."""
+    unfit = held_slots(problem.prompt, outline)
+    waiting = groups_to_vary(outline, unfit)
+    free, tried = waiting[0], dict[frozenset[Slot], Setup]()
+    while waiting and len(tried) < _MOST_TRIES:
+        group = waiting.pop(0)
+        if group in tried or (tried and not group):
+            continue
+        held = unfit | {own: _LEFT_A_DOUBT for own in outline.slots if own in free - group}
+        slots = [own for own in outline.slots if own not in held]
+        own = outline_answer(outline.prompt, slots, outline.text) if held else outline
+        tried[group] = _drawn(problem, own, held, variants, seed)
+        if not _may_gain(max(tried.values(), key=_soundness)):
             break
-        held |= more
-        setup = _drawn(problem, without(held), held, variants, seed)
-        best = max(best, setup, key=_soundness)
-    numbers = {slots[word_index(name)]: value for name, value in outline.numbers.items()}
-    free = sorted((own for own in numbers if own not in first), key=numbers.__getitem__)[::-1]
-    large = [own for own in free if numbers[own] > SMALL]
-    tried = [free, []]
-    for kept in (large, *([own] for own in free[:5])):
-        if kept not in tried and not all(_soundness(best)):
-            tried.append(kept)
-            held = {own: "alone" for own in free if own not in kept} | first
-            best = max(best, _drawn(problem, without(held), held, variants, seed), key=_soundness)
-    return _read_again(best)
+        waiting.insert(0, group - _blamed(tried[group]))
+    return max(tried.values(), key=_soundness)
 
 
 def with_values(setup: Setup, values: Values) -> Setup:
@@ -97,8 +106,14 @@ def _drawn(
 ) -> Setup:
     values = draw_values(problem.prompt, outline.slots, outline, variants, seed)
     setup = _carried(problem, outline, values)
-    if (redrawn := redraw(outline, values, setup.decisions, seed)) != values:
+    trusted = {at for at in outline.readings if setup.decisions[at].doubt in _FROM_THE_DRAW}
+    if (redrawn := redraw(outline, values, trusted, seed)) != values:
         setup = _carried(problem, outline, redrawn)
+    if not any(setup.decisions[at].origin for at in outline.final):
+        # Side calculations, as thinking makes them, may fit no other numbers.
+        trusted = {at for at in trusted if word_name(at) in outline.behind_final}
+        if (redrawn := redraw(outline, values, trusted, seed)) != values:
+            setup = max(setup, _carried(problem, outline, redrawn), key=_soundness)
     notes = [
         f"{_called(slot)} was held fixed: {why}. Name the slot {slot.id} to vary it."
         for slot, why in held.items()
@@ -124,8 +139,7 @@ def _carried(problem: Problem, outline: Outline, values: Values) -> Setup:
     fills = [decision.fills for decision in decisions]
     prompts, fault = pose_variants(problem.prompt, outline, values, fills)
     decisions = check(outline, values, decisions, fault)
-    text, rows = "".join(outline.words), [*map(tuple, values)]
-    return Setup(problem, text, outline.slots, outline, rows, (), prompts, decisions)
+    return Setup(problem, outline, [*map(tuple, values)], (), prompts, decisions)
 
 
 def _read_again(setup: Setup) -> Setup:
@@ -134,19 +148,26 @@ def _read_again(setup: Setup) -> Setup:
     )
 
 
-def _slots_in_doubt(setup: Setup) -> dict[Slot, str]:
+def _blamed(setup: Setup) -> set[Slot]:
     """The slots that cause a doubt by varying."""
-    outline = setup.outline
-    whys: dict[str, str] = {}
+    outline, blamed = setup.outline, set[str]()
     for index, reading in outline.readings.items():
         decision = setup.decisions[index]
         if decision.doubt == reasons.UNUSED:
-            whys |= dict.fromkeys(outline.unused, "the final value is not computed from it")
+            blamed.update(outline.unused)
         elif decision.doubt == reasons.TWO_ORIGINS and decision.doubt_from is None:
             keys = (reading.key, *(rival.key for rival in reading.rivals if rival.tree is not None))
-            why = "the text does not show which numbers of the answer follow from it"
-            whys |= dict.fromkeys(outline.quantities.slots_of(*keys), why)
-    return {slot: whys[f"s{at}"] for at, slot in enumerate(setup.slots) if f"s{at}" in whys}
+            blamed |= outline.quantities.slots_of(*keys)
+    return {setup.slots[word_index(name)] for name in blamed}
+
+
+def _may_gain(setup: Setup) -> bool:
+    """Whether fewer slots could vouch for the final value or, once it is, for every word."""
+    if _soundness(setup)[0]:
+        doubts = {own.doubt for own in setup.decisions if own.doubt}
+        return bool(doubts) and doubts.isdisjoint(_WHATEVER_VARIES)
+    is_lost = any(setup.decisions[at].doubt in _WHATEVER_VARIES for at in setup.outline.final)
+    return not is_lost or bool(setup.outline.arithmetic.asked_slots)
 
 
 def _soundness(setup: Setup) -> tuple[bool, bool]:

@@ -23,7 +23,8 @@ from template_lens.text.thinking import is_mark
 _UNIT = re.compile(r"(?:[ -]|\\[, ]|\\text\{)*([^\W\d_]+)(?:[ /-]([^\W\d_]+))?")
 _FRACTION_BEFORE = re.compile(r"(?<![\d.])(\d{1,6})(?:/|\}\{)$")
 _FRACTION_AFTER = re.compile(r"(?:/|\}\{)(\d{1,6})(?!\.?\d)")
-_PERCENT_NEAR = re.compile(r"100|%|[.,]01")
+# A percentage without its sign: "20 / 100", "(20 + 5)%". The "@" is the number's place.
+_PERCENT_NEAR = re.compile(r"100|@.*%|[.,]01")
 # What stands before the number of an equation's tag, "(1)".
 _TAGGED = re.compile(r"(?i)(?:quad|equations?|from|into|\(\d\) and|\.\.\.|---|text\{) ?\($")
 _SERIES_REACH = 2000
@@ -61,9 +62,9 @@ class Surroundings:
     def unit(self) -> frozenset[str]:
         """The stems of the words just after it."""
         unit = _UNIT.match(self._after)
-        if unit is None or not stem_of(unit[1]):
+        if unit is None or not _stem(unit[1]):
             return frozenset()
-        return frozenset(filter(None, map(stem_of, unit.groups(""))))
+        return frozenset(filter(None, map(_stem, unit.groups(""))))
 
     @cached_property
     def fraction(self) -> tuple[bool, Fraction] | None:
@@ -90,7 +91,7 @@ class Surroundings:
             for at in side:
                 text = passage.text(at)
                 value = passage.value(at)
-                if stem := str(value) if value is not None else text.isalpha() and stem_of(text):
+                if stem := str(value) if value is not None else text.isalpha() and _stem(text):
                     weight = share * _HALF_REACH / (_HALF_REACH + distance)
                     near[stem] = max(weight, near.get(stem, 0.0))
                 distance += text.isalnum()
@@ -121,7 +122,7 @@ class Surroundings:
         elif (
             origin.percent
             and not respelled
-            and (self.unit or not _PERCENT_NEAR.search(self._before + self._after))
+            and (self.unit or not _PERCENT_NEAR.search(f"{self._before}@{self._after}"))
         ):
             odds += WEIGHTS.only_one_is_percent
         if self.fraction and self.fraction == origin.fraction:
@@ -139,14 +140,14 @@ class Surroundings:
 
 
 @lru_cache(maxsize=8192)
-def stem_of(word: str) -> str:
+def _stem(word: str) -> str:
     word = word.lower()
     return "" if len(word) < 2 or word in NO_HINT else word.removesuffix("s")[:_STEM]
 
 
 def rarity_in(prompt: Passage) -> dict[str, float]:
     """In any language, a word of many sentences tells their numbers apart less well."""
-    stems = {(stem_of(prompt.text(at)), sentence) for at, sentence in enumerate(prompt.sentence_of)}
+    stems = {(_stem(prompt.text(at)), sentence) for at, sentence in enumerate(prompt.sentence_of)}
     return {stem: count**-0.5 for stem, count in Counter(stem for stem, _ in stems).items()}
 
 

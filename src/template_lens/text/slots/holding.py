@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from fractions import Fraction
 from itertools import groupby, pairwise
 
 from template_lens.text.arithmetic.formula import Tree, substitute, subtrees
-from template_lens.text.arithmetic.numbers import number_in
+from template_lens.text.arithmetic.passage import word_index
 from template_lens.text.carrying.outline import Outline
 from template_lens.text.carrying.quantities import Key
 from template_lens.text.english.constants import implied_constants
@@ -16,6 +16,7 @@ from template_lens.text.english.plausible import may_be_a_share, speaks_of_the_r
 from template_lens.text.question import Mention, read_question
 from template_lens.text.slots.conditions import Conditions
 from template_lens.text.slots.slot import Slot
+from template_lens.text.statements.lettered import SMALL
 
 SETS_THE_STEPS = "a slot sets the number of steps"
 ALSO_THE_REST = "a slot of one half also stands for the other half"
@@ -29,7 +30,7 @@ _DIVIDES = re.compile(r"[ )}]*(?:/|÷|\\div|\{)[ {]*")
 def held_slots(prompt: str, outline: Outline) -> dict[Slot, str]:
     """The found slots that are better left as they are, each with the reason. Never all."""
     slots, held = outline.slots, unfit_slots(prompt, outline)
-    unused = [name for name in _values(outline) if outline.used and name not in outline.used]
+    unused = [name for name in outline.numbers if outline.used and name not in outline.used]
     for name in unused:
         held.setdefault(name, "the answer computes nothing from it, and may rest on it unseen")
     tied = Conditions(prompt, slots, outline.notation).tied_to(unused) if unused else ()
@@ -46,6 +47,19 @@ def held_slots(prompt: str, outline: Outline) -> dict[Slot, str]:
     return by_slot if len(by_slot) < len(slots) else {}
 
 
+def groups_to_vary(outline: Outline, held: Container[Slot]) -> list[frozenset[Slot]]:
+    """The number slots: all, the large ones, those that are asked about, and each alone."""
+    names = sorted(outline.numbers, key=outline.numbers.__getitem__, reverse=True)
+    free = {name: slot for name in names if (slot := outline.slots[word_index(name)]) not in held}
+    groups = (
+        free,
+        [name for name in free if outline.numbers[name] > SMALL],
+        [name for name in free if name in outline.arithmetic.asked_slots],
+        *([name] for name in free),
+    )
+    return [frozenset(free[name] for name in group) for group in groups]
+
+
 def unfit_slots(prompt: str, outline: Outline) -> dict[str, str]:
     """The slots under whose other values the answer would need other steps, with the reason."""
     counts, numbers = _step_counts(outline), list(outline.values.values())
@@ -55,7 +69,7 @@ def unfit_slots(prompt: str, outline: Outline) -> dict[str, str]:
         for whole, half, rest in zip(numbers, numbers[1:], numbers[2:], strict=False)
     )
     unfit = {}
-    for name, value in _values(outline).items():
+    for name, value in outline.numbers.items():
         number = Mention.at(prompt, *outline.slots[int(name[1:])].spans[0], value)
         is_half = value == (50 if number.is_percent else 0.5) and may_be_a_share(number)
         if value in counts:
@@ -69,11 +83,6 @@ def _step_counts(outline: Outline) -> set[int]:
     """How many terms the answer writes out, as in "5 * 5 * 5" and "(80 + 95 + 71) / 3"."""
     runs = _runs(outline) if _is_short(outline) else ()
     return {len(terms) for terms, divisor in runs if divisor == len(terms) or _is_regular(terms)}
-
-
-def _values(outline: Outline) -> dict[str, Fraction]:
-    values = (number_in(slot.text, outline.notation) for slot in outline.slots)
-    return {f"s{index}": value for index, value in enumerate(values) if value is not None}
 
 
 def _runs(outline: Outline) -> Iterator[tuple[list[Fraction], Fraction | None]]:
@@ -99,7 +108,7 @@ def _is_regular(terms: list[Fraction]) -> bool:
 def _with_a_second_meaning(prompt: str, outline: Outline) -> list[str]:
     """As the 2 of "2 dogs and twice as many fish", if the answer computes with 2 more than once."""
     question = read_question(prompt, outline.notation)
-    slots, values = outline.slots, _values(outline)
+    slots, values = outline.slots, outline.numbers
     varied = {start for slot in slots for start, _ in slot.spans + slot.respelled}
     implied = implied_constants(prompt, english=question.english) | list_lengths(prompt)
     implied |= {number.value for number in question.numbers if number.start not in varied}
@@ -122,7 +131,7 @@ def _behind_equal_results(outline: Outline) -> set[str]:
 
 def _operands(outline: Outline, after: int = -1) -> Counter[Tree]:
     """How many of the answer's steps take each value. A step that is written twice counts once."""
-    known = _values(outline) | outline.values
+    known = outline.numbers | outline.values
     trees = (outline.candidates[index][0].tree for index in outline.readings if index > after)
     steps = {
         step

@@ -51,6 +51,7 @@ _WORD_AFTER = regex.compile(r"[ -]\p{L}{2}")
 _RATIO = regex.compile(r"(?i)\bratios?\b")
 _DRAWING = regex.compile(r"(?s)\[asy\].*?(?:\[/asy\]|$)|\\begin\{tikzpicture\}.*?(?:\\end\{tikz|$)")
 _CAPTION = regex.compile(r'"[^"\n]*"|node[^{\n]*\{[^\n;]*')
+_LARGEST_PLAIN_SCRIPT = 12
 _POINT = regex.compile(r"\( *-?[\d.]+ *, *-?[\d.]+ *\)")
 _OPERATION = (
     r"(?:\\(?!cdot|times|div|pm|[lgn]eq?\b|sin|cos|tan|log|ln)[a-zA-Z]+"
@@ -59,6 +60,7 @@ _OPERATION = (
 # "f(x) = 6x - 13" or "a \star b = 2a + b", to the end of its formula.
 _DEFINITION = regex.compile(
     rf"(?<![\w\\]|cdot |[-+)] ?)(?:\p{{L}}\((?P<x>\p{{L}})(?:, ?\p{{L}})*\)"
+    r"|\\(?![dt]?frac|sqrt|math|bold|vec)[a-z]+(?:\{(?P<x>\p{L})\}){1,2}"
     rf"|(?:\p{{L}}[\\ ]*?{_OPERATION}|\\?[@#&])[\\ ]*(?<!\p{{L}})(?P<x>\p{{L}})) ?:?=\s*"
     r"(?P<body>(?s:(?:\\left\\\{\s*)?\\begin.{0,400}?\\end)"
     r"|(?:(?!\$|\\[\])\\]|[.,;?] | (?:and|for|if|where|then) ).){1,200})"
@@ -90,6 +92,14 @@ def free_numbers(question: Question, fixed: set[int]) -> list[Mention]:
         # No other number fits before a singular.
         and (question.english or number.value != 1 or not _WORD_AFTER.match(number.after))
     ]
+    # A large exponent or index is that same quantity: 2^{100} beside 100.
+    large = {number.text for number in free if number.value > _LARGEST_PLAIN_SCRIPT}
+    free += [
+        own
+        for own in question.numbers
+        if own.text in large and own not in free and own.before.endswith(("^{", "_{"))
+    ]
+    free.sort(key=lambda number: number.start)
     defined = {
         at
         for match in _DEFINITION.finditer(question.text)

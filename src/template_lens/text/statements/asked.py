@@ -1,14 +1,16 @@
 """The final value, and whether the question's own maths gives it, as "Solve 3x = 12" does."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from template_lens.text.algebra.polynomials import identity, letters
 from template_lens.text.algebra.system import Step, equal_at_probes
 from template_lens.text.arithmetic.expressions import Chain, without_modulus
-from template_lens.text.arithmetic.formula import ZERO, Tree, names, replaced
+from template_lens.text.arithmetic.formula import ZERO, Tree, names, replaced, subtrees
+from template_lens.text.arithmetic.matching import Values
 from template_lens.text.arithmetic.passage import Passage, word_name
 from template_lens.text.english import maths as english
 from template_lens.text.english.answers import CONCLUDING
+from template_lens.text.statements.definitions import Definitions, is_call
 from template_lens.text.statements.findings import Findings
 from template_lens.text.statements.lettered import LetteredReader
 from template_lens.text.statements.numeric import NumericReader
@@ -17,35 +19,50 @@ from template_lens.text.statements.numeric import NumericReader
 Value = list[Tree]
 
 
-def wanted_values(
-    question: Passage, chains: Sequence[Chain], reader: LetteredReader
-) -> list[Value]:
-    """What the answer may be, over the slots: one value for each solution of the question."""
-    text = "".join(question.words)
+def wanted_expression(question: Passage, chains: Sequence[Chain]) -> Tree | None:
+    """What the question says to work out, or the one letter to solve for."""
+    unknown = letters(*(side.tree or ZERO for chain in chains for side in chain))
+    if len(unknown) == 1 and english.SOLVES.search("".join(question.words)):
+        return unknown[0]
     wanted = [
         side.tree
         for side, *others in chains
         if not others
         and english.ASKS.search(english.plain(question.before(side.symbols[0].word, 16)))
     ]
-    unknown = letters(*(side.tree or ZERO for chain in chains for side in chain))
-    if len(unknown) == 1 and english.SOLVES.search(text):
-        wanted += unknown
+    return wanted[-1] if wanted else None
+
+
+def wanted_values(
+    question: Passage, chains: Sequence[Chain], wanted: Tree, reader: LetteredReader
+) -> list[Value]:
+    """What the answer may be, over the slots: one value for each solution of the question."""
     moduli = {without_modulus(chain)[1] for chain in chains} - {None}
     is_unread = any(side.tree is None for chain in chains if len(chain) > 1 for side in chain)
-    if not wanted or wanted[-1] in reader.values or is_unread or len(moduli) > 1:
+    if wanted in reader.values or (is_unread and letters(wanted)) or len(moduli) > 1:
         return []
+    is_rounded = english.ROUNDS_TO_WHOLE.search("".join(question.words))
 
     def as_wanted(tree: Tree) -> Tree:
         for modulus in filter(None, moduli):
             tree = ("residue", tree, modulus)
-        return ("round", tree, ZERO) if english.ROUNDS_TO_WHOLE.search(text) else tree
+        return ("round", tree, ZERO) if is_rounded else tree
 
-    value = reader.definitions.worked_out(wanted[-1])
+    value = reader.definitions.worked_out(wanted)
     found = (
         [as_wanted(replaced(tree, own)) for tree in value] for own in reader.equations.solutions
     )
     return [own for own in found if any(name[0] == "s" for tree in own for name in names(tree))]
+
+
+def by_found_function(wanted: Tree, chains: Sequence[Chain], values: Values) -> Iterator[Value]:
+    """`f(5)`, by each formula for f that the answer finds. No slot but the 5 may bear on those."""
+    functions = {part[1:][0] for part in subtrees(wanted) if is_call(part)}
+    for left, *others in chains:
+        if is_call(left.tree) and left.tree[1:][0] in functions and others and others[-1].tree:
+            definitions = Definitions(values)
+            if definitions.define(left.tree, replaced(others[-1].tree, values)):
+                yield definitions.worked_out(wanted)
 
 
 def read_final(

@@ -1,11 +1,13 @@
 """The functions and operations that a problem defines, and points as their coordinates."""
 
 from functools import reduce
+from typing import TypeGuard
 
 from template_lens.text.algebra.polynomials import TooLarge
 from template_lens.text.algebra.unknowns import MOST_NAMES, solve
 from template_lens.text.arithmetic.formula import (
     LETTER,
+    Operation,
     Tree,
     is_letter,
     names,
@@ -90,6 +92,10 @@ class Definitions:
         shapes = [substitute(own, lambda n: self._values.get(n, n)) for own in arguments]
         is_at_numbers = any(not names(own) for own in shapes)
         return [f"{APPLIED if is_at_numbers else LETTER}{name}({', '.join(map(render, shapes))})"]
+
+
+def is_call(tree: Tree | None) -> TypeGuard[Operation]:
+    return isinstance(tree, tuple) and tree[0] == "call"
 
 
 def _is_special(tree: Tree) -> bool:

@@ -3,6 +3,7 @@
 Numerals are solved for where a statement settles them, and tests are kept that variants must pass.
 """
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import pairwise
@@ -15,7 +16,7 @@ from template_lens.text.arithmetic.expressions import (
     is_compound,
     without_modulus,
 )
-from template_lens.text.arithmetic.formula import Tree, compute, names
+from template_lens.text.arithmetic.formula import ZERO, Tree, compute, names
 from template_lens.text.arithmetic.lexer import read_symbols
 from template_lens.text.arithmetic.passage import Passage, word_index
 from template_lens.text.arithmetic.symbol import EQUALS, Symbol
@@ -39,9 +40,14 @@ def read_statements(
     places.note_places(answer, written, chains, findings, givens)
     reader = _Reader(answer, findings)
     reader.read_question(givens)
-    wanted = asked.wanted_values(question, givens, reader.lettered)
+    wanted = asked.wanted_expression(question, givens) or ZERO
+    options = asked.wanted_values(question, givens, wanted, reader.lettered)
+    findings.arithmetic.asked_slots = set(names(wanted)).intersection(values)
+    # Each slot stands in the wanted expression, and nowhere else.
+    if Counter(slots.values()) <= Counter(names(wanted)):
+        options += asked.by_found_function(wanted, chains, findings.values)
     reader.read_answer(chains)
-    asked.read_final(answer, chains, wanted, findings, reader.lettered)
+    asked.read_final(answer, chains, options, findings, reader.lettered)
     patterns.keep_patterns(question, slots, chains, findings)
     found = findings.arithmetic
     found.unread -= {own.result for own in found.equations} | found.fixed | found.general

@@ -34,6 +34,7 @@ class Earlier:
         self._formulas: deque[Tree] = deque(maxlen=_MOST_FORMULAS)
         self._equations: deque[Tree] = deque(maxlen=_MOST_FORMULAS)
         self._stated: dict[object, Tree] = {}  # what an expression in letters was last said to be
+        self._keys: dict[Tree, object] = {}
         # The numerals of each expression that could not be parsed.
         self._unparsed: dict[object, list[Tree]] = {}
 
@@ -61,7 +62,9 @@ class Earlier:
         self._equations.extendleft(equations)
 
     def _key(self, tree: Tree) -> object:
-        return fingerprint(tree, self._values) or replaced(tree, self._values)
+        if tree not in self._keys:
+            self._keys[tree] = fingerprint(tree, self._values) or replaced(tree, self._values)
+        return self._keys[tree]
 
     def steps(self, side: Expression) -> Iterator[Step]:
         """How an expression repeats what went before."""

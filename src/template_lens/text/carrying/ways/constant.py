@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 
 from template_lens.text.arithmetic.formula import HUNDRED
-from template_lens.text.carrying.surroundings import Surroundings, stem_of
+from template_lens.text.carrying.surroundings import Surroundings
 from template_lens.text.carrying.ways.way import Basis, Scene, Way
 from template_lens.text.carrying.weights import WEIGHTS
 from template_lens.text.english.answers import COUNTED, ORDINAL_ENDINGS, OUTCOME, RESTATING
@@ -62,15 +62,17 @@ def as_constant(scene: Scene, index: int, seen: Surroundings) -> tuple[Basis, fl
 
 def as_count(scene: Scene, index: int) -> list[Way]:
     """ "Four sides" may count things that the question does not, and equal a result by chance."""
-    passage, value = scene.passage, scene.value(index)
-    things = COUNTED.match(passage.after(index, 4).lower()) if passage.text(index).isalpha() else None
-    if things is None or things[1] in FUNCTION_WORDS or value not in scene.known:
+    passage, value, text = scene.passage, scene.value(index), scene.passage.text(index)
+    counted = COUNTED.match(passage.after(index, 4).lower()) if text.isalpha() else None
+    if counted is None or counted[1] in FUNCTION_WORDS or value not in scene.known:
         return []
-    counted = (own.seen.unit for own in scene.givens if value in own.values)
-    if any(stem_of(things[1]) in unit for unit in counted):
-        return []
-    # Beside formulas, a number that is worked with is written in digits.
-    return [Way(value, WEIGHTS.stated if scene.arithmetic.has_formula else WEIGHTS.counted_things, "written")]
+    if scene.arithmetic.has_formula and not any(
+        own.seen.unit for own in scene.givens if own.name and value in own.values
+    ):
+        # A number that is taken from a formula is written in digits.
+        return [Way(value, WEIGHTS.stated, "written")]
+    is_new = counted[1][:-2] not in scene.question and value not in scene.given
+    return [Way(value, WEIGHTS.counted_things, "written")] if is_new else []
 
 
 def _makes_percent(scene: Scene, index: int, seen: Surroundings) -> bool:
