@@ -1,7 +1,7 @@
 """What the equations so far say of their letters, and how a new one follows from them."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import reduce
 from itertools import chain, combinations, islice
@@ -90,8 +90,11 @@ class System:
 
     def is_formula_for(self, letter: str, tree: Tree) -> bool:
         """Whether a letter that is solved for is now given in several new letters only."""
-        met = letters(*(side for premise in self._premises for side in premise))
-        return letter in met and len(set(letters(tree)).difference(met)) > 1
+        return self.knows([letter]) and sum(not self.knows([own]) for own in letters(tree)) > 1
+
+    def knows(self, names: Iterable[str]) -> bool:
+        """Whether a premise holds any of these letters."""
+        return not set(letters(*chain(*self._premises))).isdisjoint(names)
 
     def assume(self, left: Tree, right: Tree) -> None:
         """Take an equation as given. One that contradicts the others replaces them."""

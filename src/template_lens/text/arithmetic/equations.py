@@ -65,6 +65,7 @@ class Arithmetic:
     has_formula: bool = False  # whether the question writes any maths out
     unread_slots: set[str] = field(default_factory=set)  # in such a statement of the question
     fixed: set[int] = field(default_factory=set)  # parts of names, such as subscripts
+    new_exponents: set[Fraction] = field(default_factory=set)  # of letters, and not the question's
     general: set[int] = field(default_factory=set)  # the constants of a formula in letters
     final: list[int] = field(default_factory=list)  # the numerals of a value given as the answer
     # Their formulas over the slots, where the question's own maths has that value.

@@ -126,7 +126,7 @@ class _Markup:
         passage = self._passage
         for index in range(len(passage.words)):
             text = passage.text(index)
-            if index in self._kinds or text not in ("\\", "^", "_"):
+            if index in self._kinds:
                 continue
             if text == "\\":
                 self._kinds[index] = []
@@ -134,8 +134,10 @@ class _Markup:
                     self._command(index + 1)
             elif text == "^":
                 self._superscript(index)
-            elif not passage.is_spaced(index + 1):
+            elif text == "_" and not passage.is_spaced(index + 1):
                 self._subscript(index)
+            elif text == "√" and (end := self._closing.get(index + 1)):
+                self._kinds |= {index + 1: ["("], end: [")"]}
         return self._kinds
 
     def _silence(self, first: int, last: int) -> None:

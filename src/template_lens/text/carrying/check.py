@@ -18,6 +18,7 @@ from template_lens.text.carrying.decision import Decision
 from template_lens.text.carrying.outline import Outline
 from template_lens.text.carrying.reasons import Doubt
 from template_lens.text.carrying.task_doubts import task_doubts
+from template_lens.text.carrying.unstated import coincidences
 from template_lens.text.carrying.variants import Column, Values, Variants
 from template_lens.text.english.tasks import CONDITION
 from template_lens.text.slots.holding import SETS_THE_STEPS
@@ -94,12 +95,12 @@ class _Check:
         causes = {own.start: own for own in self._origins()}
         doubts, lifted = self._settled(causes)
         causes = {at: own for at, own in causes.items() if at not in lifted}
-        causes |= dict(self._failures(doubts))
+        causes = dict(self._parted()) | causes | dict(self._failures(doubts))
         asked = self._as_asked()
         if asked:
             causes = {at: own for at, own in causes.items() if at not in asked}
         else:
-            causes = dict(self._unused(doubts)) | dict(self._reached_twice(doubts)) | causes
+            causes = dict(self._unused(doubts)) | dict(self._unsure_final(doubts)) | causes
             causes |= {at: Doubt(why, at) for at, why in task_doubts(self._variants).items()}
         if ill_posed:
             words = self._conclusions()
@@ -240,22 +241,39 @@ class _Check:
             final = self._outline.final
             yield from ((at, Doubt(reasons.UNUSED, at)) for at in final if at not in doubts)
 
-    def _reached_twice(self, doubts: Doubts) -> Iterator[tuple[int, Doubt]]:
-        """A final value that another calculation reaches too, but only in the original."""
-        outline, columns = self._outline, self._variants.words
-        for index in (
-            outline.final if len(outline.final) == 1 and outline.final[0] not in doubts else ()
-        ):
-            others = (
-                word_name(at)
-                for at, reading in outline.readings.items()
-                if reading.basis == "written" and at not in doubts
-                if columns[at][0] == columns[index][0] and columns[at] != columns[index]
-                if outline.values[word_name(at)] > SMALL
-            )
-            if other := next((own for own in others if own not in outline.behind_final), None):
-                own = outline.readings[index].candidate.tree or outline.values[word_name(index)]
-                yield index, Doubt(reasons.TWO_ORIGINS, index, (own, other))
+    def _parted(self) -> Iterator[tuple[int, Doubt]]:
+        """A result that equals another quantity in the original alone."""
+        for relation in coincidences(self._outline) if self._variants.has_numbers else ():
+            if self._variants.first_to_fail(relation) is not None:
+                (index,) = relation.words
+                yield index, self._with_rival(index, relation.left)
+
+    def _unsure_final(self, doubts: Doubts) -> Iterator[tuple[int, Doubt]]:
+        """A final value that may equal its origin by chance, or that rests on rounded steps."""
+        outline, variants, columns = self._outline, self._variants, self._variants.words
+        if len(outline.final) != 1 or (index := outline.final[0]) in doubts:
+            return
+        value, reading = outline.values[word_name(index)], outline.readings[index]
+        results = [at for at, own in outline.readings.items() if own.basis == "written"]
+        same = [at for at in results if columns[at] == columns[index]]
+        others = (
+            word_name(at)
+            for at in results
+            if at not in doubts and columns[at][0] == value > SMALL and at not in same
+        )
+        if other := next((own for own in others if own not in outline.behind_final), None):
+            yield index, self._with_rival(index, other)
+        # A slot's copy, or a small result's, may stand for what steps in doubt have worked out.
+        is_copy = variants.decisions[index].origin and reading.basis == "copied"
+        unread = (at for at, own in doubts.items() if own.reason in _UNSURE and own.start == at)
+        if is_copy and (value <= SMALL or not same) and max(unread, default=0) > max(same, default=0):
+            yield index, Doubt(reasons.GUESSED, index)
+        if (variant := variants.first_spoilt_by_rounding(index)) is not None:
+            yield index, Doubt(reasons.FALSE_IN_VARIANT, index, (), variants.statement(index, variant))
+
+    def _with_rival(self, index: int, rival: Tree) -> Doubt:
+        own = self._outline.readings[index].candidate.tree or self._outline.values[word_name(index)]
+        return Doubt(reasons.TWO_ORIGINS, index, (own, rival))
 
     def _may_have_distractors(self) -> bool:
         """Whether a story sets no condition, and is worked out from its own numbers alone."""
@@ -283,7 +301,7 @@ class _Check:
                 earlier = (doubts[at] for at in sources if at in doubts and len(own.rivals) < 2)
                 doubts[index] = inherited or next(earlier, own)
                 # Where the rivals were read to the end, each later word knows its own rivals.
-                is_followed = all(rival.is_followed for rival in reading.rivals)
+                is_followed = reading.rivals and all(rival.is_followed for rival in reading.rivals)
                 own = inherited if is_followed else doubts[index]
             elif own := own or inherited:
                 doubts[index] = own

@@ -18,6 +18,7 @@ from template_lens.text.carrying.ways.respelled import respelled
 from template_lens.text.carrying.ways.way import Basis, Scene, Way
 from template_lens.text.carrying.weights import WEIGHTS
 from template_lens.text.english.answers import CONCLUDING
+from template_lens.text.statements.lettered import SMALL
 
 _MOST_ECHOES = 3
 _MOST_RELATIONS = 3
@@ -102,8 +103,10 @@ def _ways(scene: Scene, mention: Mention) -> Iterator[Way]:
         yield from written.rounded(scene, index)
     is_constant = mention.constant is not None and mention.constant[1] > WEIGHTS.usual_constant
     is_explained = bool(repeated or spellings) or is_constant or mention.value in scene.known
+    # A result is seldom spelled out.
+    is_spelled = scene.passage.text(index).isalpha() and mention.value <= SMALL
     if not (is_explained and (mention.is_operand or mention.value <= 1)):
-        yield from guessed(scene, index, only_near=is_explained)
+        yield from guessed(scene, index, only_near=is_explained or is_spelled)
 
 
 def _find_echoes(scene: Scene, mention: Mention) -> None:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from template_lens.text.arithmetic.equations import Arithmetic, Relation
-from template_lens.text.arithmetic.formula import Tree, names, substitute
+from template_lens.text.arithmetic.formula import ZERO, Tree, names, substitute
 from template_lens.text.arithmetic.passage import Passage, word_index, word_name
 from template_lens.text.carrying.candidates import CERTAIN, LIKELY, Candidate, constant
 from template_lens.text.carrying.givens import Given
@@ -49,6 +49,8 @@ def read_numbers(
     prompt = "".join(question.words)
     text = prompt + " " + "".join(passage.words)
     implied = implied_constants(text, english=passage.notation.english)
+    # The constants of a formula come back when it is filled in.
+    implied |= {passage.values[word_name(at)] for at in arithmetic.general} - {ZERO}
     scene = Scene(passage, arithmetic, givens, implied, prompt)
     mentions = find_mentions(scene)
     ranked = choose_origins(mentions, givens, implied, rarity_in(question), quantities)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from itertools import combinations, islice
+from itertools import islice
 
 from template_lens.text.arithmetic.equations import Arithmetic, Equation, Relation
 from template_lens.text.arithmetic.formula import ZERO, names
@@ -15,15 +15,13 @@ from template_lens.text.arithmetic.passage import Passage, word_index, word_name
 from template_lens.text.carrying.candidates import Candidate, constant
 from template_lens.text.carrying.givens import read_givens
 from template_lens.text.carrying.number_candidates import Reading, read_numbers
-from template_lens.text.carrying.quantities import Key, Quantities
+from template_lens.text.carrying.quantities import Quantities
 from template_lens.text.carrying.word_candidates import WordCandidates
-from template_lens.text.english.tasks import ABOUT_A_CHOICE, last_sentence
 from template_lens.text.slots.slot import Slot
 from template_lens.text.statements.reading import read_statements
 from template_lens.text.words import split_words, word_spans
 
 _MOST_TRIALS = 3
-_MOST_COMPARED = 8
 
 
 @dataclass(frozen=True)
@@ -88,28 +86,6 @@ class Outline:
         """The original value of each slot that is a number, as "s0"."""
         values = {f"s{at}": number_in(own.text, self.notation) for at, own in enumerate(self.slots)}
         return {name: value for name, value in values.items() if value is not None}
-
-    @cached_property
-    def orders(self) -> list[Relation]:
-        """Where the question asks for a choice: how the quantities that were set aside compare."""
-        if not ABOUT_A_CHOICE.search(last_sentence(self.prompt)):
-            return []
-        readings = {word_name(at): own for at, own in reversed(self.readings.items())}
-        last: dict[Key, str] = {}
-        for name, own in readings.items():
-            if own.basis != "constant" and len(last) < _MOST_COMPARED:
-                last.setdefault(own.key, name)
-        taken = {own.key for name, own in readings.items() if name in self.behind_final}
-        pairs = (
-            sorted((last[one], last[other]), key=self.values.__getitem__)
-            for one, other in combinations(last, 2)
-            if all(map(self.quantities.is_given, (one, other)))
-            or not (self.arithmetic.final and taken.issuperset((one, other)))
-        )
-        return [
-            Relation(low, high, "=" if self.values[low] == self.values[high] else "<", ())
-            for low, high in pairs
-        ]
 
     def _behind(self, relations: list[Relation]) -> frozenset[str]:
         used = {name for own in relations for name in names(own.gap)}

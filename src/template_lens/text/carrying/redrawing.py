@@ -24,6 +24,7 @@ from template_lens.text.arithmetic.numbers import decimal_places, number_in
 from template_lens.text.arithmetic.passage import word_index, word_name
 from template_lens.text.arithmetic.solving import Pair
 from template_lens.text.carrying.outline import Outline
+from template_lens.text.carrying.unstated import coincidences, orders
 from template_lens.text.carrying.variants import Values
 from template_lens.text.slots.conditions import Conditions
 from template_lens.text.slots.number_pools import options_for, written_like
@@ -94,10 +95,10 @@ class _Steps:
                 self.formulas[name] = tree
             else:
                 same[name] = tree if isinstance(tree, str) else self.original[name]
-        arithmetic = outline.arithmetic
+        arithmetic, unstated = outline.arithmetic, (*orders(outline), *coincidences(outline))
         relations = (
             own._replace(left=replaced(own.left, same), right=replaced(own.right, same))
-            for own in (*arithmetic.relations, *arithmetic.tests, *outline.orders)
+            for own in (*arithmetic.relations, *arithmetic.tests, *unstated)
         )
         self.relations = [own for own in relations if self._is_trusted(own.gap)]
         self._final = [same.get(word_name(at), word_name(at)) for at in outline.final]

@@ -157,6 +157,7 @@ def _blamed(setup: Setup) -> set[Slot]:
             blamed.update(outline.unused)
         elif decision.doubt == reasons.TWO_ORIGINS and decision.doubt_from is None:
             keys = (reading.key, *(rival.key for rival in reading.rivals if rival.tree is not None))
+            blamed.update(own for own in decision.rivals if own in outline.numbers)
             blamed |= outline.quantities.slots_of(*keys)
     return {setup.slots[word_index(name)] for name in blamed}
 

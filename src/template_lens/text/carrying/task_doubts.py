@@ -7,6 +7,7 @@ from itertools import pairwise
 from template_lens.text.arithmetic.numbers import find_numbers, number_in
 from template_lens.text.arithmetic.passage import opens_sentence
 from template_lens.text.carrying import reasons
+from template_lens.text.carrying.unstated import orders
 from template_lens.text.carrying.variants import Variants
 from template_lens.text.english import tasks as english
 from template_lens.text.english.constants import sets_a_constant, worded_numbers
@@ -27,7 +28,7 @@ def task_doubts(variants: Variants) -> dict[int, str]:
     doubts = dict.fromkeys(_on_meaning(variants, kinds, answer), reasons.MEANING)
     doubts |= {at: reasons.UNKNOWN for at in _slots_in_words(variants) if at not in answer.content}
     question = english.last_sentence(prompt)
-    if answer.is_worked and any(map(variants.first_to_fail, variants.outline.orders)):
+    if answer.is_worked and any(map(variants.first_to_fail, orders(variants.outline))):
         doubts |= dict.fromkeys(answer.conclusion(), reasons.ORDER)
     elif not answer.is_worked and kinds != {"name"} and english.COMPARING.search(question):
         doubts |= dict.fromkeys(answer.content, reasons.ORDER)

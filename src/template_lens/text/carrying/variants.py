@@ -65,17 +65,22 @@ class Variants:
 
     def rivals(self, index: int) -> tuple[Tree, ...]:
         """A number's origins, the likeliest first. Empty if all readings agree on its fills."""
-        reading, value = self.outline.readings[index], self.outline.quantities.value
-        differing = [
-            rival
-            for rival in reading.rivals
-            if not self._spells(
-                index, [value(rival.key, *own) for own in zip(self.named, self._known, strict=True)]
-            )
-        ]
+        reading = self.outline.readings[index]
+        differing = [own for own in reading.rivals if not self._spells(index, self._exact(own.key))]
         best = reading.candidate.tree or self.outline.values[word_name(index)]
         trees = [best, *(rival.tree for rival in differing if rival.tree is not None)]
         return tuple(dict.fromkeys(trees)) if differing else ()
+
+    def _exact(self, key: Key) -> Column:
+        """A quantity's value in each variant, with no step rounded for its writing."""
+        value = self.outline.quantities.value
+        return tuple(value(key, *own) for own in zip(self.named, self._known, strict=True))
+
+    def first_spoilt_by_rounding(self, index: int) -> int | None:
+        """The first variant in which rounded steps change a value, as they do not in the original."""
+        exact = self._exact(self.outline.readings[index].key)
+        is_exact = [*map(is_close, exact, self.words[index])]
+        return is_exact.index(False) if is_exact[0] and not all(is_exact) else None
 
     def has_value(self, index: int, tree: Tree, may_be_negative: bool) -> bool:
         """Whether a word has a tree's value in each variant, as exactly as in the original."""

@@ -7,9 +7,8 @@ from fractions import Fraction
 from itertools import groupby, pairwise
 
 from template_lens.text.arithmetic.formula import Tree, substitute, subtrees
-from template_lens.text.arithmetic.passage import word_index
+from template_lens.text.arithmetic.passage import word_index, word_name
 from template_lens.text.carrying.outline import Outline
-from template_lens.text.carrying.quantities import Key
 from template_lens.text.english.constants import implied_constants
 from template_lens.text.english.listing import list_lengths
 from template_lens.text.english.plausible import may_be_a_share, speaks_of_the_rest
@@ -37,10 +36,6 @@ def held_slots(prompt: str, outline: Outline) -> dict[Slot, str]:
     optional = dict.fromkeys(tied, "it is tied to a number that the answer does not use")
     for name in _with_a_second_meaning(prompt, outline):
         optional[name] = "the wording implies the same number, and the answer may mean either"
-    # In algebra the statements settle which of two results is meant.
-    is_story = not any(own.is_in_formula for own in read_question(prompt, outline.notation).numbers)
-    for name in _behind_equal_results(outline) if is_story else ():
-        optional[name] = "two results that follow from it are equal, and a step may mean either"
     if len(optional | held) < len(slots):
         held = optional | held
     by_slot = {slot: held[f"s{at}"] for at, slot in enumerate(slots) if f"s{at}" in held}
@@ -113,26 +108,19 @@ def _with_a_second_meaning(prompt: str, outline: Outline) -> list[str]:
     implied = implied_constants(prompt, english=question.english) | list_lengths(prompt)
     implied |= {number.value for number in question.numbers if number.start not in varied}
     implied.add(Fraction(sum(slot.kind == "name" for slot in slots)))
-    uses = _operands(outline)
-    return [name for name, value in values.items() if value in implied and uses[value] > 1]
+    implied |= {outline.values[word_name(at)] for at in outline.arithmetic.general}
+    uses, powers = _operands(outline), outline.arithmetic.new_exponents
+    return [
+        name
+        for name, value in values.items()
+        if (value in implied and uses[value] > 1) or value in powers
+    ]
 
 
-def _behind_equal_results(outline: Outline) -> set[str]:
-    """As where $40 is paid and $40 is left, and two later steps each take a 40."""
-    first: dict[Fraction, Key] = {}
-    behind: set[str] = set()
-    for index, reading in outline.readings.items() if _is_short(outline) else ():
-        if reading.basis == "written" and (value := outline.values.get(f"w{index}")):
-            key = first.setdefault(value, reading.key)
-            if key != reading.key and _operands(outline, after=index)[value] > 1:
-                behind |= outline.quantities.slots_of(key, reading.key)
-    return behind
-
-
-def _operands(outline: Outline, after: int = -1) -> Counter[Tree]:
+def _operands(outline: Outline) -> Counter[Tree]:
     """How many of the answer's steps take each value. A step that is written twice counts once."""
     known = outline.numbers | outline.values
-    trees = (outline.candidates[index][0].tree for index in outline.readings if index > after)
+    trees = (outline.candidates[index][0].tree for index in outline.readings)
     steps = {
         step
         for tree in trees

@@ -105,6 +105,11 @@ class LetteredReader:
         """Take a statement as a premise. If it may be a step that was missed, it is unread."""
         system = self.equations if sign in EQUALS else self._bounds
         unknown = letters(left, right)
+        found = self._findings.arithmetic
+        initials = {name[0] for name in names(("-", left, right))}
+        is_law = not isinstance(left, str) and len(unknown) > 1 and not system.knows(unknown)
+        if is_law and (found.general | found.fixed).issuperset(words) and "s" not in initials:
+            return
         if not unknown or any(name.startswith(APPLIED) for name in unknown):
             self._leave_unread([at for at in words if word_name(at) in names(right)])
         elif isinstance(left, str) and system.is_formula_for(left, right):

@@ -1,25 +1,26 @@
 """What a problem relies on without stating it: a series' rule, a countdown, an overlap's size."""
 
+import re
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from itertools import groupby, pairwise
 
-from template_lens.text.arithmetic.expressions import Chain, Expression
-from template_lens.text.arithmetic.formula import ONE, ZERO, Operator, Tree, names
-from template_lens.text.arithmetic.passage import Passage, word_name
+from template_lens.text.arithmetic.formula import ZERO, Operator, Tree, names
+from template_lens.text.arithmetic.passage import Passage, word_index, word_name
 from template_lens.text.arithmetic.solving import negated
 from template_lens.text.english import maths as english
 from template_lens.text.statements.findings import Findings
+from template_lens.text.statements.lettered import SMALL
 from template_lens.text.words import word_spans
 
-# Fewer factors than this may count down by chance.
-_SHORTEST_COUNTDOWN = 4
+_JOINT = re.compile(r"(?:[$ ]|\\[()])*(?:(\*|×|·|\\cdot|\\times)|,|,? ?and)(?:[$ -]|\\[()])*")
 _RULES: tuple[Operator, ...] = ("-", "/")
 
 
 def keep_patterns(
-    question: Passage, slots: Mapping[int, str], chains: Sequence[Chain], findings: Findings
+    question: Passage, slots: Mapping[int, str], answer: Passage, findings: Findings
 ) -> None:
-    """`slots` names the question's words that vary, and `chains` are the answer's."""
+    """`slots` names the question's words that vary."""
     text, final = "".join(question.words), findings.arithmetic.final
     ends = [end for _, end in word_spans(question.words)]
     for series in english.SERIES.finditer(text):
@@ -30,8 +31,7 @@ def keep_patterns(
                 is_negative = "," in series[0] and question.text(at - 1) in ("-", "−")
                 terms.append(negated(slots.get(at, value)) if is_negative else slots.get(at, value))
         _keep_rule(terms, findings)
-    for side in (side for chain in chains for side in chain):
-        _keep_countdowns(side, findings)
+    _keep_runs(answer, findings)
     for slot in slots.values() if len(final) == 1 and english.ASKS_FOR_OVERLAP.search(text) else ():
         findings.claim(word_name(final[0]), slot, "<", final)
 
@@ -51,13 +51,21 @@ def _keep_rule(terms: Sequence[Tree], findings: Findings) -> None:
     findings.arithmetic.unread_slots.update(name for own in terms for name in names(own))
 
 
-def _keep_countdowns(side: Expression, findings: Findings) -> None:
-    """The factors of `8 × 7 × 6 × 5` stay one apart."""
-    if not side.has("*"):
-        return
-    pairs = pairwise(map(word_name, side.numbers))
+def _keep_runs(answer: Passage, findings: Findings) -> None:
+    """The factors of `8 × 7 × 6` stay one apart, and so do "the integers 218 and 219"."""
     values = findings.values
-    for counts_down, group in groupby(pairs, lambda own: values[own[0]] - values[own[1]] == 1):
+    given = {value for name, value in values.items() if name[0] == "s"}
+
+    def joint(pair: tuple[str, str]) -> tuple[str, Fraction] | None:
+        one, other = map(word_index, pair)
+        between = _JOINT.fullmatch("".join(answer.words[one + 1 : min(other, one + 9)]))
+        gap = values[pair[1]] - values[pair[0]]
+        return (between[1] or ",", gap) if between and abs(gap) == 1 else None
+
+    for found, group in groupby(pairwise(answer.values), joint):
         run = list(group)
-        for one, other in run if counts_down and len(run) >= _SHORTEST_COUNTDOWN - 1 else ():
-            findings.claim(("-", one, other), ONE, "=", side.numbers)
+        terms = {values[name] for pair in run for name in pair}
+        is_list = len(run) > 1 or (min(terms) > SMALL and found and found[0] == ",")
+        for one, other in run if found and is_list and not terms <= given else ():
+            words = [word_index(one), word_index(other)]
+            findings.claim(("-", other, one), values[other] - values[one], "=", words)

@@ -30,17 +30,20 @@ def note_places(
     found = findings.arithmetic
     numbers = {own.word for own in symbols if own.kind == "number"}
     spoken = {own.word for own in symbols if own.kind in ("word", "unread")}
-    large = {value for name, value in findings.values.items() if name[0] == "s" and value > 9}
+    # The index of S_{100} may be a 100 that is worked with.
+    used = {answer.values[word_name(at)] for at in numbers}
     for at in set(map(word_index, answer.values)) - numbers:
-        # The index of S_{100} may be the question's 100.
-        is_index = "_" in answer.before(at, 2) and answer.value(at) in large
-        if (at not in spoken or is_in_name(answer, at)) and not is_index:
+        value = answer.values[word_name(at)]
+        is_quantity = "_" in answer.before(at, 2) and value > LARGEST_DEGREE and value in used
+        if (at not in spoken or is_in_name(answer, at)) and not is_quantity:
             found.fixed.add(at)
     # Exponents of letters are constants, unless the user varies one.
-    for name in () if any(_exponents(givens)) else _exponents(chains):
-        if findings.values[name] <= LARGEST_DEGREE:
+    given = list(_exponents(givens))
+    for name in () if any(isinstance(own, str) for own in given) else _exponents(chains):
+        if isinstance(name, str) and (value := findings.values[name]) <= LARGEST_DEGREE:
             found.fixed.add(word_index(name))
-            findings.settle(Equation(word_index(name), findings.values[name], True))
+            found.new_exponents |= {value}.difference(given)
+            findings.settle(Equation(word_index(name), value, True))
     for chain in chains:
         _note_operands(answer, chain, found)
         _note_constants(answer, chain, found)
@@ -49,11 +52,13 @@ def note_places(
             found.divisors |= dict.fromkeys(chain[0].numbers, "gcd" if named["gcd"] else "lcm")
 
 
-def _exponents(chains: Sequence[Chain]) -> Iterator[str]:
+def _exponents(chains: Sequence[Chain]) -> Iterator[str | Fraction]:
     sides = (side for chain in chains for side in chain if side.has_letters)
     for part in (part for side in sides for part in subtrees(side.tree or ZERO)):
         match part:
-            case ("**", base, str(exponent)) if letters(base) and not letters(exponent):
+            case ("**", base, str() | Fraction() as exponent) if letters(base) and not letters(
+                exponent
+            ):
                 yield exponent
 
 

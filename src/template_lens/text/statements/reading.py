@@ -48,7 +48,7 @@ def read_statements(
         options += asked.by_found_function(wanted, chains, findings.values)
     reader.read_answer(chains)
     asked.read_final(answer, chains, options, findings, reader.lettered)
-    patterns.keep_patterns(question, slots, chains, findings)
+    patterns.keep_patterns(question, slots, answer, findings)
     found = findings.arithmetic
     found.unread -= {own.result for own in found.equations} | found.fixed | found.general
     return found

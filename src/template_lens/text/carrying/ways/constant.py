@@ -29,7 +29,8 @@ def as_constant(scene: Scene, index: int, seen: Surroundings) -> tuple[Basis, fl
         passage.text(index + 1) in ORDINAL_ENDINGS and text + after[:2] not in scene.question
     )
     is_half = seen.fraction is not None and seen.fraction[1] * 2 == 1 and value <= 2
-    is_stated = is_conversion or is_ordinal or (is_half and not scene.varies_a_half)
+    is_precision = after.startswith((" decimal place", " significant"))
+    is_stated = is_precision or is_conversion or is_ordinal or (is_half and not scene.varies_a_half)
     is_exponent = is_operand and before.rstrip("{( ").endswith(("^", "**", "sqrt["))
     is_stated = is_stated or (is_exponent and (value == 2 or before.endswith("[")))
     if (
