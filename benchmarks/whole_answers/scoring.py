@@ -63,7 +63,9 @@ def with_named_slots(case: Case) -> Varied:
 def with_found_slots(case: Case) -> Varied:
     """As by default. A case is left out if a number varies that its true formulas lack."""
     try:
-        result = tl.vary(tl.Problem(case.prompt, case.answer), kinds=["number"], variants=VARIANTS + 1)
+        result = tl.vary(
+            tl.Problem(case.prompt, case.answer), kinds=["number"], variants=VARIANTS + 1
+        )
     except tl.TemplateLensError:
         return [], []
     named = resolve_slots(tl.Problem(case.prompt, slots=dict.fromkeys(case.slots.values())), None)

@@ -62,7 +62,7 @@ def test_what_holds_of_the_question_holds_in_each_variant(line, seed):
             posing.NOT_ROUNDED,
         ),
         ("Take 40 * 3. A) 100 B) 150", "40 * 3 = 120, nearest to A.", None, posing.NO_OPTION),
-        ("Take 40 * 3. Is it 120 or 150?", "40 * 3 = 120", None, posing.NO_OPTION),
+        ("Take 40 * 3. Is it 120 or 150?", "40 * 3 = 120", {"40": ["70"]}, posing.NO_OPTION),
         (
             "Average 80, 95 and 71 on 3 tests.",
             "(80 + 95 + 71) / 3 = 82",
@@ -86,17 +86,20 @@ def test_what_cannot_be_kept_is_in_doubt(prompt, answer, slots, reason):
         ("Ed has 2 dogs, 7 cats and twice as many fish.", "2 + 7 = 9, and 2 * 9 = 18.", ["7"]),
         ("A hat of $80 is 50% off. What is paid?", "80 * 0.5 = 40", ["80"]),
         ("A hat of $80 is 50% off.", "100 - 50 = 50, and 80 * 50 / 100 = 40.", ["80", "50"]),
-        (
-            "Of $100, pay $20, then twice that, then half of the second sum. Add $7.",
-            "100-20=80. 2*20=40. 80-40=40. 40/2=20. 40-20=20. 20+7=27.",
-            ["7"],
-        ),
         ("Ed has 2 dogs, and Bo has 7.", "2 + 7 = 9", ["2", "7"]),
     ],
 )
 def test_a_number_that_the_answer_may_rest_on_unseen_is_held(prompt, answer, varied):
     result = vary(prompt, answer, kinds=["number"])
     assert [slot.text for slot in result.slots] == varied
+
+
+def test_equal_results_stay_equal_where_a_later_step_may_mean_either():
+    prompt = "Of $100, pay $20, then twice that, then half of the second sum. Add $7."
+    answer = "100-20=80. 2*20=40. 80-40=40. 40/2=20. 40-20=20. 20+7=27."
+    variants = [numbers(own.prompt) for own in vary(prompt, answer, kinds=["number"]).variants]
+    assert len({total for total, *_ in variants}) > 2
+    assert all(total == 5 * first for total, first, _ in variants)
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,7 @@ class Arithmetic:
     # Numbers that are called a greatest divisor or a least multiple, of numbers not beside them.
     divisors: dict[int, Operator] = field(default_factory=dict)
     unread: set[int] = field(default_factory=set)
+    opaque: set[int] = field(default_factory=set)  # beside a function or sign that is not known
     has_formula: bool = False  # whether the question writes any maths out
     unread_slots: set[str] = field(default_factory=set)  # in such a statement of the question
     fixed: set[int] = field(default_factory=set)  # parts of names, such as subscripts

@@ -86,7 +86,8 @@ class Expression:
         """Whether words are among its operands, as in `2 × (length + width)`."""
         kinds = ["(", *(own.kind for own in self.symbols), ")"]
         lacks = any(own.kind == "unread" and not own.name for own in self.symbols) or any(
-            one in ("(", *OPERATORS) and other in (")", *OPERATORS) for one, other in pairwise(kinds)
+            one in ("(", *OPERATORS) and other in (")", *OPERATORS)
+            for one, other in pairwise(kinds)
         )
         is_known = not any(own.kind == "unread" and own.name for own in self.symbols)
         return self.tree is None and lacks and is_known

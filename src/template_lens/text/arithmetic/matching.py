@@ -36,10 +36,10 @@ def match(old: Tree, new: Tree, values: Values) -> list[Pair]:
         return [(old, new)]
     if new[0] not in ("+", "-", "*", "/"):
         return _match_arguments(old, new, values) or [(old, new)]
-    if len(names(new)) < 2 and not any(isinstance(own, tuple) for own in new[1:]):
-        return [(old, new)]
     if len(terms := terms_of(new)) > 1:
         return _match_terms(old, terms, values) or [(old, new)]
+    if len(names(new)) < 2 and not any(isinstance(own, tuple) for own in new[1:]):
+        return [(old, new)]
     return _match_factors(old, new, values) or [(old, new)]
 
 

@@ -3,7 +3,7 @@
 1. A number is vouched for if its origin is sure, and so is all that it is computed from.
 2. So is one that a statement ties to such numbers, where that holds in every variant.
 3. A statement that fails in a variant puts its numbers in doubt, and all that is worked out later.
-4. A final value must rest on every number that varies, unless the question's own maths gives it.
+4. The final value has checks of its own, unless the question's own maths gives it.
 """
 
 import re
@@ -15,19 +15,15 @@ from template_lens.text.arithmetic.formula import Tree, is_part, names, subtrees
 from template_lens.text.arithmetic.passage import word_index, word_name
 from template_lens.text.carrying import reasons
 from template_lens.text.carrying.decision import Decision
+from template_lens.text.carrying.final_value import final_doubts, is_as_asked
 from template_lens.text.carrying.outline import Outline
 from template_lens.text.carrying.reasons import Doubt
 from template_lens.text.carrying.task_doubts import task_doubts
-from template_lens.text.carrying.unstated import coincidences
 from template_lens.text.carrying.variants import Column, Values, Variants
-from template_lens.text.english.tasks import CONDITION
 from template_lens.text.slots.holding import SETS_THE_STEPS
-from template_lens.text.statements.lettered import SMALL
 
 Doubts = dict[int, Doubt]
 
-# These say only that an origin is not known, which a checked statement makes good.
-_UNSURE = (reasons.GUESSED, reasons.UNKNOWN, reasons.UNREAD, reasons.TWO_ORIGINS)
 _NO_ORIGIN = {"guessed": reasons.GUESSED, "unknown": reasons.UNKNOWN}
 _MOST_ROUNDS = 6
 # Several values of an operand give one result.
@@ -95,12 +91,12 @@ class _Check:
         causes = {own.start: own for own in self._origins()}
         doubts, lifted = self._settled(causes)
         causes = {at: own for at, own in causes.items() if at not in lifted}
-        causes = dict(self._parted()) | causes | dict(self._failures(doubts))
+        causes |= dict(self._failures(doubts))
         asked = self._as_asked()
         if asked:
             causes = {at: own for at, own in causes.items() if at not in asked}
         else:
-            causes = dict(self._unused(doubts)) | dict(self._unsure_final(doubts)) | causes
+            causes = final_doubts(self._variants, doubts) | causes
             causes |= {at: Doubt(why, at) for at, why in task_doubts(self._variants).items()}
         if ill_posed:
             words = self._conclusions()
@@ -149,7 +145,7 @@ class _Check:
             for index, doubt in list(doubts.items()):
                 is_contested = index in causes and causes[index].reason == reasons.TWO_ORIGINS
                 is_derived = not is_contested and self._variants.words.get(index) in clean
-                is_unsure = causes.get(index, doubt).reason in _UNSURE
+                is_unsure = causes.get(index, doubt).reason in reasons.UNSURE
                 if is_unsure and (is_derived or self._is_tied(index, doubts)):
                     lifted.add(index)
                     del doubts[index]
@@ -217,73 +213,10 @@ class _Check:
         return [*worked, *self._outline.final] or list(range(len(self._outline.words)))
 
     def _as_asked(self) -> set[int]:
-        """The final value's numerals, if they are what the question's own maths gives."""
-        asked = self._outline.arithmetic.asked
-        for relation, _ in self._failed:
-            if asked.keys() >= {*relation.words, *_words_of(relation.gap)}:
-                return set()
-        # A minus sign may stand before a value that is alone, but not twice or inside a formula.
-        may_be_negative = (
-            len(asked) == 1 and self._outline.words[min(asked) - 1].strip() not in "-−"
-        )
-        has_value = all(
-            self._variants.has_value(at, own, may_be_negative) for at, own in asked.items()
-        )
-        return set(asked) if has_value else set()
-
-    def _unused(self, doubts: Doubts) -> Iterator[tuple[int, Doubt]]:
-        variants, unused = self._variants, self._outline.unused
-        if self._may_have_distractors():
-            return
-        # Of two slots that agree in every variant, either stands for both.
-        used = [own for name, own in variants.slots.items() if name not in unused]
-        if any(name in variants.varied and variants.slots[name] not in used for name in unused):
-            final = self._outline.final
-            yield from ((at, Doubt(reasons.UNUSED, at)) for at in final if at not in doubts)
-
-    def _parted(self) -> Iterator[tuple[int, Doubt]]:
-        """A result that equals another quantity in the original alone."""
-        for relation in coincidences(self._outline) if self._variants.has_numbers else ():
-            if self._variants.first_to_fail(relation) is not None:
-                (index,) = relation.words
-                yield index, self._with_rival(index, relation.left)
-
-    def _unsure_final(self, doubts: Doubts) -> Iterator[tuple[int, Doubt]]:
-        """A final value that may equal its origin by chance, or that rests on rounded steps."""
-        outline, variants, columns = self._outline, self._variants, self._variants.words
-        if len(outline.final) != 1 or (index := outline.final[0]) in doubts:
-            return
-        value, reading = outline.values[word_name(index)], outline.readings[index]
-        results = [at for at, own in outline.readings.items() if own.basis == "written"]
-        same = [at for at in results if columns[at] == columns[index]]
-        others = (
-            word_name(at)
-            for at in results
-            if at not in doubts and columns[at][0] == value > SMALL and at not in same
-        )
-        if other := next((own for own in others if own not in outline.behind_final), None):
-            yield index, self._with_rival(index, other)
-        # A slot's copy, or a small result's, may stand for what steps in doubt have worked out.
-        is_copy = variants.decisions[index].origin and reading.basis == "copied"
-        unread = (at for at, own in doubts.items() if own.reason in _UNSURE and own.start == at)
-        if is_copy and (value <= SMALL or not same) and max(unread, default=0) > max(same, default=0):
-            yield index, Doubt(reasons.GUESSED, index)
-        if (variant := variants.first_spoilt_by_rounding(index)) is not None:
-            yield index, Doubt(reasons.FALSE_IN_VARIANT, index, (), variants.statement(index, variant))
-
-    def _with_rival(self, index: int, rival: Tree) -> Doubt:
-        own = self._outline.readings[index].candidate.tree or self._outline.values[word_name(index)]
-        return Doubt(reasons.TWO_ORIGINS, index, (own, rival))
-
-    def _may_have_distractors(self) -> bool:
-        """Whether a story sets no condition, and is worked out from its own numbers alone."""
-        outline = self._outline
-        behind = (
-            own for at, own in outline.readings.items() if word_name(at) in outline.behind_final
-        )
-        is_story = not (outline.arithmetic.has_formula or CONDITION.search(outline.prompt))
-        is_story = is_story and any(self._variants.decisions[at].origin for at in outline.final)
-        return is_story and all(own.basis in ("copied", "written") for own in behind)
+        """The final value's numerals, if the question's own maths gives them."""
+        asked = set(self._outline.arithmetic.asked)
+        is_broken = any(asked >= {*own.words, *_words_of(own.gap)} for own, _ in self._failed)
+        return asked if not is_broken and is_as_asked(self._variants) else set()
 
     def _passed_on(self, causes: Doubts, lifted: set[int], asked: Container[int] = ()) -> Doubts:
         """Each doubt, also on the words that are computed or copied from its word."""
@@ -293,7 +226,7 @@ class _Check:
             sources = () if index in asked else self._sources.get(index, ())
             handed = (passed[at] for at in sources if at in passed)
             inherited = next(
-                (d for d in handed if not (index in lifted and d.reason in _UNSURE)), None
+                (d for d in handed if not (index in lifted and d.reason in reasons.UNSURE)), None
             )
             own, reading = causes.get(index), self._outline.readings.get(index)
             if own and reading and own.reason == reasons.TWO_ORIGINS:
@@ -301,7 +234,7 @@ class _Check:
                 earlier = (doubts[at] for at in sources if at in doubts and len(own.rivals) < 2)
                 doubts[index] = inherited or next(earlier, own)
                 # Where the rivals were read to the end, each later word knows its own rivals.
-                is_followed = reading.rivals and all(rival.is_followed for rival in reading.rivals)
+                is_followed = all(rival.is_followed for rival in reading.rivals)
                 own = inherited if is_followed else doubts[index]
             elif own := own or inherited:
                 doubts[index] = own

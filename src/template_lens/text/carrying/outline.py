@@ -1,7 +1,7 @@
 """An answer cut into words, each with its candidates. No model has seen it yet."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -13,11 +13,12 @@ from template_lens.text.arithmetic.notation import ENGLISH, Notation, notation_o
 from template_lens.text.arithmetic.numbers import find_numbers, number_in
 from template_lens.text.arithmetic.passage import Passage, word_index, word_name
 from template_lens.text.carrying.candidates import Candidate, constant
-from template_lens.text.carrying.givens import read_givens
+from template_lens.text.carrying.givens import Given, read_givens
 from template_lens.text.carrying.number_candidates import Reading, read_numbers
 from template_lens.text.carrying.quantities import Quantities
 from template_lens.text.carrying.word_candidates import WordCandidates
 from template_lens.text.slots.slot import Slot
+from template_lens.text.statements.lettered import SMALL
 from template_lens.text.statements.reading import read_statements
 from template_lens.text.words import split_words, word_spans
 
@@ -102,6 +103,7 @@ def outline_answer(prompt: str, slots: Sequence[Slot], answer: str) -> Outline:
     values = {own.name: own.values[0] for own in givens if own.name}
     arithmetic = read_statements(question, named, passage, values)
     readings = read_numbers(question, givens, passage, arithmetic, quantities)
+    arithmetic.relations += _confirmed(givens, passage, readings)
     of_words = WordCandidates(prompt, slots, words)
     candidates = []
     for index, word in enumerate(words):
@@ -123,6 +125,21 @@ def outline_answer(prompt: str, slots: Sequence[Slot], answer: str) -> Outline:
         readings,
         quantities,
     )
+
+
+def _confirmed(
+    givens: Sequence[Given], passage: Passage, readings: dict[int, Reading]
+) -> Iterator[Relation]:
+    """A given that the answer only arrives at, as a check does, is a condition on the others."""
+    taken = {
+        passage.value(at)
+        for at, own in readings.items()
+        if own.basis == "copied" and own.is_operand
+    }
+    results = {passage.value(at): at for at, own in readings.items() if own.basis == "written"}
+    for given in givens:
+        if (value := given.values[0]) > SMALL and value in results.keys() - taken:
+            yield Relation(given.name or value, word_name(results[value]), "=", ())
 
 
 def _given_values(slots: Sequence[Slot], notation: Notation) -> list[dict[str, Fraction]]:

@@ -16,6 +16,8 @@ ORDER = "the task turns on order"
 MEANING = "the task turns on meaning"
 CODE = "the task is code"
 BY_MODEL = "the model wrote its fills"
+# These say only that an origin is not known, which a checked statement makes good.
+UNSURE = (GUESSED, UNKNOWN, UNREAD, TWO_ORIGINS)
 
 
 class Doubt(NamedTuple):

@@ -5,11 +5,12 @@ the steps are solved backwards for the slots. Each draw is then tried forwards.
 """
 
 import random
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import cycle, islice
 
 from template_lens.text.algebra.unknowns import solve_numeral
+from template_lens.text.arithmetic.equations import Relation
 from template_lens.text.arithmetic.formula import (
     ZERO,
     Tree,
@@ -24,7 +25,6 @@ from template_lens.text.arithmetic.numbers import decimal_places, number_in
 from template_lens.text.arithmetic.passage import word_index, word_name
 from template_lens.text.arithmetic.solving import Pair
 from template_lens.text.carrying.outline import Outline
-from template_lens.text.carrying.unstated import coincidences, orders
 from template_lens.text.carrying.variants import Values
 from template_lens.text.slots.conditions import Conditions
 from template_lens.text.slots.number_pools import options_for, written_like
@@ -41,17 +41,23 @@ _INEXACT = ("/", "sqrt", "cbrt", "log")
 _FAR = 20
 
 
-def redraw(outline: Outline, values: Values, trusted: Container[int], seed: int) -> Values:
+def redraw(
+    outline: Outline,
+    values: Values,
+    trusted: Container[int],
+    unstated: Iterable[Relation],
+    seed: int,
+) -> Values:
     """The values, in which each unsound variant has other numbers if any are found.
 
-    `trusted` are the words whose formulas and statements a variant must keep to.
+    `trusted` are the words whose formulas and statements a variant must keep to, as to `unstated`.
     """
     numbers = {
         f"s{at}": slot for at, slot in enumerate(outline.slots) if f"s{at}" in outline.numbers
     }
     if not numbers or any(slot.choices for slot in numbers.values()):
         return values
-    steps = _Steps(outline, trusted)
+    steps = _Steps(outline, trusted, unstated)
     draws = [
         {name: number_in(row[word_index(name)], outline.notation) or ZERO for name in numbers}
         for row in values
@@ -75,7 +81,9 @@ def redraw(outline: Outline, values: Values, trusted: Container[int], seed: int)
 class _Steps:
     """The formulas and statements that are trusted, in exact numbers."""
 
-    def __init__(self, outline: Outline, trusted: Container[int]) -> None:
+    def __init__(
+        self, outline: Outline, trusted: Container[int], unstated: Iterable[Relation]
+    ) -> None:
         self.slots, self.original = outline.numbers, outline.values | outline.numbers
         self._outline = outline
         # A copy stands for what it copies, and a constant for its value.
@@ -95,7 +103,7 @@ class _Steps:
                 self.formulas[name] = tree
             else:
                 same[name] = tree if isinstance(tree, str) else self.original[name]
-        arithmetic, unstated = outline.arithmetic, (*orders(outline), *coincidences(outline))
+        arithmetic = outline.arithmetic
         relations = (
             own._replace(left=replaced(own.left, same), right=replaced(own.right, same))
             for own in (*arithmetic.relations, *arithmetic.tests, *unstated)

@@ -12,6 +12,7 @@ from template_lens.text.carrying.filling import fill_words
 from template_lens.text.carrying.outline import Outline, answer_words, outline_answer
 from template_lens.text.carrying.redrawing import redraw
 from template_lens.text.carrying.rereading import reread
+from template_lens.text.carrying.unstated import coincidences, orders
 from template_lens.text.carrying.variants import Values
 from template_lens.text.english.word_lists import ORDINALS
 from template_lens.text.problem import Problem
@@ -107,13 +108,14 @@ def _drawn(
     values = draw_values(problem.prompt, outline.slots, outline, variants, seed)
     setup = _carried(problem, outline, values)
     trusted = {at for at in outline.readings if setup.decisions[at].doubt in _FROM_THE_DRAW}
-    if (redrawn := redraw(outline, values, trusted, seed)) != values:
+    unstated = [*orders(outline), *coincidences(outline)]
+    if (redrawn := redraw(outline, values, trusted, unstated, seed)) != values:
         setup = _carried(problem, outline, redrawn)
     if not any(setup.decisions[at].origin for at in outline.final):
-        # Side calculations, as thinking makes them, may fit no other numbers.
+        # Coincidences, and side calculations as thinking makes them, may fit no other numbers.
         trusted = {at for at in trusted if word_name(at) in outline.behind_final}
-        if (redrawn := redraw(outline, values, trusted, seed)) != values:
-            setup = max(setup, _carried(problem, outline, redrawn), key=_soundness)
+        redrawn = redraw(outline, values, trusted, orders(outline), seed)
+        setup = max(setup, _carried(problem, outline, redrawn), key=_soundness)
     notes = [
         f"{_called(slot)} was held fixed: {why}. Name the slot {slot.id} to vary it."
         for slot, why in held.items()
@@ -157,14 +159,13 @@ def _blamed(setup: Setup) -> set[Slot]:
             blamed.update(outline.unused)
         elif decision.doubt == reasons.TWO_ORIGINS and decision.doubt_from is None:
             keys = (reading.key, *(rival.key for rival in reading.rivals if rival.tree is not None))
-            blamed.update(own for own in decision.rivals if own in outline.numbers)
             blamed |= outline.quantities.slots_of(*keys)
     return {setup.slots[word_index(name)] for name in blamed}
 
 
 def _may_gain(setup: Setup) -> bool:
     """Whether fewer slots could vouch for the final value or, once it is, for every word."""
-    if _soundness(setup)[0]:
+    if _soundness(setup)[0] or not setup.outline.final:
         doubts = {own.doubt for own in setup.decisions if own.doubt}
         return bool(doubts) and doubts.isdisjoint(_WHATEVER_VARIES)
     is_lost = any(setup.decisions[at].doubt in _WHATEVER_VARIES for at in setup.outline.final)
@@ -172,7 +173,8 @@ def _may_gain(setup: Setup) -> bool:
 
 
 def _soundness(setup: Setup) -> tuple[bool, bool]:
-    """Whether the final value varies and is vouched for, and whether no word is in doubt."""
+    """Whether the final value varies and is vouched for, and whether all that varies is."""
     final = [setup.decisions[at] for at in setup.outline.final]
     is_final = any(own.origin for own in final) and not any(own.doubt for own in final)
-    return is_final, not any(own.doubt for own in setup.decisions)
+    varies = any(setup.decisions[at].origin for at in setup.outline.readings)
+    return is_final, varies and not any(own.doubt for own in setup.decisions)

@@ -116,4 +116,3 @@ class _Answer:
         last = max((equation.result for equation in self._outline.equations), default=-1)
         stated = [at for at in (*self.content, *self.numbers, *self.new_words()) if at > last]
         return stated or self.numbers[-1:]
-

@@ -77,7 +77,7 @@ class Variants:
         return tuple(value(key, *own) for own in zip(self.named, self._known, strict=True))
 
     def first_spoilt_by_rounding(self, index: int) -> int | None:
-        """The first variant in which rounded steps change a value, as they do not in the original."""
+        """The first variant in which rounded steps change a value that they had left exact."""
         exact = self._exact(self.outline.readings[index].key)
         is_exact = [*map(is_close, exact, self.words[index])]
         return is_exact.index(False) if is_exact[0] and not all(is_exact) else None

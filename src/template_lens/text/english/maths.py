@@ -9,6 +9,8 @@ _FUNCTIONS = {
     "last digit": r"(?:units|ones|last) digit",
 }
 ANY_FUNCTION = re.compile("|".join(_FUNCTIONS.values()), re.IGNORECASE)
+# These have values that a solution recalls, and that hold for no other number.
+OPAQUE = re.compile(r"(?:arc)?(?:sin|cos|tan|cot|sec|csc)h?|cis|exp|(?:var)?phi|zeta")
 REMAINDER = re.compile(r"remainder|quotient|\b[rR]\b")
 ABOUT_POINTS = re.compile(
     r"point|coordinate|verte|vertices|graph|vector|ordered pair|slope|line through", re.IGNORECASE

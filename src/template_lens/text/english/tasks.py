@@ -13,7 +13,8 @@ ABOUT_ORDER = re.compile(
 ABOUT_A_CHOICE = regex.compile(
     r"^(?!.*\b(?:how|what)\b)(?:.*, )?(?:which|who|can|does|do|did|is|are|will|would)\b"
     r"|\b(?:whichever|maximi[sz]e|minimi[sz]e|(?:the|is) cheaper|cheapest|better|best"
-    r"|(?<!how many\b.*)(?:choo?se|(?<!-)choice)|enough|afford|(?:larg|small|great|high|low|bigg)e(?:st|r of))\b",
+    r"|(?<!how many\b.*)(?:choo?se|(?<!-)choice)|enough|afford"
+    r"|(?:larg|small|great|high|low|bigg)e(?:st|r of))\b",
     re.IGNORECASE,
 )
 COMPARING = re.compile(

@@ -29,7 +29,7 @@ _FORMS = {
     "exponent": rf"{_RAISES} ?(?:\\[dt]?frac{_BRACED}{{2}}|{_BRACED}|[-−]?\d+(?:\.\d+)?)",
     "index": rf"(?<=[\p{{L}})])_(?:{_BRACED}|\d+)|\\sqrt\[\d+\]",
     "base": rf"\d+(?=_\{{?\w|{_RAISES}[{{(]?-?\d*[a-z](?![a-z]))",
-    "base of numerals": r"(?=\d)(?<=\b[Bb]ase[- ]\$?)\d\d?\b(?![ $]*(?:[ck]?m|in|f[eo]{2}t|units?)\b)",
+    "radix": r"(?=\d)(?<=(?:\b[Ii]n|to|from) base \$?|\b[Bb]ase-\$?)\d\d?\b",
     "opening of a pattern": rf"(?<![\d.])(?:-?\d+,? ?[,+] ?){{2,9}}(?={_DOTS})",
     "power of ten": r"(?<=(?:[x×*·⋅]|\\times|\\cdot) ?)10(?= ?(?:\^|\*\*)|[⁻⁰¹²³⁴-⁹])",
     "e notation": r"(?<=\d[eE])[-+]\d+",

@@ -95,7 +95,9 @@ def _take(spans: list[Span], claimed: set[int]) -> tuple[Span, ...]:
 def _found_slots(question: Question) -> list[Slot]:
     claimed, slots = set[int](), {}
     for found in find_slots(question):
-        if found.text in slots or not (spans := _take(found.spans, claimed)):
+        # For a noun of no known category, no replacement is known to make sense.
+        is_strange = found.kind == "noun" and not category_of(singular(found.text.lower()))
+        if is_strange or found.text in slots or not (spans := _take(found.spans, claimed)):
             continue
         spellings = [question.text[start:end] for start, end in spans]
         text = found.text if found.text in spellings else spellings[0]

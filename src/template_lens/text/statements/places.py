@@ -12,7 +12,7 @@ from template_lens.text.arithmetic.latex import with_markup
 from template_lens.text.arithmetic.passage import Passage, word_index, word_name
 from template_lens.text.arithmetic.symbol import Symbol
 from template_lens.text.arithmetic.units import is_in_name
-from template_lens.text.english.maths import GENERAL, GIVES_A_DIVISOR
+from template_lens.text.english.maths import GENERAL, GIVES_A_DIVISOR, OPAQUE
 from template_lens.text.statements.findings import Findings
 
 _IN_FORMULAS = frozenset(map(Fraction, (0, 1, 2, 3, 4, 6, 100, 180, 360)))
@@ -66,6 +66,8 @@ def _note_operands(answer: Passage, chain: Chain, found: Arithmetic) -> None:
     words = with_markup(answer, chain[0].symbols[0].word, chain[-1].symbols[-1].word)
     for side in chain:
         found.statements |= dict.fromkeys(side.numbers, words)
+        if any(own.kind == "unread" and OPAQUE.fullmatch(own.name) for own in side.symbols):
+            found.opaque.update(side.numbers)
         if is_compound(side.symbols):
             found.operands |= dict.fromkeys(side.numbers, side.symbols[0].word)
             for pair in pairwise(own for own in side.symbols if own.kind not in "()"):

@@ -56,7 +56,11 @@ class Earlier:
         """Keep the value that a chain gives its sides, and its equations as formulas."""
         value = next((own for own in reversed(sides) if not letters(own)), sides[-1])
         for side in sides:
-            if letters(side) and side is not value and (isinstance(side, str) or not letters(value)):
+            if (
+                letters(side)
+                and side is not value
+                and (isinstance(side, str) or not letters(value))
+            ):
                 self._stated[self._key(side)] = value
         equations: Iterator[Tree] = (("-", *pair) for pair in pairwise(sides) if letters(*pair))
         self._equations.extendleft(equations)

@@ -1,0 +1,79 @@
+"""The final value, which rests on the whole answer and not only on its own operands."""
+
+from collections.abc import Iterator, Mapping
+
+from template_lens.text.arithmetic.passage import word_name
+from template_lens.text.carrying import reasons
+from template_lens.text.carrying.reasons import Doubt
+from template_lens.text.carrying.variants import Variants
+from template_lens.text.english.tasks import CONDITION
+from template_lens.text.statements.lettered import SMALL
+
+
+def is_as_asked(variants: Variants) -> bool:
+    """Whether each variant's final value is what the question's own maths gives."""
+    asked, words = variants.outline.arithmetic.asked, variants.outline.words
+    # A minus sign may stand before a value that is alone, but not twice or inside a formula.
+    may_be_negative = len(asked) == 1 and words[min(asked) - 1].strip() not in "-−"
+    return all(variants.has_value(at, own, may_be_negative) for at, own in asked.items())
+
+
+def final_doubts(variants: Variants, doubts: Mapping[int, Doubt]) -> dict[int, Doubt]:
+    """For those of its numerals that the doubts of the steps have not reached."""
+    final = variants.outline.final
+    found = {}
+    for index in (at for at in final if at not in doubts):
+        causes = [*_unseen(variants, index)]
+        causes += _by_chance(variants, index, doubts) if len(final) == 1 else ()
+        if causes:
+            found[index] = causes[0]
+    return found
+
+
+def _unseen(variants: Variants, index: int) -> Iterator[Doubt]:
+    """It may rest on a slot in a way that no step shows."""
+    unused = variants.outline.unused
+    # Of two slots that agree in every variant, either stands for both.
+    used = [own for name, own in variants.slots.items() if name not in unused]
+    is_left_out = any(variants.slots[name] not in used for name in variants.varied & {*unused})
+    if is_left_out and not _may_have_distractors(variants):
+        yield Doubt(reasons.UNUSED, index)
+    for at in sorted(variants.outline.arithmetic.opaque):
+        if variants.decisions[at].origin:
+            yield Doubt(reasons.UNREAD, index, statement=variants.statement(at))
+
+
+def _by_chance(variants: Variants, index: int, doubts: Mapping[int, Doubt]) -> Iterator[Doubt]:
+    """It may be right by its formula in the original alone."""
+    outline, columns = variants.outline, variants.words
+    value, reading = outline.values[word_name(index)], outline.readings[index]
+    results = [at for at, own in outline.readings.items() if own.basis == "written"]
+    same = [at for at in results if columns[at] == columns[index]]
+    for at in results:
+        is_rival = columns[at][0] == value > SMALL and columns[at] != columns[index]
+        if is_rival and at not in doubts and word_name(at) not in outline.behind_final:
+            yield Doubt(
+                reasons.TWO_ORIGINS, index, (reading.candidate.tree or value, word_name(at))
+            )
+    # It looks like a slot or a small result, but steps that were not followed came after that.
+    unfollowed = (
+        at for at, own in doubts.items() if own.start == at and own.reason in reasons.UNSURE
+    )
+    is_copy = reading.basis == "copied" and variants.decisions[index].origin
+    if (
+        is_copy
+        and (value <= SMALL or not same)
+        and max(unfollowed, default=0) > max(same, default=0)
+    ):
+        yield Doubt(reasons.GUESSED, index)
+    if (variant := variants.first_spoilt_by_rounding(index)) is not None:
+        yield Doubt(reasons.FALSE_IN_VARIANT, index, statement=variants.statement(index, variant))
+
+
+def _may_have_distractors(variants: Variants) -> bool:
+    """Whether a story sets no condition, and is worked out from its own numbers alone."""
+    outline = variants.outline
+    behind = (own for at, own in outline.readings.items() if word_name(at) in outline.behind_final)
+    is_story = not (outline.arithmetic.has_formula or CONDITION.search(outline.prompt))
+    is_story = is_story and any(variants.decisions[at].origin for at in outline.final)
+    return is_story and all(own.basis in ("copied", "written") for own in behind)
