@@ -1,6 +1,7 @@
 """Whether a variant's question is still well-posed."""
 
 import json
+import math
 import re
 from fractions import Fraction
 from pathlib import Path
@@ -82,7 +83,6 @@ def test_what_cannot_be_kept_is_in_doubt(prompt, answer, slots, reason):
         ("3 guests pick from 5 teas.", "5 * 5 * 5 = 125", ["5"]),
         ("Average the first 4 multiples of 7.", "(7 + 14 + 21 + 28) / 4 = 17.5", ["7"]),
         ("Children under 12 pay $5. Bo is 9, and buys 4 rides.", "4 * 5 = 20", ["5", "4"]),
-        ("Half of the 16, so 8, pay $5.", "8 * 5 = 40", ["5"]),
         ("Ed has 2 dogs, 7 cats and twice as many fish.", "2 + 7 = 9, and 2 * 9 = 18.", ["7"]),
         ("A hat of $80 is 50% off. What is paid?", "80 * 0.5 = 40", ["80"]),
         ("A hat of $80 is 50% off.", "100 - 50 = 50, and 80 * 50 / 100 = 40.", ["80", "50"]),
@@ -92,6 +92,56 @@ def test_what_cannot_be_kept_is_in_doubt(prompt, answer, slots, reason):
 def test_a_number_that_the_answer_may_rest_on_unseen_is_held(prompt, answer, varied):
     result = vary(prompt, answer, kinds=["number"])
     assert [slot.text for slot in result.slots] == varied
+
+
+@pytest.mark.parametrize(
+    ("prompt", "answer", "holds"),
+    [
+        ("Half of the 16, so 8, pay $5.", "8 * 5 = 40", lambda n: n[0] == 2 * n[1]),
+        (
+            "A 25 by 8 wall has 200 tiles. How far is it around?",
+            "25 + 8 = 33, and 2 * 33 = 66.",
+            lambda n: n[0] * n[1] == n[2],
+        ),
+        (
+            "What number from 0 to 30 is left when 500 is divided by 31?",
+            "500 ÷ 31 = 16 remainder 4",
+            lambda n: n[1] + 1 == n[3],
+        ),
+        (
+            "In 162, 54, x, 6 each term is a fixed share of the last. Find x.",
+            "162 / 54 = 3, so 54 / 3 = 18. Check: 18 / 3 = 6. The answer is 18.",
+            lambda n: n[1] ** 3 == n[0] ** 2 * n[2],
+        ),
+        (
+            "The mean of 9 scores is 8. Without one, it is 5. Which was it?",
+            "9 * 8 = 72, and 8 * 5 = 40. So it was 72 - 40 = 32.",
+            lambda n: n[0] - 1 == n[1],
+        ),
+        (
+            "How many terms has -20, -13, -6, ..., 36, 43?",
+            "43 - 36 = 7, and (43 + 20) / 7 + 1 = 9 + 1 = 10",
+            lambda n: n[4] - n[3] == 7 and n[4] % 7 == 1,
+        ),
+        (
+            "Lots of 14 and 25 are packed. What is the least number that suits both?",
+            "Since 14 and 25 are coprime, it is 14 * 25 = 350.",
+            lambda n: math.gcd(int(n[0]), int(n[1])) == 1,
+        ),
+        (
+            "Three angles are as 3:5:7. Which is the largest?",
+            "3 + 5 + 7 = 15 and 180 / 15 = 12 degrees in a triangle. "
+            "3 * 12 = 36, 5 * 12 = 60, 7 * 12 = 84. The answer is 84.",
+            lambda n: n[-1] == max(n[-3:]),
+        ),
+    ],
+)
+def test_what_the_answer_relies_on_without_a_step_is_kept(prompt, answer, holds):
+    result = vary(prompt, answer, kinds=["number"])
+    variants = {tuple(numbers(own.prompt)) for own in result.variants}
+    assert len(variants) > 2
+    assert all(map(holds, variants))
+    assert not doubts(result)
 
 
 def test_equal_results_stay_equal_where_a_later_step_may_mean_either():

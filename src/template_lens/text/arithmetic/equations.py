@@ -63,6 +63,7 @@ class Arithmetic:
     divisors: dict[int, Operator] = field(default_factory=dict)
     unread: set[int] = field(default_factory=set)
     opaque: set[int] = field(default_factory=set)  # beside a function or sign that is not known
+    arguments: set[int] = field(default_factory=set)  # in a side that applies a function
     has_formula: bool = False  # whether the question writes any maths out
     unread_slots: set[str] = field(default_factory=set)  # in such a statement of the question
     fixed: set[int] = field(default_factory=set)  # parts of names, such as subscripts

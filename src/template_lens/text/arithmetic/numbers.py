@@ -23,6 +23,8 @@ from template_lens.text.other_languages import NUMBER_WORDS, spelled_pattern
 
 # Longer runs of digits are identifiers, not quantities.
 MAX_DIGITS = 30
+# A number up to this may well equal another by chance.
+SMALL = 12
 SIGNS = CURRENCY_SIGNS + "%"
 
 _EXACT_DIGITS = 4

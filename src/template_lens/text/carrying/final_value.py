@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
+from template_lens.text.arithmetic.numbers import SMALL
 from template_lens.text.arithmetic.passage import word_name
 from template_lens.text.carrying import reasons
 from template_lens.text.carrying.reasons import Doubt
 from template_lens.text.carrying.variants import Variants
 from template_lens.text.english.tasks import CONDITION
-from template_lens.text.statements.lettered import SMALL
 
 
 def is_as_asked(variants: Variants) -> bool:
@@ -23,14 +23,14 @@ def final_doubts(variants: Variants, doubts: Mapping[int, Doubt]) -> dict[int, D
     final = variants.outline.final
     found = {}
     for index in (at for at in final if at not in doubts):
-        causes = [*_unseen(variants, index)]
+        causes = [*_unseen(variants, index, doubts)]
         causes += _by_chance(variants, index, doubts) if len(final) == 1 else ()
         if causes:
             found[index] = causes[0]
     return found
 
 
-def _unseen(variants: Variants, index: int) -> Iterator[Doubt]:
+def _unseen(variants: Variants, index: int, doubts: Mapping[int, Doubt]) -> Iterator[Doubt]:
     """It may rest on a slot in a way that no step shows."""
     unused = variants.outline.unused
     # Of two slots that agree in every variant, either stands for both.
@@ -41,6 +41,14 @@ def _unseen(variants: Variants, index: int) -> Iterator[Doubt]:
     for at in sorted(variants.outline.arithmetic.opaque):
         if variants.decisions[at].origin:
             yield Doubt(reasons.UNREAD, index, statement=variants.statement(at))
+    # In "f(7) = 128", a doubt of the 7 is one of what the 128 is the value of.
+    outline, readings = variants.outline, variants.outline.readings
+    behind = outline.quantities.parts_of(readings[index].key)
+    for at in sorted(doubts.keys() & outline.arithmetic.arguments):
+        stated = (readings[own] for own in outline.arithmetic.statements[at] if own in readings)
+        is_behind = any(own.basis == "written" and own.key in behind for own in stated)
+        if is_behind and doubts[at].reason != reasons.TWO_ORIGINS:
+            yield doubts[at]
 
 
 def _by_chance(variants: Variants, index: int, doubts: Mapping[int, Doubt]) -> Iterator[Doubt]:

@@ -9,6 +9,7 @@ from fractions import Fraction
 
 from template_lens.text.arithmetic.equations import Relation
 from template_lens.text.arithmetic.formula import names
+from template_lens.text.arithmetic.numbers import SMALL
 from template_lens.text.arithmetic.passage import word_index
 from template_lens.text.carrying.surroundings import Surroundings, is_label
 from template_lens.text.carrying.ways import written
@@ -18,7 +19,6 @@ from template_lens.text.carrying.ways.respelled import respelled
 from template_lens.text.carrying.ways.way import Basis, Scene, Way
 from template_lens.text.carrying.weights import WEIGHTS
 from template_lens.text.english.answers import CONCLUDING
-from template_lens.text.statements.lettered import SMALL
 
 _MOST_ECHOES = 3
 _MOST_RELATIONS = 3
@@ -105,7 +105,9 @@ def _ways(scene: Scene, mention: Mention) -> Iterator[Way]:
     is_explained = bool(repeated or spellings) or is_constant or mention.value in scene.known
     # A result is seldom spelled out.
     is_spelled = scene.passage.text(index).isalpha() and mention.value <= SMALL
-    if not (is_explained and (mention.is_operand or mention.value <= 1)):
+    if not ((is_explained or is_spelled) and mention.value <= 1) and not (
+        is_explained and mention.is_operand
+    ):
         yield from guessed(scene, index, only_near=is_explained or is_spelled)
 
 

@@ -1,24 +1,25 @@
 """An answer cut into words, each with its candidates. No model has seen it yet."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
 
 from template_lens.text.arithmetic.equations import Arithmetic, Equation, Relation
-from template_lens.text.arithmetic.formula import ZERO, names
+from template_lens.text.arithmetic.formula import ZERO, Tree, names, replaced, subtrees
 from template_lens.text.arithmetic.notation import ENGLISH, Notation, notation_of
 from template_lens.text.arithmetic.numbers import find_numbers, number_in
 from template_lens.text.arithmetic.passage import Passage, word_index, word_name
 from template_lens.text.carrying.candidates import Candidate, constant
-from template_lens.text.carrying.givens import Given, read_givens
+from template_lens.text.carrying.givens import read_givens
 from template_lens.text.carrying.number_candidates import Reading, read_numbers
 from template_lens.text.carrying.quantities import Quantities
 from template_lens.text.carrying.word_candidates import WordCandidates
+from template_lens.text.slots.conditions import Conditions
 from template_lens.text.slots.slot import Slot
-from template_lens.text.statements.lettered import SMALL
 from template_lens.text.statements.reading import read_statements
 from template_lens.text.words import split_words, word_spans
 
@@ -53,15 +54,28 @@ class Outline:
         return self.arithmetic.final or marked[-1:]
 
     @cached_property
-    def used(self) -> frozenset[str]:
-        """The slots from which a result is computed, or that a statement is about."""
-        worked = ("written", "implied", "guessed")
+    def worked(self) -> frozenset[str]:
+        """The slots from which a result is computed."""
         keys = [
             own.key
             for at, own in self.readings.items()
-            if own.basis in worked or at in self.arithmetic.final
+            if own.basis in ("written", "implied", "guessed") or at in self.arithmetic.final
         ]
-        return self.quantities.slots_of(*keys) | self._behind(self.relations)
+        return self.quantities.slots_of(*keys)
+
+    @cached_property
+    def used(self) -> frozenset[str]:
+        """Those, and the slots that a statement is about."""
+        return self.worked | self._behind(self.relations)
+
+    @cached_property
+    def uses(self) -> Counter[Tree]:
+        """How many of the answer's steps take each value. One that is written twice counts once."""
+        known = self.numbers | self.values
+        sure = (own.candidate for own in self.readings.values() if own.basis != "guessed")
+        trees = (replaced(own.tree or ZERO, known) for own in sure)
+        steps = {step for tree in trees for step in subtrees(tree) if isinstance(step, tuple)}
+        return Counter(operand for step in steps for operand in step[1:])
 
     @cached_property
     def behind_final(self) -> set[str]:
@@ -103,7 +117,6 @@ def outline_answer(prompt: str, slots: Sequence[Slot], answer: str) -> Outline:
     values = {own.name: own.values[0] for own in givens if own.name}
     arithmetic = read_statements(question, named, passage, values)
     readings = read_numbers(question, givens, passage, arithmetic, quantities)
-    arithmetic.relations += _confirmed(givens, passage, readings)
     of_words = WordCandidates(prompt, slots, words)
     candidates = []
     for index, word in enumerate(words):
@@ -113,7 +126,7 @@ def outline_answer(prompt: str, slots: Sequence[Slot], answer: str) -> Outline:
         else:
             found = of_words.of(index) if word.strip() else [constant()]
         candidates.append(sorted(found, key=lambda candidate: -candidate.prior))
-    return Outline(
+    outline = Outline(
         words,
         passage.values,
         arithmetic.equations,
@@ -125,21 +138,17 @@ def outline_answer(prompt: str, slots: Sequence[Slot], answer: str) -> Outline:
         readings,
         quantities,
     )
+    relations = [*arithmetic.relations, *_ties_of_idle_givens(outline)]
+    return replace(outline, arithmetic=replace(arithmetic, relations=relations))
 
 
-def _confirmed(
-    givens: Sequence[Given], passage: Passage, readings: dict[int, Reading]
-) -> Iterator[Relation]:
-    """A given that the answer only arrives at, as a check does, is a condition on the others."""
-    taken = {
-        passage.value(at)
-        for at, own in readings.items()
-        if own.basis == "copied" and own.is_operand
-    }
-    results = {passage.value(at): at for at, own in readings.items() if own.basis == "written"}
-    for given in givens:
-        if (value := given.values[0]) > SMALL and value in results.keys() - taken:
-            yield Relation(given.name or value, word_name(results[value]), "=", ())
+def _ties_of_idle_givens(outline: Outline) -> Iterator[Relation]:
+    """A given that no step takes may follow from the others, as a total does. It must go on so."""
+    taken = {*outline.uses, *map(outline.numbers.get, outline.worked)}
+    written = (word_name(at) for at, own in outline.readings.items() if own.basis == "written")
+    conditions = Conditions(outline.prompt, outline.slots, outline.notation)
+    for left, right in conditions.ties(taken, {outline.values[name]: name for name in written}):
+        yield Relation(left, right, "=", ())
 
 
 def _given_values(slots: Sequence[Slot], notation: Notation) -> list[dict[str, Fraction]]:

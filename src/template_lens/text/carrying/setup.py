@@ -30,7 +30,10 @@ _WHATEVER_VARIES = (
     *(reasons.FALSE_IN_ORIGINAL, reasons.MEANING, reasons.CODE),
 )
 # These doubts come from the draw, and not from the formula.
-_FROM_THE_DRAW = (None, reasons.FALSE_IN_VARIANT, reasons.NOT_WHOLE, reasons.TWO_ORIGINS)
+_FROM_THE_DRAW = (
+    *(None, reasons.FALSE_IN_VARIANT, reasons.NOT_WHOLE),
+    *(reasons.TWO_ORIGINS, reasons.ORDER),
+)
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,13 @@ from fractions import Fraction
 from itertools import combinations
 
 from template_lens.text.arithmetic.equations import Relation
+from template_lens.text.arithmetic.numbers import SMALL
 from template_lens.text.arithmetic.passage import word_name
 from template_lens.text.carrying.outline import Outline
 from template_lens.text.carrying.quantities import Key
 from template_lens.text.english.tasks import ABOUT_A_CHOICE, last_sentence
 from template_lens.text.question import read_question
-from template_lens.text.statements.lettered import SMALL
+from template_lens.text.slots.conditions import Conditions
 
 _MOST_COMPARED = 8
 # In a longer answer, as in algebra, small results often coincide and statements tell them apart.
@@ -37,7 +38,10 @@ def orders(outline: Outline) -> Iterator[Relation]:
 
 
 def coincidences(outline: Outline) -> Iterator[Relation]:
-    """Two results that are equal, where a later step may mean either."""
+    """Two results that are equal, or two givens one apart, where a later step may mean either."""
+    for value, pair in Conditions(outline.prompt, outline.slots, outline.notation).neighbours():
+        if max(outline.uses[value], outline.uses[value + 1]) > 1:
+            yield Relation(*pair, "=", ())
     values, numbers = outline.values, read_question(outline.prompt, outline.notation).numbers
     is_story = len(values) <= _MOST_NUMBERS and not any(own.is_in_formula for own in numbers)
     last_use = {

@@ -4,15 +4,16 @@ True arithmetic does not show that a day has 24 hours, or that a total is the su
 """
 
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import accumulate, chain, combinations, pairwise
 from typing import NamedTuple
 
-from template_lens.text.arithmetic.formula import Tree, compute, names
+from template_lens.text.arithmetic.formula import HUNDRED, ONE, Tree, compute, names
 from template_lens.text.arithmetic.notation import Notation
-from template_lens.text.arithmetic.numbers import number_in
+from template_lens.text.arithmetic.numbers import SMALL, number_in
+from template_lens.text.arithmetic.solving import Pair
 from template_lens.text.english import plausible
 from template_lens.text.english.constants import worded_numbers
 from template_lens.text.question import Mention, read_question
@@ -44,6 +45,7 @@ class Limit(NamedTuple):
 class Conditions:
     def __init__(self, prompt: str, slots: Sequence[Slot], notation: Notation) -> None:
         self._prompt, self._notation = prompt, notation
+        self._is_drawn = not any(slot.choices for slot in slots)
         # Each number of the question, with its slot's name in formulas, or else its value.
         self._trees: dict[Mention, Tree] = {
             Mention.at(prompt, *span, value): f"s{index}"
@@ -55,8 +57,11 @@ class Conditions:
         fixed = (*read_question(prompt, notation).numbers, *plausible.unwritten_ones(prompt))
         self._trees |= {mention: mention.value for mention in fixed if mention.start not in varied}
         self._mentions = sorted(self._trees, key=lambda mention: mention.start)
+
+    @cached_property
+    def limits(self) -> list[Limit]:
         limits = (*self._sizes(), *self._shares(), *self._orders(), *self._totals())
-        self.limits = [limit for limit in dict.fromkeys(limits) if names(limit.tree)]
+        return [limit for limit in dict.fromkeys(limits) if names(limit.tree)]
 
     def fault(self, row: Sequence[str]) -> str | None:
         """Why the question is ill-posed with these values of its slots, if it is."""
@@ -80,12 +85,40 @@ class Conditions:
                 if threshold.things & result.things and threshold.value != value:
                     yield _kept_apart(name, value, self._trees[threshold], threshold.value)
 
-    def tied_to(self, unused: Collection[str]) -> set[str]:
-        """The slots that make a sum or a product with one of these: 5 and 4, beside 9 or 20."""
-        groups = ([total, *parts] for total, parts in (*self._sums(), *self._products()))
-        trees = ({self._trees.get(mention) for mention in group} for group in groups)
-        tied = (own for own in trees if not own.isdisjoint(unused))
-        return {tree for own in tied for tree in own if isinstance(tree, str)}
+    def ties(self, taken: Container[object], results: Mapping[Fraction, Tree]) -> Iterator[Pair]:
+        """How each number whose value is not `taken` follows from others, or from a result.
+
+        So 20 is tied to a 5 and a 4 beside it, and 36 to 37.
+        """
+        trees = self._trees
+        if all(own.value in taken for own in trees):
+            return
+        # These are often chance, which is no reason to doubt the user's own replacements.
+        for operator, groups in [("+", self._sums()), ("*", self._products())] * self._is_drawn:
+            for total, parts in groups:
+                if any(own in trees and own.value not in taken for own in (total, *parts)):
+                    terms = [self._share(own) if operator == "*" else trees[own] for own in parts]
+                    yield trees[total], _sum(terms) if operator == "+" else ("*", *terms)
+        for value, pair in self.neighbours():
+            if value > SMALL and (value not in taken or value + 1 not in taken):
+                yield pair
+        for own, tree in trees.items():
+            is_telling = own.value > (2 if self._is_drawn else SMALL)
+            if is_telling and own.value in results and own.value not in taken:
+                yield tree, results[own.value]
+
+    def neighbours(self) -> Iterator[tuple[Fraction, Pair]]:
+        """Each number that is one less than another, and that fact as an equation."""
+        # Small ones in a formula are so by chance.
+        telling = (own for own in self._trees if own.value > (SMALL if own.is_in_formula else 2))
+        trees = {own.value: self._trees[own] for own in telling}
+        for value, tree in trees.items():
+            if value + 1 in trees:
+                yield value, (trees[value + 1], ("+", tree, ONE))
+
+    def _share(self, mention: Mention) -> Tree:
+        tree = self._trees.get(mention, mention.value)
+        return ("/", tree, HUNDRED) if mention.is_percent else tree
 
     def _sizes(self) -> Iterator[Limit]:
         for mention, tree in self._trees.items():
@@ -99,7 +132,7 @@ class Conditions:
         mentioned: list[tuple[Tree, Fraction]] = []
         for mention in self._mentions:
             if mention.is_percent:
-                mentioned.append((("/", self._trees[mention], Fraction(100)), mention.value / 100))
+                mentioned.append((self._share(mention), mention.value / 100))
             elif 0 < mention.value < 1 and plausible.may_be_a_share(mention):
                 mentioned.append((self._trees[mention], mention.value))
         # A share that is mentioned twice may be one share or two.
@@ -171,7 +204,7 @@ class Conditions:
             earlier, later = _near(self._mentions, at)
             near = (own for own in (*earlier, *later, *words.values()) if own.value != 1)
             for one, other in combinations(near, 2):
-                scale = 100 if one.is_percent or other.is_percent else 1
+                scale = 100 ** (one.is_percent + other.is_percent)
                 if one.value * other.value == total.value * scale != 0:
                     yield total, (one, other)
 

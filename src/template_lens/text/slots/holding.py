@@ -1,21 +1,18 @@
 """The numbers that cannot vary, because the answer rests on them in a way that it does not show."""
 
 import re
-from collections import Counter
 from collections.abc import Container, Iterator
 from fractions import Fraction
 from itertools import groupby, pairwise
 
-from template_lens.text.arithmetic.formula import Tree, substitute, subtrees
+from template_lens.text.arithmetic.numbers import SMALL
 from template_lens.text.arithmetic.passage import word_index, word_name
 from template_lens.text.carrying.outline import Outline
 from template_lens.text.english.constants import implied_constants
 from template_lens.text.english.listing import list_lengths
 from template_lens.text.english.plausible import may_be_a_share, speaks_of_the_rest
 from template_lens.text.question import Mention, read_question
-from template_lens.text.slots.conditions import Conditions
 from template_lens.text.slots.slot import Slot
-from template_lens.text.statements.lettered import SMALL
 
 SETS_THE_STEPS = "a slot sets the number of steps"
 ALSO_THE_REST = "a slot of one half also stands for the other half"
@@ -29,15 +26,12 @@ _DIVIDES = re.compile(r"[ )}]*(?:/|÷|\\div|\{)[ {]*")
 def held_slots(prompt: str, outline: Outline) -> dict[Slot, str]:
     """The found slots that are better left as they are, each with the reason. Never all."""
     slots, held = outline.slots, unfit_slots(prompt, outline)
-    unused = [name for name in outline.numbers if outline.used and name not in outline.used]
-    for name in unused:
+    for name in outline.numbers.keys() - outline.used if outline.used else ():
         held.setdefault(name, "the answer computes nothing from it, and may rest on it unseen")
-    tied = Conditions(prompt, slots, outline.notation).tied_to(unused) if unused else ()
-    optional = dict.fromkeys(tied, "it is tied to a number that the answer does not use")
-    for name in _with_a_second_meaning(prompt, outline):
-        optional[name] = "the wording implies the same number, and the answer may mean either"
-    if len(optional | held) < len(slots):
-        held = optional | held
+    why = "the wording implies the same number, and the answer may mean either"
+    ambiguous = dict.fromkeys(_with_a_second_meaning(prompt, outline), why)
+    if len(ambiguous | held) < len(slots):
+        held = ambiguous | held
     by_slot = {slot: held[f"s{at}"] for at, slot in enumerate(slots) if f"s{at}" in held}
     return by_slot if len(by_slot) < len(slots) else {}
 
@@ -109,26 +103,12 @@ def _with_a_second_meaning(prompt: str, outline: Outline) -> list[str]:
     implied |= {number.value for number in question.numbers if number.start not in varied}
     implied.add(Fraction(sum(slot.kind == "name" for slot in slots)))
     implied |= {outline.values[word_name(at)] for at in outline.arithmetic.general}
-    uses, powers = _operands(outline), outline.arithmetic.new_exponents
+    uses, powers = outline.uses, outline.arithmetic.new_exponents
     return [
         name
         for name, value in values.items()
         if (value in implied and uses[value] > 1) or value in powers
     ]
-
-
-def _operands(outline: Outline) -> Counter[Tree]:
-    """How many of the answer's steps take each value. A step that is written twice counts once."""
-    known = outline.numbers | outline.values
-    trees = (outline.candidates[index][0].tree for index in outline.readings)
-    steps = {
-        step
-        for tree in trees
-        if isinstance(tree, tuple)
-        for step in subtrees(substitute(tree, lambda name: known.get(name, name)))
-        if isinstance(step, tuple)
-    }
-    return Counter(operand for step in steps for operand in step[1:])
 
 
 def _is_short(outline: Outline) -> bool:

@@ -59,7 +59,7 @@ def written_like(value: Fraction, text: str, notation: Notation) -> str:
 
 def _like(value: Fraction, text: str, notation: Notation, rng: random.Random) -> Iterator[Option]:
     places = decimal_places(text, notation)
-    is_repeating = places > 8 and value.limit_denominator(100) != value
+    is_repeating = places > 8 and 0 < abs(value.limit_denominator(100) - value) * 10**8 < 1
     if is_repeating or (value.denominator > 1 and not places):
         yield from _fractions_like(value, is_repeating)
         return

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from template_lens.text.arithmetic.notation import Notation, notation_of
-from template_lens.text.arithmetic.numbers import decimal_places, number_in
+from template_lens.text.arithmetic.numbers import SMALL, decimal_places, number_in
 from template_lens.text.carrying.outline import Outline
 from template_lens.text.english import instructions
 from template_lens.text.grading.grade import grade
@@ -19,9 +19,6 @@ from template_lens.text.slots.steps import is_whole
 OUT_OF_BOUNDS = "the result is outside the question's bounds"
 NOT_ROUNDED = "the result is not rounded as the question asks"
 NO_OPTION = "no option of the question follows the result"
-
-# A number up to this often equals the result by chance.
-_SMALL = 12
 
 # For each variant the text of each slot, or for each word its text in each variant.
 Table = Sequence[Sequence[str]]
@@ -96,7 +93,7 @@ def _offers(question: Question, slots: Sequence[Slot], result: Fraction) -> bool
     """Whether the result is among options that have no letters: "Is it 120, 150 or 43?"."""
     varied = {start for slot in slots for start, _ in slot.spans + slot.respelled}
     return any(
-        (own.value > _SMALL or own.start > question.text.rfind("?") > 0)
+        (own.value > SMALL or own.start > question.text.rfind("?") > 0)
         for own in question.numbers
         if own.value == result and own.start not in varied
     )

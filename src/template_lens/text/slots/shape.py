@@ -3,6 +3,7 @@
 import regex
 
 from template_lens.text import other_languages
+from template_lens.text.arithmetic.numbers import SMALL
 from template_lens.text.english.amounts import MONTH_NAME
 from template_lens.text.english.instructions import INSTRUCTION
 from template_lens.text.question import Mention, Question
@@ -51,7 +52,6 @@ _WORD_AFTER = regex.compile(r"[ -]\p{L}{2}")
 _RATIO = regex.compile(r"(?i)\bratios?\b")
 _DRAWING = regex.compile(r"(?s)\[asy\].*?(?:\[/asy\]|$)|\\begin\{tikzpicture\}.*?(?:\\end\{tikz|$)")
 _CAPTION = regex.compile(r'"[^"\n]*"|node[^{\n]*\{[^\n;]*')
-_LARGEST_PLAIN_SCRIPT = 12
 _POINT = regex.compile(r"\( *-?[\d.]+ *, *-?[\d.]+ *\)")
 _OPERATION = (
     r"(?:\\(?!cdot|times|div|pm|[lgn]eq?\b|sin|cos|tan|log|ln)[a-zA-Z]+"
@@ -93,7 +93,7 @@ def free_numbers(question: Question, fixed: set[int]) -> list[Mention]:
         and (question.english or number.value != 1 or not _WORD_AFTER.match(number.after))
     ]
     # A large exponent or index is that same quantity: 2^{100} beside 100.
-    large = {number.text for number in free if number.value > _LARGEST_PLAIN_SCRIPT}
+    large = {number.text for number in free if number.value > SMALL}
     free += [
         own
         for own in question.numbers

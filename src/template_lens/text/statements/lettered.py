@@ -7,15 +7,13 @@ from template_lens.text.algebra.polynomials import identity, letters
 from template_lens.text.algebra.system import Step, System, equal_at_probes
 from template_lens.text.arithmetic.expressions import Expression, is_compound
 from template_lens.text.arithmetic.formula import ZERO, Tree, names, replaced
+from template_lens.text.arithmetic.numbers import SMALL
 from template_lens.text.arithmetic.passage import word_name
 from template_lens.text.arithmetic.symbol import EQUALS
 from template_lens.text.statements.definitions import APPLIED, Definitions
 from template_lens.text.statements.findings import Findings
 from template_lens.text.statements.numeric import NumericReader
 from template_lens.text.statements.restating import Earlier
-
-# A number up to this may well equal another by chance.
-SMALL = 12
 
 
 class LetteredReader:

@@ -6,11 +6,11 @@ from fractions import Fraction
 from itertools import groupby, pairwise
 
 from template_lens.text.arithmetic.formula import ZERO, Operator, Tree, names
+from template_lens.text.arithmetic.numbers import SMALL
 from template_lens.text.arithmetic.passage import Passage, word_index, word_name
 from template_lens.text.arithmetic.solving import negated
 from template_lens.text.english import maths as english
 from template_lens.text.statements.findings import Findings
-from template_lens.text.statements.lettered import SMALL
 from template_lens.text.words import word_spans
 
 _JOINT = re.compile(r"(?:[$ ]|\\[()])*(?:(\*|×|·|\\cdot|\\times)|,|,? ?and)(?:[$ -]|\\[()])*")

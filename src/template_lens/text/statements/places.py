@@ -68,6 +68,8 @@ def _note_operands(answer: Passage, chain: Chain, found: Arithmetic) -> None:
         found.statements |= dict.fromkeys(side.numbers, words)
         if any(own.kind == "unread" and OPAQUE.fullmatch(own.name) for own in side.symbols):
             found.opaque.update(side.numbers)
+        if side.has("function"):
+            found.arguments.update(side.numbers)
         if is_compound(side.symbols):
             found.operands |= dict.fromkeys(side.numbers, side.symbols[0].word)
             for pair in pairwise(own for own in side.symbols if own.kind not in "()"):

@@ -18,12 +18,13 @@ from template_lens.text.arithmetic.expressions import (
 )
 from template_lens.text.arithmetic.formula import ZERO, Tree, compute, names
 from template_lens.text.arithmetic.lexer import read_symbols
+from template_lens.text.arithmetic.numbers import SMALL
 from template_lens.text.arithmetic.passage import Passage, word_index
 from template_lens.text.arithmetic.symbol import EQUALS, Symbol
 from template_lens.text.english import maths as english
 from template_lens.text.statements import asked, patterns, places, wording
 from template_lens.text.statements.findings import Findings
-from template_lens.text.statements.lettered import SMALL, LetteredReader
+from template_lens.text.statements.lettered import LetteredReader
 from template_lens.text.statements.numeric import NumericReader
 
 _MOST_UNFINISHED = 4

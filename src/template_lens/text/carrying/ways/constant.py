@@ -4,6 +4,7 @@ import re
 from fractions import Fraction
 
 from template_lens.text.arithmetic.formula import HUNDRED
+from template_lens.text.arithmetic.numbers import SMALL
 from template_lens.text.carrying.surroundings import Surroundings
 from template_lens.text.carrying.ways.way import Basis, Scene, Way
 from template_lens.text.carrying.weights import WEIGHTS
@@ -13,7 +14,6 @@ from template_lens.text.english.word_lists import FUNCTION_WORDS
 
 _USUAL_FACTORS = frozenset(map(Fraction, (2, 7, 12, 24, 52, 60, 100, 365, 1000)))
 _NAMED = frozenset(map(Fraction, ("3.14", "3.142", "3.1416", "3.14159", "9.8", "9.81")))
-_LARGEST_COUNT = 12
 _THEN_PERCENT = re.compile(r"[ )]*[=≈] ?(?:<<.*>>)?[\d.,]+ ?\\?%")
 
 
@@ -54,7 +54,7 @@ def as_constant(scene: Scene, index: int, seen: Surroundings) -> tuple[Basis, fl
             WEIGHTS.usual_constant if passage.notation.english else WEIGHTS.zero_or_one,
         )
     # A small whole number is reached by chance, and often counts things that are only named.
-    if value.denominator > 1 or value > _LARGEST_COUNT:
+    if value.denominator > 1 or value > SMALL:
         return "unknown", WEIGHTS.unknown
     if text.isalpha():
         return "constant", WEIGHTS.usual_constant
