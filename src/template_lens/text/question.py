@@ -11,6 +11,7 @@ from template_lens.text.arithmetic.notation import CURRENCY_SIGNS, Notation
 from template_lens.text.arithmetic.numbers import find_numbers
 from template_lens.text.english.language import is_english
 from template_lens.text.english.spelling import singular
+from template_lens.text.english.tasks import DRAWING
 from template_lens.text.english.word_lists import FUNCTION_WORDS
 from template_lens.text.other_languages import PERCENT
 
@@ -152,7 +153,7 @@ class Question:
             Mention.at(text, own.start, own.end, own.value)
             for own in find_numbers(text, self.notation)
         ]
-        options = _options_in(text)
+        options = _options_in(DRAWING.sub(lambda drawing: " " * len(drawing[0]), text))
         first = min(options.values(), default=(len(text), len(text)))[0]
         # Without a number before them, the options are what the question is about.
         has_stem = bool(numbers) and numbers[0].start < first

@@ -31,7 +31,7 @@ from template_lens.text.arithmetic.formula import (
     replaced,
     subtrees,
 )
-from template_lens.text.arithmetic.matching import Values
+from template_lens.text.arithmetic.matching import Values, factors_of
 from template_lens.text.arithmetic.solving import Pair, combine, isolate, negated
 
 # One solution of the equations: a tree for each letter that is solved for.
@@ -59,7 +59,7 @@ class System:
         self.solutions: list[Solution] = [{}]
         self._stated: Solution = {}  # what a letter was last said to be
         self._premises: deque[Pair] = deque(maxlen=_MOST_RECENT)
-        self._recent: deque[Pair] = deque(maxlen=_MOST_RECENT)
+        self.recent: deque[Pair] = deque(maxlen=_MOST_RECENT)
         self._unsolved: set[str] = set()
         self._forms: dict[tuple[Pair, bool], dict[Monomial, Fraction] | None] = {}
 
@@ -99,7 +99,7 @@ class System:
     def assume(self, left: Tree, right: Tree) -> None:
         """Take an equation as given. One that contradicts the others replaces them."""
         if self.contradicts(left, right):
-            self._forget(letters(left, right))
+            self.forget(letters(left, right))
         solutions = [own for known in self.solutions for own in self._solved(left, right, known)]
         if not solutions or len(solutions) > _MOST_SOLUTIONS:
             self._unsolved.update(letters(replaced(("-", left, right), self.solutions[0])))
@@ -108,7 +108,8 @@ class System:
         self._premises.append((left, right))
         self._remember(left, right)
 
-    def _forget(self, gone: list[str]) -> None:
+    def forget(self, gone: list[str]) -> None:
+        self._unsolved.difference_update(gone)
         for solution in (*self.solutions, self._stated):
             for letter in gone:
                 solution.pop(letter, None)
@@ -138,7 +139,7 @@ class System:
             yield known | valued
 
     def _remember(self, left: Tree, right: Tree) -> None:
-        self._recent.append((left, right))
+        self.recent.append((left, right))
         for letter, tree in ((left, right), (right, left)):
             if isinstance(letter, str) and is_letter(letter) and letter not in names(tree):
                 self._stated[letter] = tree
@@ -156,16 +157,21 @@ class System:
 
     def _rearranged(self, left: Tree, right: Tree, new: list[str]) -> Step | None:
         """The equation as a multiple of an earlier one."""
+        unexplained = None
         for old in self._sources(set(letters(left, right))):
             for clears in (False, True):
                 one, other = self._form(old, clears), self._form((left, right), clears)
                 if one and other and (ratio := ratio_of(one, other)):
-                    return self._multiple(old, (left, right), ratio, clears, new)
-        return None
+                    step = self._multiple(old, (left, right), ratio, clears, new)
+                    if step.new == new:
+                        return step
+                    # Its factor rests on a new numeral. Another source may need none.
+                    unexplained = unexplained or step
+        return unexplained
 
     def _side_by_side(self, left: Tree, right: Tree, new: list[str]) -> Step | None:
         """The last equation with each side rewritten, as by a law of powers or logarithms."""
-        sides = [*zip(self._recent[-1], (left, right), strict=True)] if self._recent else []
+        sides = [*zip(self.recent[-1], (left, right), strict=True)] if self.recent else []
         tests = [equal_at_probes(*pair, self._values) for pair in sides]
         if not (tests and all(tests)):
             return None
@@ -174,7 +180,7 @@ class System:
 
     def _sources(self, wanted: set[str]) -> Iterator[Pair]:
         """The earlier equations, and what a step usually makes of them, in these letters only."""
-        earlier = [*dict.fromkeys((*reversed(self._recent), *reversed(self._premises)))]
+        earlier = [*dict.fromkeys((*reversed(self.recent), *reversed(self._premises)))]
         earlier = [own for own in earlier if wanted.intersection(letters(*own))]
         alike = [own for own in earlier if wanted <= set(letters(*own))]
         yield from alike
@@ -188,6 +194,8 @@ class System:
                 yield from ((("+", a, c), ("+", b, d)), (("-", a, c), ("-", b, d)))
         for left, right in alike:
             yield from (own for own in _undone(left, right) if own != (left, right))
+            if compute(right, self._values) == 0:
+                yield from ((own, ZERO) for own, power in factors_of(left) if power > 0)
 
     def _form(self, equation: Pair, clears: bool) -> dict[Monomial, Fraction] | None:
         """The coefficients of an equation, in the original."""

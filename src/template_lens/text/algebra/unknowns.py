@@ -18,6 +18,7 @@ from template_lens.text.arithmetic.formula import (
     is_close,
     names,
     replaced,
+    subtrees,
 )
 from template_lens.text.arithmetic.matching import Values
 from template_lens.text.arithmetic.passage import word_index
@@ -95,6 +96,13 @@ def solve_numerals(
                 tree = _eliminate(one, other, second, first, values)
                 if tree is not None:
                     return first, tree
+        # The 2 of 81 = 9² is the step's own.
+        for part in (own for pair in twos for own in subtrees(("-", *pair))):
+            match part:
+                case ("**", _, str(exponent)) if (
+                    unknowns((exponent, ZERO)) and values[exponent] == 2
+                ):
+                    return exponent, TWO
         return None
 
     while found := solve_one():

@@ -18,7 +18,7 @@ from template_lens.text.english.word_lists import FUNCTION_WORDS
 _LOOK_AHEAD = 6
 _LONGEST = 200
 _LONGEST_REMARK = 30
-_WORDS_AND_MATHS = re.compile(r"[a-zA-Z]{2,} .*(?:[$\\=<>]|\b[b-z]\b)")
+_WORDS_AND_MATHS = re.compile(r"[a-zA-Z]{2,} (?:.*(?:[$\\=<>]|\b[b-z]\b)|(?:\S+ ){3}.*\d)")
 _INVERSE = ["variable", "**", "(", "negative", "number", ")"]
 _USUAL_FUNCTIONS = "fghpqCFPT"
 
@@ -117,7 +117,8 @@ def _opens_a_remark(symbols: list[Symbol], passage: Passage) -> bool:
     """As in "x - y = 90 (assuming x is larger)"."""
     index = symbols[0].word
     inside = passage.after(index, _LONGEST_REMARK).partition(")")[0]
-    is_prose = symbols[-1].kind in ("word", "break") and bool(_WORDS_AND_MATHS.match(inside))
+    is_prose = symbols[-1].kind == "word" and bool(_WORDS_AND_MATHS.match(inside))
+    is_prose = is_prose or symbols[-1].kind == "break"
     return is_prose and passage.text(index) == "(" and passage.is_spaced(index)
 
 

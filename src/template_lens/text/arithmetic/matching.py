@@ -7,6 +7,7 @@ That may err, so a statement is always checked as it is written, and not by its 
 import math
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from functools import reduce
 from itertools import combinations
 
 from template_lens.text.arithmetic.formula import (
@@ -36,11 +37,40 @@ def match(old: Tree, new: Tree, values: Values) -> list[Pair]:
         return [(old, new)]
     if new[0] not in ("+", "-", "*", "/"):
         return _match_arguments(old, new, values) or [(old, new)]
+    return _common_denominator(old, new, values) + _match_parts(old, new, values)
+
+
+def _common_denominator(old: Tree, new: Tree, values: Values) -> list[Pair]:
+    """The 24 of `3/8 + 5/12 = 9/24 + 10/24`."""
+    ones, others = (
+        [own for term, _ in terms_of(side) for own, power in factors_of(term) if power < 0]
+        for side in (old, new)
+    )
+    if len(terms_of(old)) < 2 or not ones or len({compute(own, values) for own in others}) != 1:
+        return []
+    least = reduce(lambda a, b: ("lcm", a, b), ones)
+    # One fraction alone may be the sum in its lowest terms.
+    is_step = len(others) > 1 or len(names(new)) > 2
+    is_least = compute(least, values) == compute(others[0], values)
+    return [(least, own) for own in others] if is_step and is_least else []
+
+
+def _match_parts(old: Tree, new: Operation, values: Values) -> list[Pair]:
     if len(terms := terms_of(new)) > 1:
-        return _match_terms(old, terms, values) or [(old, new)]
+        return _match_terms(old, terms, values) or _mixed(old, new, values) or [(old, new)]
     if len(names(new)) < 2 and not any(isinstance(own, tuple) for own in new[1:]):
         return [(old, new)]
     return _match_factors(old, new, values) or [(old, new)]
+
+
+def _mixed(old: Tree, new: Tree, values: Values) -> list[Pair]:
+    """`47/6 = 7 + 5/6`."""
+    match new:
+        case ("+", str(whole), ("/", str(), str()) as part) if values.get(whole) == compute(
+            ("floor", old), values
+        ):
+            return [(("floor", old), whole), *match(("mod", old, ONE), part, values)]
+    return []
 
 
 def _match_arguments(old: Tree, new: Operation, values: Values) -> list[Pair]:
@@ -59,20 +89,20 @@ def terms_of(tree: Tree, sign: int = 1) -> list[Part]:
     return [] if tree == ZERO else [(tree, sign)]
 
 
-def _factors_of(tree: Tree, exponent: int = 1) -> list[Part]:
+def factors_of(tree: Tree, exponent: int = 1) -> list[Part]:
     """Without their signs."""
     match tree:
         case ("*" | "/" as operator, a, b):
             power = exponent if operator == "*" else -exponent
-            return _factors_of(a, exponent) + _factors_of(b, power)
+            return factors_of(a, exponent) + factors_of(b, power)
         case ("-", Fraction(numerator=0), a):
-            return _factors_of(a, exponent)
+            return factors_of(a, exponent)
         case Fraction():
             return [] if abs(tree) == 1 else [(abs(tree), exponent)]
     return [(tree, exponent)]
 
 
-def _sum(terms: list[Part]) -> Tree:
+def total_of(terms: list[Part]) -> Tree:
     total: Tree = ZERO
     for tree, sign in terms:
         total = combine("+" if sign > 0 else "-", total, tree)
@@ -106,7 +136,9 @@ def _match_terms(old: Tree, new: list[Part], values: Values) -> list[Pair]:
             unpaired = [part for part in unpaired if part not in ((one, sign), (other, own))]
     if not pairs:
         return []
-    return _each(pairs + ([(_sum(rest), _sum(unpaired))] if rest or unpaired else []), values)
+    return _each(
+        pairs + ([(total_of(rest), total_of(unpaired))] if rest or unpaired else []), values
+    )
 
 
 def _multiplied_out(terms: list[Part]) -> list[Part]:
@@ -130,7 +162,7 @@ def _paired(
     old: list[Part], new: list[Part], values: Values, *, is_sum: bool
 ) -> tuple[list[Pair], list[Part], list[Part]]:
     """The pairs, and the old and the new parts that are left. A new part may join several old."""
-    join = _sum if is_sum else _product
+    join = total_of if is_sum else _product
 
     def size(part: Part) -> Fraction | None:
         value: Fraction | None = compute(join([part]), values)
@@ -161,7 +193,7 @@ def _signed_like(tree: Tree, other: Tree, values: Values) -> Tree:
 
 
 def _match_factors(old: Tree, new: Tree, values: Values) -> list[Pair]:
-    ones, others = _factors_of(old), _factors_of(new)
+    ones, others = factors_of(old), factors_of(new)
     if not compute(new, values) and len(ones) != len(others):
         return []
     if not others:

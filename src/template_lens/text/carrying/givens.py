@@ -16,7 +16,8 @@ from template_lens.text.english.tasks import DRAWING
 from template_lens.text.slots.slot import Slot
 from template_lens.text.words import split_words, word_spans
 
-# An exponent or an index gives no quantity.
+_CAPTION = re.compile(r'"[^"\n]*"')
+# A small exponent or index gives no quantity.
 _SCRIPT = re.compile(r"[A-Za-z)][_^]\{?$")
 
 
@@ -48,7 +49,8 @@ def read_givens(
         taken[start:end] = b"\1" * (end - start)
     worded = worded_numbers(prompt, english=notation.english)
     for start, end, values in (*worded, *((own.start, own.end, [own.value]) for own in numbers)):
-        if not any(taken[start:end]) and not _SCRIPT.search(prompt, max(start - 3, 0), start):
+        is_script = values[0] <= 3 and _SCRIPT.search(prompt, max(start - 3, 0), start)
+        if not any(taken[start:end]) and not is_script:
             taken[start:end] = b"\1" * (end - start)
             places[start, end] = None, values
     passage = Passage(split_words(prompt, keep=places, notation=notation), notation)
@@ -62,8 +64,10 @@ def read_givens(
 
 
 def _without_drawings(prompt: str, slots: Sequence[Slot]) -> str:
-    """The prompt with blanks for its drawings, but for any slot that the user named in one."""
+    """The prompt with blanks for its drawings, but for their captions and any slot in them."""
     letters = list(DRAWING.sub(lambda drawing: " " * len(drawing[0]), prompt))
-    for start, end in (span for slot in slots for span in slot.spans + slot.respelled):
+    drawings = (own.span() for own in DRAWING.finditer(prompt))
+    shown = [own.span() for span in drawings for own in _CAPTION.finditer(prompt, *span)]
+    for start, end in (*shown, *(span for slot in slots for span in slot.spans + slot.respelled)):
         letters[start:end] = prompt[start:end]
     return "".join(letters)

@@ -98,7 +98,9 @@ def _ways(scene: Scene, mention: Mention) -> Iterator[Way]:
     yield from spellings
     yield from as_count(scene, index)
     yield from written.solved(scene, index)
-    if not mention.is_operand:
+    if mention.is_operand:
+        yield from written.inverted(scene, index)
+    else:
         yield from written.announced(scene, index)
         yield from written.rounded(scene, index)
     is_constant = mention.constant is not None and mention.constant[1] > WEIGHTS.usual_constant

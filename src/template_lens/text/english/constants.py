@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cache
 
 from template_lens.text.english.spelling import singular
-from template_lens.text.english.word_lists import UNITS
+from template_lens.text.english.word_lists import ORDINALS, UNITS
 from template_lens.text.other_languages import IN_OTHER_LANGUAGES, SMALL_NUMBERS
 
 # Words that give a number, with each value that an answer may write for it.
@@ -29,6 +29,13 @@ _IMPLIED: tuple[tuple[str, ...], ...] = (
     ("2", r"perimeter|triangle|diameter|weekends?|every other|legs|wheels?|twins"),
     ("1/2", r"hal[fv]\w*"),
     ("3", r"thrice|tripl\w+|thirds|tricycles?"),
+    ("3", r"equilateral|triangles?"),
+    ("4", r"quadrilaterals?|rhombus|tetrahedron|suits?"),
+    ("5", r"pentagons?"),
+    ("6", r"hexagons?|cubes?|dice|die"),
+    ("8", r"octagons?"),
+    ("13", "deck", "cards?"),
+    ("52", "deck", "cards?"),
     ("3", r"yards?", r"feet|foot"),
     ("4", r"quadrupl\w+|quarters?|fourths|legs|wheels|square\b(?! [fmyuck]| in| ro)|quarts?"),
     ("4", "month", "week"),
@@ -126,6 +133,19 @@ def implied_constants(text: str, *, english: bool = True) -> set[Fraction]:
         for value, *patterns in _IMPLIED
         if all(_pattern(pattern, not english).search(text) for pattern in patterns)
     }
+
+
+def ordinal_constants(question: str) -> set[Fraction]:
+    """8 for "the eighth term" or "the 8th", and the 7 steps that lead there."""
+    words = re.findall(
+        r"[a-z]+|\d{1,9}(?=\W{0,3}(?:text\W|rm\W)?(?:st|nd|rd|th)\b)", question.lower()
+    )
+    places = {
+        int(own) if own.isdigit() else ORDINALS.index(own) + 1
+        for own in words
+        if own.isdigit() or own in ORDINALS
+    }
+    return {Fraction(own - back) for own in places if own > 2 for back in (0, 1)}
 
 
 def worded_numbers(text: str, *, english: bool = True) -> Iterator[tuple[int, int, list[Fraction]]]:

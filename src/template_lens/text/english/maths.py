@@ -1,6 +1,7 @@
 """The wording of maths: functions and claims in words, and what a question asks for."""
 
 import re
+from typing import Literal
 
 _FUNCTIONS = {
     "gcd": r"(?:greatest|highest) common (?:divisor|factor)|gc[df]|hcf",
@@ -47,6 +48,18 @@ _NEXT = r"[ $~]*(?:[,+×-]|\\(?:cdot|times)\b)(?:[ $~-]|\\[, ])*"
 SERIES = re.compile(rf"(?:[\d.]+{_NEXT})+(?:\\[lc]?dots[bc]?|\.\.\.|…)(?:{_NEXT}[\d.]+)*")
 SOLVES = re.compile(r"\bsolve\b", re.IGNORECASE)
 ROUNDS_TO_WHOLE = re.compile(r"nearest (?:integer|whole)", re.IGNORECASE)
+# Just before an equation that is supposed, and not concluded.
+SUPPOSES = re.compile(
+    r"\b(?:for|when|if|let|at|here|where|with|suppose|set(?:ting)?"
+    r"|(?:plug|substitut|tak)\w*(?: in)?)$"
+)
+# In the sentence that announces a step, before its number: "divide both sides by".
+STEP_VERBS: dict[Literal["+", "-", "*", "/"], re.Pattern[str]] = {
+    "+": re.compile(r"\badd(?:ing)?$"),
+    "-": re.compile(r"\bsubtract(?:ing)?$"),
+    "*": re.compile(r"\bmultiply[a-z ]* by$"),
+    "/": re.compile(r"\bdivid[a-z ]* by$"),
+}
 # What stands between an expression and its value.
 IS = re.compile(r"(?:is|are|must be|will be|equals?|is equal to|gives|simplifies to|becomes)")
 # In a sentence that states a general formula, or just before it.

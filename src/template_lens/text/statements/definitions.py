@@ -27,10 +27,11 @@ _VALUE = LETTER + "value"
 class Definitions:
     def __init__(self, values: Values) -> None:
         self._values = values
+        self._points: dict[str, Tree] = {}
         self._defined: dict[Tree, tuple[tuple[str, ...], Tree]] = {}
 
     def define(self, left: Tree, right: Tree) -> bool:
-        """Take `f(x) = 2x + 1` or `a ⋆ b = ab + b` as a definition, if it is the first."""
+        """Take `f(x) = 2x + 1` or `v = (3, 4)` as a definition, if it is the first."""
         match left:
             case ("call", name, *arguments) if name not in self._defined and name not in names(
                 right
@@ -45,12 +46,19 @@ class Definitions:
                     if len(inverses) == len(parameters) == 1:
                         self._defined[f"{name}{INVERSE}"] = (_VALUE,), inverses[0]
                     return True
+        if (
+            isinstance(left, str)
+            and is_letter(left)
+            and isinstance(right, tuple)
+            and right[0] == "point"
+        ):
+            return self._points.setdefault(left, right) is right
         return False
 
     def worked_out(self, tree: Tree | None) -> list[Tree]:
         """A tree with no function left in it, or a point's coordinates. Empty if too large."""
         try:
-            return [] if tree is None else self._coordinates(tree, 0)
+            return [] if tree is None else self._coordinates(replaced(tree, self._points), 0)
         except (TooLarge, ValueError):
             return []
 

@@ -3,12 +3,18 @@
 Each is a definition, an identity, a step that follows from earlier equations, or a new premise.
 """
 
+from collections.abc import Iterator
+
+from template_lens.text.algebra.forms import completed_squares, linear_factors
 from template_lens.text.algebra.polynomials import identity, letters
 from template_lens.text.algebra.system import Step, System, equal_at_probes
+from template_lens.text.algebra.unknowns import solve
 from template_lens.text.arithmetic.expressions import Expression, is_compound
-from template_lens.text.arithmetic.formula import ZERO, Tree, names, replaced
+from template_lens.text.arithmetic.formula import ZERO, Operator, Tree, names, replaced
+from template_lens.text.arithmetic.matching import factors_of
 from template_lens.text.arithmetic.numbers import SMALL
 from template_lens.text.arithmetic.passage import word_name
+from template_lens.text.arithmetic.solving import Pair
 from template_lens.text.arithmetic.symbol import EQUALS
 from template_lens.text.statements.definitions import APPLIED, Definitions
 from template_lens.text.statements.findings import Findings
@@ -27,6 +33,11 @@ class LetteredReader:
         """An expression, with what is known of its functions and letters put in."""
         trees = self.definitions.worked_out(side.tree)
         return replaced(trees[0], self.equations.solutions[0]) if len(trees) == 1 else None
+
+    def release(self, letter: str, value: Expression) -> None:
+        """Let a letter be given a value, though it had another."""
+        if value.tree and value.sign == "=" and not self.equations.satisfied(letter, value.tree)[1]:
+            self.equations.forget([letter])
 
     def read(
         self,
@@ -78,13 +89,34 @@ class LetteredReader:
         if sign not in EQUALS and any(findings.claim(*pair, sign, words) for pair in known):
             return True
         if step := self._step(left, right, sign, [*map(word_name, words)]):
-            findings.add(step, words)
+            findings.add(step._replace(pairs=[*self._forms(left, right), *step.pairs]), words)
             return True
         if modulus:
             residues: list[Tree] = [("residue", ("-", *pair), modulus) for pair in known]
             return any(findings.claim(own, ZERO, "=", words) for own in residues)
         # A rounded value: "x ≈ 2.33".
         return not letters(right) and any(numeric.read_true(*pair, sign) for pair in known)
+
+    def _forms(self, left: Tree, right: Tree) -> Iterator[Pair]:
+        """What a side that is factored, or completes a square, says of its numerals."""
+        for old, side in ((left, right), (right, left)):
+            if not self.earlier.same(side):
+                yield from completed_squares(side, self.values)
+            if len(unknown := letters(side)) == 1 and len(factors_of(side)) > 1:
+                roots = [own.get(unknown[0], ZERO) for own in self.equations.solutions]
+                roots += solve(old, ZERO, unknown[0], self.values)
+                yield from linear_factors(side, roots, self.values)
+
+    def read_announced(self, operator: Operator, operand: Expression, after: Pair) -> None:
+        """The 3 of "divide both sides by 3", from an equation before and the one after."""
+        if (tree := operand.tree) is None:
+            return
+        for before in reversed(self.equations.recent or self._bounds.recent):
+            sides = [((operator, old, tree), new) for old, new in zip(before, after, strict=True)]
+            if all(equal_at_probes(*own, self.values) for own in sides):
+                pairs = [pair for own in sides for pair in identity(*own, self.values) or ()]
+                self._findings.add(Step(pairs, [], names(tree)), operand.numbers)
+                return
 
     def _step(self, left: Tree, right: Tree, sign: str, new: list[str]) -> Step | None:
         if sign not in EQUALS:

@@ -12,7 +12,8 @@ from template_lens.text.arithmetic.equations import Equation
 from template_lens.text.arithmetic.expressions import Expression, is_compound, parse_symbols
 from template_lens.text.arithmetic.formula import ZERO, Tree, compute, is_close, names
 from template_lens.text.arithmetic.matching import match
-from template_lens.text.arithmetic.passage import Passage, word_index
+from template_lens.text.arithmetic.numbers import SMALL
+from template_lens.text.arithmetic.passage import Passage, word_index, word_name
 from template_lens.text.arithmetic.symbol import EQUALS, OPERATORS, Symbol
 from template_lens.text.arithmetic.units import unit_of
 from template_lens.text.english.constants import unit_ratio
@@ -91,6 +92,10 @@ class NumericReader:
         is_name = not is_compound(left.symbols) and not left.has("unread", ")")
         # So are they in "2 * Tom's age = 16".
         is_name = is_name or (left.symbols[-1].kind in OPERATORS and not left.has("unread"))
+        # A large value that a formula in words is set to is in doubt anyway, unless it is known.
+        is_name = is_name or (
+            left.is_worded and all(self._values[word_name(at)] > SMALL for at in right.numbers)
+        )
         is_applied = one is not None or (left.has("unread") and left.numbers)
         if not is_name and (is_applied or not is_compound(right.symbols)):
             self._findings.arithmetic.unread.update(right.numbers)

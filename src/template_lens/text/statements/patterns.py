@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import groupby, pairwise
 
-from template_lens.text.arithmetic.formula import ZERO, Operator, Tree, names
+from template_lens.text.algebra.system import Step
+from template_lens.text.arithmetic.formula import ONE, ZERO, Operator, Tree, names
 from template_lens.text.arithmetic.numbers import SMALL
 from template_lens.text.arithmetic.passage import Passage, word_index, word_name
 from template_lens.text.arithmetic.solving import negated
@@ -17,9 +18,7 @@ _JOINT = re.compile(r"(?:[$ ]|\\[()])*(?:(\*|×|·|\\cdot|\\times)|,|,? ?and)(?:
 _RULES: tuple[Operator, ...] = ("-", "/")
 
 
-def keep_patterns(
-    question: Passage, slots: Mapping[int, str], answer: Passage, findings: Findings
-) -> None:
+def keep_patterns(question: Passage, slots: Mapping[int, str], findings: Findings) -> None:
     """`slots` names the question's words that vary."""
     text, final = "".join(question.words), findings.arithmetic.final
     ends = [end for _, end in word_spans(question.words)]
@@ -31,7 +30,6 @@ def keep_patterns(
                 is_negative = "," in series[0] and question.text(at - 1) in ("-", "−")
                 terms.append(negated(slots.get(at, value)) if is_negative else slots.get(at, value))
         _keep_rule(terms, findings)
-    _keep_runs(answer, findings)
     for slot in slots.values() if len(final) == 1 and english.ASKS_FOR_OVERLAP.search(text) else ():
         findings.claim(word_name(final[0]), slot, "<", final)
 
@@ -51,7 +49,7 @@ def _keep_rule(terms: Sequence[Tree], findings: Findings) -> None:
     findings.arithmetic.unread_slots.update(name for own in terms for name in names(own))
 
 
-def _keep_runs(answer: Passage, findings: Findings) -> None:
+def keep_runs(answer: Passage, findings: Findings) -> None:
     """The factors of `8 × 7 × 6` stay one apart, and so do "the integers 218 and 219"."""
     values = findings.values
     given = {value for name, value in values.items() if name[0] == "s"}
@@ -68,4 +66,7 @@ def _keep_runs(answer: Passage, findings: Findings) -> None:
         is_list = len(run) > 1 or (min(terms) > SMALL and found and found[0] == ",")
         for one, other in run if found and is_list and not terms <= given else ():
             words = [word_index(one), word_index(other)]
-            findings.claim(("-", other, one), values[other] - values[one], "=", words)
+            following: Tree = ("+" if values[other] > values[one] else "-", one, ONE)
+            # A countdown's factors follow from its first, but it still ends on 1.
+            is_new = found and found[0] != "," and values[one] > values[other] > 1
+            findings.add(Step([(following, other)], [], [other] if is_new else []), words)

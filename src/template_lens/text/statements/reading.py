@@ -39,6 +39,7 @@ def read_statements(
     chains = _chains(answer, written)
     findings = Findings({**values, **answer.values})
     places.note_places(answer, written, chains, findings, givens)
+    patterns.keep_runs(answer, findings)
     reader = _Reader(answer, findings)
     reader.read_question(givens)
     wanted = asked.wanted_expression(question, givens) or ZERO
@@ -49,7 +50,7 @@ def read_statements(
         options += asked.by_found_function(wanted, chains, findings.values)
     reader.read_answer(chains)
     asked.read_final(answer, chains, options, findings, reader.lettered)
-    patterns.keep_patterns(question, slots, answer, findings)
+    patterns.keep_patterns(question, slots, findings)
     found = findings.arithmetic
     found.unread -= {own.result for own in found.equations} | found.fixed | found.general
     return found
@@ -82,6 +83,7 @@ class _Reader:
         self._numeric = NumericReader(answer, findings)
         self.lettered = LetteredReader(findings, self._numeric)
         self._met: set[Fraction] = set()  # the values of the numerals so far
+        self._was_supposed = False
         # By value, the last few expressions that were not worked out to one number.
         self._unfinished: dict[Fraction, Tree] = {}
 
@@ -101,10 +103,14 @@ class _Reader:
             if at:
                 self._read_words_between(chains[at - 1][-1], chain[0])
             self._read_chain(chain)
+            if at and len(chains[at - 1]) == 1 < len(chain):
+                self._read_announced(chains[at - 1][0], *chain[:2])
             self._read_claims(chain[-1], chains[at + 1][0] if at + 1 < len(chains) else None)
 
     def _read_chain(self, chain: Chain) -> None:
         sides, modulus = without_modulus(chain)
+        if isinstance(sides[0].tree, str) and len(sides) == 2 and self._is_supposed(sides[0]):
+            self.lettered.release(sides[0].tree, sides[1])
         self._read_continued(sides[0])
         # The last side whose numerals all have a formula. A later one's may be guesses.
         source = sides[0]
@@ -125,6 +131,21 @@ class _Reader:
                 for step in self.lettered.earlier.steps(side):
                     self._findings.add(step, side.numbers)
         self._remember(chain)
+
+    def _read_announced(self, operand: Expression, left: Expression, right: Expression) -> None:
+        before = english.plain(self._answer.before(operand.symbols[0].word, 12))
+        for operator, verb in english.STEP_VERBS.items():
+            if operand.numbers and left.tree and right.tree and verb.search(before):
+                self.lettered.read_announced(operator, operand, (left.tree, right.tree))
+
+    def _is_supposed(self, side: Expression) -> bool:
+        """As "x = 2" is after "for", or after another value that is supposed."""
+        before = english.plain(self._answer.before(side.symbols[0].word, 6))
+        goes_on = self._was_supposed and all(
+            self._answer.text(own.word) in (",", "and") for own in side.gap
+        )
+        self._was_supposed = goes_on or bool(english.SUPPOSES.search(before))
+        return self._was_supposed
 
     def _read_link(
         self,

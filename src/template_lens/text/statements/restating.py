@@ -48,6 +48,8 @@ class Earlier:
                 self._given.setdefault(replaced(part, self._values), part)
             elif len(names(part)) >= _fewest(part, is_part=part is not side.tree):
                 self._written[replaced(part, self._values)] = part
+            if is_given and part[0] in ("+", "-") and len(names(part)) > 2 and letters(part):
+                self._by_value[fingerprint(part, self._values)] = part
         if parts and letters(side.tree):
             self._by_value[fingerprint(side.tree, self._values)] = side.tree
             self._formulas.extendleft([side.tree] * (len(parts) > 1))

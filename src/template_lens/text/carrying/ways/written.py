@@ -1,15 +1,16 @@
 """A number that follows from arithmetic which the answer writes out, before it or after it."""
 
+from collections import ChainMap
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations
 
 from template_lens.text.algebra.unknowns import solve_numeral
 from template_lens.text.arithmetic.formula import ONE, Tree, compute, names, substitute
-from template_lens.text.arithmetic.numbers import decimal_places
+from template_lens.text.arithmetic.numbers import SMALL, decimal_places
 from template_lens.text.arithmetic.passage import word_index, word_name
 from template_lens.text.carrying.ways.respelled import shares
-from template_lens.text.carrying.ways.way import Scene, Way, value_name
+from template_lens.text.carrying.ways.way import Basis, Scene, Way, value_name
 from template_lens.text.carrying.weights import WEIGHTS
 from template_lens.text.english.answers import NEXT_INTEGER, REASONS, ROUNDINGS, STRICTLY
 
@@ -29,6 +30,24 @@ def solved(scene: Scene, index: int) -> Iterator[Way]:
             if value_name(value) not in names(tree):
                 yield Way(tree, WEIGHTS.solved, "written")
             return
+
+
+def inverted(scene: Scene, index: int) -> Iterator[Way]:
+    """In "5^4 = 625", where the 625 is known and the 4 is not, the 4 is what was worked out."""
+    name, value = word_name(index), scene.value(index)
+    later = (scene.equations[at] for at in scene.after(index, 3) if at in scene.results)
+    equation = next((own for own in later if name in names(own.tree)), None)
+    if equation is None or value in scene.known or value in scene.implied:
+        return
+    result = scene.value(equation.result)
+    values = ChainMap({value_name(result): result}, scene.values)
+    tree = solve_numeral(equation.tree, value_name(result), name, values)
+    if tree is not None and result in scene.known and result > SMALL:
+        tree = by_value(scene, tree, index)
+        # In a story it may as well be a fact that is known, such as a coin's worth.
+        basis: Basis = "written" if scene.arithmetic.has_formula else "guessed"
+        if value_name(value) not in names(tree):
+            yield Way(tree, WEIGHTS.solved, basis)
 
 
 def announced(scene: Scene, index: int) -> Iterator[Way]:
@@ -100,8 +119,7 @@ def by_value(scene: Scene, tree: Tree, start: int, depth: int = 0) -> Tree:
     """A tree in which each word from `start` on is known only by its value."""
 
     def replace(name: str) -> Tree:
-        index = word_index(name)
-        if name[0] == "s" or index < start:
+        if name[0] != "w" or (index := word_index(name)) < start:
             return name
         if index in scene.equations and depth < _DEEPEST_ANNOUNCED:
             return by_value(scene, scene.equations[index].tree, start, depth + 1)
