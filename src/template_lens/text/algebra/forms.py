@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from template_lens.text.algebra.polynomials import Expansion, TooLarge, letters, powers_of
 from template_lens.text.arithmetic.formula import Tree, compute, is_close, subtrees
-from template_lens.text.arithmetic.matching import Values, factors_of, match, terms_of, total_of
+from template_lens.text.arithmetic.matching import Values, match, terms_of, total_of
 from template_lens.text.arithmetic.solving import TWO, Pair, combine, negated
 
 
@@ -23,9 +23,11 @@ def completed_squares(tree: Tree, values: Values) -> Iterator[Pair]:
                 yield square, own[0]
 
 
-def linear_factors(tree: Tree, roots: Sequence[Tree], values: Values) -> Iterator[Pair]:
+def linear_factors(
+    factors: Sequence[Tree], roots: Sequence[Tree], values: Values
+) -> Iterator[Pair]:
     """The 3 and the 2 of `(3x + 2)(2x + 5)`, from the root -2/3 in its lowest terms."""
-    for factor, _ in factors_of(tree):
+    for factor in factors:
         own = _coefficients(factor, values)
         if own.keys() == {0, 1} and not isinstance(own[1], Fraction):
             given = combine("/", negated(own[0]), own[1])

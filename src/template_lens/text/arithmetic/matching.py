@@ -58,6 +58,9 @@ def _common_denominator(old: Tree, new: Tree, values: Values) -> list[Pair]:
 def _match_parts(old: Tree, new: Operation, values: Values) -> list[Pair]:
     if len(terms := terms_of(new)) > 1:
         return _match_terms(old, terms, values) or _mixed(old, new, values) or [(old, new)]
+    spread = _multiplied_out(terms) if new[0] == "/" and len(terms_of(old)) > 1 else []
+    if len(spread) > 1 and _common_denominator(old, new, values):
+        return _match_terms(old, spread, values) or [(old, new)]
     if len(names(new)) < 2 and not any(isinstance(own, tuple) for own in new[1:]):
         return [(old, new)]
     return _match_factors(old, new, values) or [(old, new)]

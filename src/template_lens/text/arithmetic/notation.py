@@ -55,7 +55,7 @@ def digits_pattern(notation: Notation) -> str:
     ]
     if notation.spaced:
         groups = rf"(?: \d{{3}})+(?! ?\d|{COUNT_THEN_SIZE})"
-        forms.append(rf"(?<!\d )(?<![/^]){_LEAD}{groups}{_ANY_PLACES}")
+        forms.append(rf"(?<!\d )(?<![/^_]){_LEAD}{groups}{_ANY_PLACES}")
     if notation.decimal == ",":
         forms.append(r"(?<!\d,)\d+,\d+(?![.,]?\d)")
     forms += [

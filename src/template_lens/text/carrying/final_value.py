@@ -56,7 +56,8 @@ def _by_chance(variants: Variants, index: int, doubts: Mapping[int, Doubt]) -> I
     outline, columns = variants.outline, variants.words
     value, reading = outline.values[word_name(index)], outline.readings[index]
     results = [at for at, own in outline.readings.items() if own.basis == "written"]
-    same = [at for at in results if columns[at] == columns[index]]
+    worked = (at for at, own in outline.readings.items() if own.basis in ("written", "implied"))
+    same = [at for at in worked if columns[at] == columns[index]]
     for at in results:
         is_rival = columns[at][0] == value > SMALL and columns[at] != columns[index]
         if is_rival and at not in doubts and word_name(at) not in outline.behind_final:

@@ -13,6 +13,7 @@ from template_lens.text.arithmetic.units import unit_of
 from template_lens.text.carrying.surroundings import Surroundings
 from template_lens.text.english.constants import worded_numbers
 from template_lens.text.english.tasks import DRAWING
+from template_lens.text.question import Mention
 from template_lens.text.slots.slot import Slot
 from template_lens.text.words import split_words, word_spans
 
@@ -30,6 +31,7 @@ class Given(NamedTuple):
     scale: int
     unit: str | None
     word: int
+    is_in_formula: bool
 
 
 def read_givens(
@@ -59,7 +61,8 @@ def read_givens(
     for (start, end), (name, values) in sorted(places.items()):
         at = bisect_right(ends, start)
         seen, unit = Surroundings(passage, at), unit_of(passage, at)
-        givens.append(Given(name, values, seen, scales.get(end, 1), unit, at))
+        is_in_formula = Mention.at(prompt, start, end, values[0]).is_in_formula
+        givens.append(Given(name, values, seen, scales.get(end, 1), unit, at, is_in_formula))
     return passage, givens
 
 

@@ -34,6 +34,7 @@ class Mention:
     ways: list[Way] = field(default_factory=list)
     is_fixed: bool = False  # a label, or part of a name
     is_final: bool = False  # whether it is given as the answer
+    is_repeat: bool = False  # whether the number just before it has its value
     # Its basis and prior if it has no origin. None where its equation leaves it no other reading.
     constant: tuple[Basis, float] | None = None
     twin: int | None = None  # the factor just before it, if that has its value
@@ -68,6 +69,7 @@ def _mention(scene: Scene, index: int) -> Mention:
     mention = Mention(index, value, seen, is_operand)
     mention.relations = scene.ending[index][-_MOST_RELATIONS:]
     mention.is_final = bool(CONCLUDING.search(passage.before(index, 6)))
+    mention.is_repeat = [value] == [*map(scene.value, scene.before(index, 1))]
     equation = scene.equations.get(index)
     if index in arithmetic.fixed or (not equation and is_label(passage.words, index)):
         mention.is_fixed = True

@@ -15,7 +15,7 @@ from template_lens.text.carrying.quantities import Key, Quantities
 from template_lens.text.carrying.surroundings import rarity_in
 from template_lens.text.carrying.ways.way import Basis, Scene
 from template_lens.text.carrying.weights import WEIGHTS
-from template_lens.text.english.constants import implied_constants, ordinal_constants
+from template_lens.text.english.constants import implied_constants, index_constants
 
 # Against a count of letters, which may also be a number's origin.
 _PRIORS: dict[Basis, float] = {"written": CERTAIN, "guessed": LIKELY, "unknown": 0.0}
@@ -49,7 +49,7 @@ def read_numbers(
     prompt = "".join(question.words)
     text = prompt + " " + "".join(passage.words)
     implied = implied_constants(text, english=passage.notation.english)
-    implied |= ordinal_constants(prompt)
+    implied |= index_constants(prompt)
     # The constants of a formula come back when it is filled in.
     implied |= {passage.values[word_name(at)] for at in arithmetic.general} - {ZERO}
     scene = Scene(passage, arithmetic, givens, implied, prompt)

@@ -72,7 +72,10 @@ def choose_origins(
     quantities: Quantities,
 ) -> list[list[Ranked[Choice]]]:
     scorer = _Scorer(mentions, givens, implied, rarity, quantities)
-    return rank_choices(_State(2 ** len(givens) - 1, 0, 0, 0, ()), len(mentions), scorer.expand)
+    # A story's numbers wait to be used. A formula's constants need not ever come again.
+    used = sum(1 << at for at, own in enumerate(givens) if own.is_in_formula and not own.name)
+    start = _State(2 ** len(givens) - 1, used, 0, 0, ())
+    return rank_choices(start, len(mentions), scorer.expand)
 
 
 class _Scorer:
@@ -174,7 +177,11 @@ class _Scorer:
                 score += WEIGHTS.out_of_order * (origin in waiting[1:])
                 used |= origin.bit
             elif origin.bit == state.latest:
-                score += WEIGHTS.latest_result
+                score += (
+                    WEIGHTS.likely
+                    if mention.is_repeat or mention.is_final
+                    else WEIGHTS.latest_result
+                )
             if origin.is_result and len(origins) == 1:
                 self._note(origin, mention)
             basis: Basis = "guessed" if origin.is_part and not mention.seen.fraction else "copied"

@@ -37,7 +37,7 @@ class Weights:
     first_use: float = 2.5
     out_of_order: float = -0.5
     squared: float = -1.5  # one quantity as both factors of "4 * 4"
-    latest_result: float = 2.5
+    latest_result: float = 1.0
     same_sentence: float = 1.5
     last_sentences: float = 1.0
     slot_in_final_value: float = 2.0

@@ -77,6 +77,8 @@ _FORMS = {
     "dozen": "dozens?",
 }
 _OTHER_NUMBERS = {word: Fraction(n) for n, words in SMALL_NUMBERS.items() for word in words.split()}
+_ORDINAL = re.compile(r"(\d{1,9})\W{0,3}(?:text\W|rm\W)?(?:st|nd|rd|th)\b")
+_BASE = re.compile(r"log ?_\{?(\d{1,9})")
 _ONE = "(?:an?|one|1|each|every)"
 _CONVERSIONS = (
     (60, "minutes|min", "hour"),
@@ -135,17 +137,13 @@ def implied_constants(text: str, *, english: bool = True) -> set[Fraction]:
     }
 
 
-def ordinal_constants(question: str) -> set[Fraction]:
-    """8 for "the eighth term" or "the 8th", and the 7 steps that lead there."""
-    words = re.findall(
-        r"[a-z]+|\d{1,9}(?=\W{0,3}(?:text\W|rm\W)?(?:st|nd|rd|th)\b)", question.lower()
-    )
-    places = {
-        int(own) if own.isdigit() else ORDINALS.index(own) + 1
-        for own in words
-        if own.isdigit() or own in ORDINALS
-    }
-    return {Fraction(own - back) for own in places if own > 2 for back in (0, 1)}
+def index_constants(question: str) -> set[Fraction]:
+    """The 5 of "log_5", and for "the eighth term" or "the 8th" both 8 and the 7 steps to it."""
+    text = question.lower()
+    places = {at for at, word in enumerate(ORDINALS, 1) if re.search(rf"\b{word}\b", text)}
+    places |= set(map(int, _ORDINAL.findall(text)))
+    steps = {Fraction(own - back) for own in places if own > 2 for back in (0, 1)}
+    return steps | set(map(Fraction, _BASE.findall(text)))
 
 
 def worded_numbers(text: str, *, english: bool = True) -> Iterator[tuple[int, int, list[Fraction]]]:

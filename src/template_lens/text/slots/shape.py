@@ -25,13 +25,14 @@ _DATES = (
 )
 _PI = r"(?:π|(?i:\bpi)\b)"
 _DOTS = r"(?:\\[lc]?dots|\.\.\.|…)"
+_TERM = r"(?:\d+(?:[./]\d+)?|\\[dt]?frac(?:\{\d+\}|\d){2})"
 _FORMS = {
     "instruction": INSTRUCTION,
     "exponent": rf"{_RAISES} ?(?:\\[dt]?frac{_BRACED}{{2}}|{_BRACED}|[-−]?\d+(?:\.\d+)?)",
     "index": rf"(?<=[\p{{L}})])_(?:{_BRACED}|\d+)|\\sqrt\[\d+\]",
     "base": rf"\d+(?=_\{{?\w|{_RAISES}[{{(]?-?\d*[a-z](?![a-z]))",
     "radix": r"(?=\d)(?<=(?:\b[Ii]n|to|from) base \$?|\b[Bb]ase-\$?)\d\d?\b",
-    "opening of a pattern": rf"(?<![\d.])(?:-?\d+,? ?[,+] ?){{2,9}}(?={_DOTS})",
+    "opening of a pattern": rf"(?<![\d.])(?:-?{_TERM},? ?[,+] ?){{2,9}}(?={_DOTS})",
     "power of ten": r"(?<=(?:[x×*·⋅]|\\times|\\cdot) ?)10(?= ?(?:\^|\*\*)|[⁻⁰¹²³⁴-⁹])",
     "e notation": r"(?<=\d[eE])[-+]\d+",
     "date": rf"(?<![\d.,/-])(?:{'|'.join(_DATES)})(?![\d/]|[.,]\d)",

@@ -100,12 +100,14 @@ class LetteredReader:
     def _forms(self, left: Tree, right: Tree) -> Iterator[Pair]:
         """What a side that is factored, or completes a square, says of its numerals."""
         for old, side in ((left, right), (right, left)):
-            if not self.earlier.same(side):
-                yield from completed_squares(side, self.values)
-            if len(unknown := letters(side)) == 1 and len(factors_of(side)) > 1:
+            if self.earlier.same(side):
+                continue
+            yield from completed_squares(side, self.values)
+            factors = [own for own, power in factors_of(side) if power > 0 and letters(own)]
+            if len(unknown := letters(side)) == 1 and len(factors) > 1:
                 roots = [own.get(unknown[0], ZERO) for own in self.equations.solutions]
                 roots += solve(old, ZERO, unknown[0], self.values)
-                yield from linear_factors(side, roots, self.values)
+                yield from linear_factors(factors, roots, self.values)
 
     def read_announced(self, operator: Operator, operand: Expression, after: Pair) -> None:
         """The 3 of "divide both sides by 3", from an equation before and the one after."""

@@ -69,4 +69,5 @@ def keep_runs(answer: Passage, findings: Findings) -> None:
             following: Tree = ("+" if values[other] > values[one] else "-", one, ONE)
             # A countdown's factors follow from its first, but it still ends on 1.
             is_new = found and found[0] != "," and values[one] > values[other] > 1
+            is_new = is_new and values[other] not in given
             findings.add(Step([(following, other)], [], [other] if is_new else []), words)
