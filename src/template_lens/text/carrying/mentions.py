@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from template_lens.text.arithmetic.equations import Relation
-from template_lens.text.arithmetic.formula import names
 from template_lens.text.arithmetic.numbers import SMALL
 from template_lens.text.arithmetic.passage import word_index
 from template_lens.text.carrying.surroundings import Surroundings, is_label
@@ -20,8 +18,6 @@ from template_lens.text.carrying.ways.way import Basis, Scene, Way
 from template_lens.text.carrying.weights import WEIGHTS
 from template_lens.text.english.answers import CONCLUDING
 
-_MOST_ECHOES = 3
-_MOST_RELATIONS = 3
 _ECHO_SENTENCES = 2
 
 
@@ -38,18 +34,14 @@ class Mention:
     # Its basis and prior if it has no origin. None where its equation leaves it no other reading.
     constant: tuple[Basis, float] | None = None
     twin: int | None = None  # the factor just before it, if that has its value
-    # The words of its value in the text just before, each with how much it says.
-    echoes: dict[int, float] = field(default_factory=dict)
-    relations: list[Relation] = field(default_factory=list)  # those that end here
+    echo: int | None = None  # the word of its value in the prose just before
 
     @property
     def needs(self) -> set[int]:
         """The earlier words on which its reading depends."""
         used = [name for way in self.ways for name in way.names]
-        used += [name for own in self.relations for name in names(own.gap)]
-        return {*self.echoes, *(word_index(name) for name in used if name[0] == "w")} | (
-            {self.twin} if self.twin is not None else set()
-        )
+        near = (at for at in (self.twin, self.echo) if at is not None)
+        return {*near, *(word_index(name) for name in used if name[0] == "w")}
 
 
 def find_mentions(scene: Scene) -> list[Mention]:
@@ -67,9 +59,9 @@ def _mention(scene: Scene, index: int) -> Mention:
     is_operand = index in arithmetic.operands
     seen = Surroundings(passage, index)
     mention = Mention(index, value, seen, is_operand)
-    mention.relations = scene.ending[index][-_MOST_RELATIONS:]
     mention.is_final = bool(CONCLUDING.search(passage.before(index, 6)))
-    mention.is_repeat = [value] == [*map(scene.value, scene.before(index, 1))]
+    is_spelled = passage.text(index).isalpha()
+    mention.is_repeat = not is_spelled and [value] == [*map(scene.value, scene.before(index, 1))]
     equation = scene.equations.get(index)
     if index in arithmetic.fixed or (not equation and is_label(passage.words, index)):
         mention.is_fixed = True
@@ -105,7 +97,7 @@ def _ways(scene: Scene, mention: Mention) -> Iterator[Way]:
     else:
         yield from written.announced(scene, index)
         yield from written.rounded(scene, index)
-    is_constant = mention.constant is not None and mention.constant[1] > WEIGHTS.usual_constant
+    is_constant = mention.constant is not None and mention.constant[1] > 0
     is_explained = bool(repeated or spellings) or is_constant or mention.value in scene.known
     # A result is seldom spelled out.
     is_spelled = scene.passage.text(index).isalpha() and mention.value <= SMALL
@@ -116,19 +108,16 @@ def _ways(scene: Scene, mention: Mention) -> Iterator[Way]:
 
 
 def _find_echoes(scene: Scene, mention: Mention) -> None:
-    """A value that was just spoken of is likely to be the same quantity."""
-    operands, sentence_of = scene.arithmetic.operands, scene.passage.sentence_of
-    equal = [at for at in scene.before(mention.index, 30) if scene.value(at) == mention.value]
-    for earlier in equal[-_MOST_ECHOES:]:
-        distance = sentence_of[mention.index] - sentence_of[earlier]
-        if mention.is_operand and earlier in operands:
-            is_next = (
-                scene.before(mention.index, 1) == [earlier]
-                and operands[earlier] == operands[mention.index]
-            )
-            if is_next and {earlier, mention.index} <= scene.arithmetic.factors:
-                mention.twin = earlier
-        elif distance == 0:
-            mention.echoes[earlier] = WEIGHTS.same_sentence
-        elif mention.is_operand and distance <= _ECHO_SENTENCES and earlier == equal[-1]:
-            mention.echoes[earlier] = WEIGHTS.last_sentences
+    """An operand is likely the quantity of its value that was just spoken of."""
+    operands, sentence_of, index = (
+        scene.arithmetic.operands,
+        scene.passage.sentence_of,
+        mention.index,
+    )
+    equal = [at for at in scene.before(index, 30) if scene.value(at) == mention.value]
+    if not (equal and mention.is_operand):
+        return
+    if (last := equal[-1]) not in operands:
+        mention.echo = last if sentence_of[index] - sentence_of[last] <= _ECHO_SENTENCES else None
+    elif scene.before(index, 1) == [last] and operands[last] == operands[index]:
+        mention.twin = last if {last, index} <= scene.arithmetic.factors else None

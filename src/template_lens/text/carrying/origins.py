@@ -4,7 +4,6 @@ A reading gives each number an origin. It scores by how alike a number and its o
 whether each quantity gets used. Readings that come close to the best are its rivals.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -101,7 +100,6 @@ class _Scorer:
         self._origins: dict[str, list[Origin]] = defaultdict(list)
         self._results: dict[tuple[Key, str], Origin] = {}
         self._likenesses: dict[tuple[int, int], float] = {}
-        self._slots = {own.name: quantities.slot(own.name) for own in givens if own.name}
         self._bits = len(givens)
         for at, given in enumerate(givens):
             if last := max(self._last_step.get(value_name(value), 0) for value in given.values):
@@ -118,8 +116,7 @@ class _Scorer:
         kept = tuple(word for word in state.words if self._last_need[word.at] > mention.index)
         is_needed = self._last_need.get(mention.index, -1) > mention.index
         choices = [*self._choices(mention, state, words)]
-        # A relation that ends here may yet rule out the best of them.
-        least = -math.inf if mention.relations else max(own[1] for own in choices) - _HOPELESS
+        least = max(score for _, score, _ in choices) - _HOPELESS
         for after, score, choice in choices:
             if score < least:
                 continue
@@ -170,7 +167,6 @@ class _Scorer:
         waiting = [own for own in origins if not own.bit & state.used and not own.is_result]
         for origin in origins:
             score = WEIGHTS.likely + self._likeness(mention, origin)
-            score += self._standing(origin, state, origins)
             used = state.used
             if mention.is_operand:
                 score += WEIGHTS.first_use * (not origin.bit & used)
@@ -189,11 +185,6 @@ class _Scorer:
                 origin.key, basis, None, (origin,), None, bool(origin.bit & state.unsure)
             )
             yield _State(state.reached, used, *state[2:]), score, choice
-
-    def _standing(self, origin: Origin, state: _State, others: list[Origin]) -> float:
-        """A value that was reached by a guess gives way to one that was not, unless it is new."""
-        is_stale = origin.bit & state.unsure and origin.bit != state.latest
-        return WEIGHTS.unsure_origin if is_stale and len(others) > 1 else 0.0
 
     def _derive(
         self,
@@ -218,7 +209,6 @@ class _Scorer:
             else:
                 parts[f"p{at}"] = origin.key
                 is_unsure = is_unsure or bool(origin.bit & state.unsure)
-                score += self._standing(origin, state, self._reached(name, state))
                 score += self._likeness(mention, origin, respelled=True) if way.respells else 0.0
                 if mention.is_operand or not way.respells:
                     score += WEIGHTS.first_use * (not origin.bit & used)
@@ -285,14 +275,9 @@ class _Scorer:
 
     def _agreement(self, mention: Mention, own: _Word, words: dict[int, _Word]) -> float:
         """How well a choice fits those for the numbers around it."""
-        echoes = mention.echoes.items()
-        score = max((weight for at, weight in echoes if words[at].key == own.key), default=0.0)
+        score = 0.0
+        if mention.echo is not None:
+            score += WEIGHTS.last_sentences * (words[mention.echo].key == own.key)
         if mention.twin is not None and not self._quantities.is_constant(own.key):
             score += WEIGHTS.squared * (words[mention.twin].key == own.key)
-        for relation in mention.relations:
-            keys = {f"w{word.at}": word.key for word in (*words.values(), own)} | self._slots
-            sides = {
-                self._quantities.key_of(side, keys) for side in (relation.left, relation.right)
-            }
-            score += WEIGHTS.broken_relation * (len(sides) > 1)
         return score

@@ -117,14 +117,10 @@ class Surroundings:
             odds += WEIGHTS.both_money if origin.money else WEIGHTS.only_mention_is_money
         elif origin.money and self.unit:
             odds += WEIGHTS.only_origin_is_money
-        if self.percent and not respelled:
-            odds += WEIGHTS.both_percent if origin.percent else WEIGHTS.only_one_is_percent
-        elif (
-            origin.percent
-            and not respelled
-            and (self.unit or not _PERCENT_NEAR.search(f"{self._before}@{self._after}"))
-        ):
-            odds += WEIGHTS.only_one_is_percent
+        if self.percent != origin.percent and not respelled:
+            around = f"{self._before}@{self._after}"
+            may_be_bare = origin.percent and not self.unit and _PERCENT_NEAR.search(around)
+            odds += 0.0 if may_be_bare else WEIGHTS.only_one_is_percent
         if self.fraction and self.fraction == origin.fraction:
             odds += WEIGHTS.same_fraction
         if self.unit and origin.unit:

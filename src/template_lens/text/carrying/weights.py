@@ -1,7 +1,6 @@
 """Every prior and weight with which the text ranks a word's origins.
 
-`python -m benchmarks.weights` shows what each is worth. Drawing values has a record of its own,
-in `slots/draw_weights.py`.
+`python -m benchmarks.weights` shows what each is worth.
 """
 
 from dataclasses import dataclass
@@ -21,16 +20,12 @@ class Weights:
     respelled: float = 2.5  # 20% as 0.2
     complement: float = 1.5  # 20% as 80%
     solved: float = 2.0
-    announced: float = 1.5
     guessed_operand: float = -1.2
 
     # Constants.
     counted_things: float = 5.0
     implied_constant: float = 3.0
     zero_or_one: float = 2.0
-    usual_constant: float = 0.5  # a factor such as 2, 7 or 60, or a small number in words
-    small_operand: float = 0.5
-    small_number: float = -1.5
     unknown: float = -4.0
 
     # Solutions use each quantity about once, and seldom reach one value in two ways.
@@ -38,20 +33,16 @@ class Weights:
     out_of_order: float = -0.5
     squared: float = -1.5  # one quantity as both factors of "4 * 4"
     latest_result: float = 1.0
-    same_sentence: float = 1.5
     last_sentences: float = 1.0
     slot_in_final_value: float = 2.0
     coincidence: float = -2.0
-    unsure_origin: float = -3.0
     # The user's replacements were most likely chosen to keep results whole and positive.
     senseless_result: float = -1.0
-    broken_relation: float = -6.0
 
     # What stands around two numbers of one value.
     both_money: float = 1.0
     only_mention_is_money: float = -1.5
     only_origin_is_money: float = -1.0
-    both_percent: float = 1.5
     only_one_is_percent: float = -2.5
     same_unit: float = 2.0
     other_unit: float = -1.0

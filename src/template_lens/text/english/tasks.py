@@ -11,7 +11,7 @@ ABOUT_ORDER = re.compile(
     re.IGNORECASE,
 )
 ABOUT_A_CHOICE = regex.compile(
-    r"^(?!.*\b(?:how|what)\b)(?:.*, )?(?:which|who|can|does|do|did|is|are|will|would)\b"
+    r"^(?!.*\b(?:how|what)\b)(?:.*, )?(?:which|who|can|does|do|did|is|are|will|would)\b.*\?"
     r"|\b(?:whichever|maximi[sz]e|minimi[sz]e|(?:the|is) cheaper|cheapest|better|best"
     r"|(?<!how many\b.*)(?:choo?se|(?<!-)choice)|enough|afford"
     r"|(?:larg|small|great|high|low|bigg)e(?:st|r of))\b",
@@ -50,4 +50,4 @@ ANSWERING = {"answer", "final", "therefore", "thus", "hence", "so", "step", "s",
 
 
 def last_sentence(prompt: str) -> str:
-    return prompt.strip()[:-1].rpartition(". ")[2].strip()
+    return prompt.strip().rpartition(". ")[2].strip()

@@ -127,9 +127,14 @@ class LetteredReader:
             is_turned = self.earlier.same(right) and not self.earlier.same(left)
             old, fresh = (right, left) if is_turned else (left, right)
             return Step(identity(old, fresh, self.values) or [], tests, names(fresh))
-        if step := self.equations.follows(left, right, new):
-            return step
-        if step := self.earlier.substituted(left, right) or self.earlier.filled_in(right, left):
+        # An earlier line with values put in shows best which numeral is which.
+        repeated, step = (
+            self.earlier.substituted(left, right),
+            self.equations.follows(left, right, new),
+        )
+        if step and repeated:
+            return Step([*repeated.pairs, *step.pairs], step.tests, [*repeated.new, *step.new])
+        if step is None and (step := repeated or self.earlier.filled_in(right, left)):
             self.equations.assume(left, right)
         return step
 

@@ -49,16 +49,13 @@ def as_constant(scene: Scene, index: int, seen: Surroundings) -> tuple[Basis, fl
         return "constant", WEIGHTS.zero_or_one
     if value in _USUAL_FACTORS and index in scene.arithmetic.factors:
         # Outside English, the word that implies it may well have been missed.
-        return (
-            "constant",
-            WEIGHTS.usual_constant if passage.notation.english else WEIGHTS.zero_or_one,
-        )
+        return "constant", 0.0 if passage.notation.english else WEIGHTS.zero_or_one
     # A small whole number is reached by chance, and often counts things that are only named.
     if value.denominator > 1 or value > SMALL:
         return "unknown", WEIGHTS.unknown
     if text.isalpha():
-        return "constant", WEIGHTS.usual_constant
-    return "unknown", WEIGHTS.small_operand if is_operand else WEIGHTS.small_number
+        return "constant", 0.0
+    return "unknown", 0.0 if is_operand else WEIGHTS.unknown
 
 
 def as_count(scene: Scene, index: int) -> list[Way]:

@@ -64,7 +64,7 @@ def announced(scene: Scene, index: int) -> Iterator[Way]:
             if len(names(tree)) <= _MOST_ANNOUNCED and (
                 has_reason or value_name(value) not in names(tree)
             ):
-                prior = WEIGHTS.stated if has_reason else WEIGHTS.announced
+                prior = WEIGHTS.stated if has_reason else 0.0
                 yield Way(tree, prior, "guessed", takes_any_constant=True)
             return
 
@@ -106,7 +106,7 @@ def rounded(scene: Scene, index: int) -> Iterator[Way]:
         if said in fitting:
             yield Way(trees[said], WEIGHTS.stated, "written")
         elif fitting and exact > 1:
-            yield Way(trees[fitting[0]], WEIGHTS.announced, "guessed")
+            yield Way(trees[fitting[0]], 0.0, "guessed")
         return
 
 
