@@ -7,7 +7,7 @@ from template_lens.text.arithmetic.passage import word_name
 from template_lens.text.carrying import reasons
 from template_lens.text.carrying.reasons import Doubt
 from template_lens.text.carrying.variants import Variants
-from template_lens.text.english.tasks import CONDITION
+from template_lens.text.english.tasks import CONDITION, COUNTS_SOLUTIONS
 
 
 def is_as_asked(variants: Variants) -> bool:
@@ -74,6 +74,9 @@ def _by_chance(variants: Variants, index: int, doubts: Mapping[int, Doubt]) -> I
         and (value <= SMALL or not same)
         and max(unfollowed, default=0) > max(same, default=0)
     ):
+        yield Doubt(reasons.GUESSED, index)
+    # A count of solutions is seldom worked out, and may well equal one of their numerals.
+    if is_copy and value <= SMALL and COUNTS_SOLUTIONS.search(outline.prompt):
         yield Doubt(reasons.GUESSED, index)
     if (variant := variants.first_spoilt_by_rounding(index)) is not None:
         yield Doubt(reasons.FALSE_IN_VARIANT, index, statement=variants.statement(index, variant))

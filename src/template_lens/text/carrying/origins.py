@@ -234,7 +234,9 @@ class _Scorer:
         result.is_part = choice.way is not None and is_part(choice.way.tree)
         self._note(result, mention)
         reached, used, unsure = state.reached | result.bit, state.used, state.unsure
-        if not state.reached & result.bit:
+        if choice.way is not None and not choice.way.names:
+            used |= result.bit  # nothing need come of a count such as "two numbers"
+        elif not state.reached & result.bit:
             # What a new result costs is paid back when it is used.
             score += WEIGHTS.coincidence * bool(equal) - WEIGHTS.first_use
             score += WEIGHTS.senseless_result * (

@@ -18,8 +18,8 @@ ABOUT_POINTS = re.compile(
 )
 # Just before the value of such a function, whose arguments may not be written beside it.
 GIVES_A_DIVISOR = re.compile(
-    rf"(?:(?P<gcd>{_FUNCTIONS['gcd']})|(?P<lcm>{_FUNCTIONS['lcm']}|common denominator))"
-    r"(?:[^.]* is| of)?[ $\\(,]*$",
+    rf"(?:(?P<gcd>{_FUNCTIONS['gcd']})|(?P<lcm>{_FUNCTIONS['lcm']}|common denominator(?: of)?))"
+    r"(?:[^.]* is)?[ $\\(,]*$",
     re.IGNORECASE,
 )
 DIVIDED = "divided"

@@ -35,6 +35,10 @@ ABOUT_DIVISORS = re.compile(
     re.IGNORECASE,
 )
 COUNTS = re.compile(r"\b(?:integers?|whole|how many|number of)\b", re.IGNORECASE)
+COUNTS_SOLUTIONS = re.compile(
+    r"\b(?:how many|number of) (?:\S+ ){0,3}?\S*(?:values|solutions|roots|pairs|intercepts)\b",
+    re.IGNORECASE,
+)
 COUNTS_LETTERS = re.compile(
     r"\b(?:vowels?|consonants?|syllables?|(?:letters|characters)\b.{0,60}\bnames?)\b", re.IGNORECASE
 )

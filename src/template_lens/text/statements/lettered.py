@@ -128,13 +128,15 @@ class LetteredReader:
             old, fresh = (right, left) if is_turned else (left, right)
             return Step(identity(old, fresh, self.values) or [], tests, names(fresh))
         # An earlier line with values put in shows best which numeral is which.
-        repeated, step = (
-            self.earlier.substituted(left, right),
-            self.equations.follows(left, right, new),
-        )
-        if step and repeated:
-            return Step([*repeated.pairs, *step.pairs], step.tests, [*repeated.new, *step.new])
-        if step is None and (step := repeated or self.earlier.filled_in(right, left)):
+        repeated = self.earlier.repeated(left, right)
+        if step := self.equations.follows(left, right, new):
+            pairs, more = (repeated.pairs, repeated.new) if repeated else ([], [])
+            return Step([*pairs, *step.pairs], step.tests, [*more, *step.new])
+        if (
+            step := repeated
+            or self.earlier.substituted(right)
+            or self.earlier.filled_in(right, left)
+        ):
             self.equations.assume(left, right)
         return step
 

@@ -1,7 +1,7 @@
 """An expression as one that was written before: the same, rearranged, or a formula filled in."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from template_lens.text.algebra.polynomials import fingerprint, identity, letters
@@ -115,14 +115,19 @@ class Earlier:
 
     def filled_in(self, tree: Tree, *formulas: Tree) -> Step | None:
         """`847 × (847 - 3) / 2` after `n(n - 3) / 2`."""
-        steps = (self._filled(own, tree, may_bind=True) for own in formulas or self._formulas)
-        return next(filter(None, steps), None)
+        return self._first_filled(formulas or self._formulas, tree, may_bind=True)
 
-    def substituted(self, left: Tree, right: Tree) -> Step | None:
-        """An earlier equation or formula, with stated values in it: `7(c + 1)` once `a + b = 7`."""
-        gap: Tree = ("-", left, right)
-        tries = [(own, gap) for own in self._equations] + [(own, right) for own in self._formulas]
-        return next(filter(None, (self._filled(*own, may_bind=False) for own in tries)), None)
+    def substituted(self, tree: Tree) -> Step | None:
+        """An earlier formula with stated values in it: `7(c + 1)` once `a + b = 7`."""
+        return self._first_filled(self._formulas, tree, may_bind=False)
+
+    def repeated(self, left: Tree, right: Tree) -> Step | None:
+        """The same, of an earlier equation."""
+        return self._first_filled(self._equations, ("-", left, right), may_bind=False)
+
+    def _first_filled(self, formulas: Iterable[Tree], tree: Tree, *, may_bind: bool) -> Step | None:
+        steps = (self._filled(own, tree, may_bind=may_bind) for own in formulas)
+        return next(filter(None, steps), None)
 
     def _filled(self, formula: Tree, tree: Tree, *, may_bind: bool) -> Step | None:
         """With `may_bind`, a letter that has no stated value may stand for any."""

@@ -35,7 +35,7 @@ def as_constant(scene: Scene, index: int, seen: Surroundings) -> tuple[Basis, fl
     is_stated = is_stated or (is_exponent and (value == 2 or before.endswith("[")))
     if (
         is_stated
-        or index in scene.arithmetic.general
+        or (index in scene.arithmetic.general and (value <= 4 or value not in scene.known))
         or value in _NAMED
         or (value == 100 and _makes_percent(scene, index, seen))
     ):

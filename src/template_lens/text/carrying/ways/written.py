@@ -71,11 +71,13 @@ def announced(scene: Scene, index: int) -> Iterator[Way]:
 
 def common_divisor(scene: Scene, index: int) -> Iterator[Way]:
     """The 4 of "8/12, whose greatest common divisor is 4", from two numbers near it."""
-    near = dict.fromkeys(map(scene.value, [*scene.before(index, 4)[::-1], *scene.after(index, 4)]))
-    known = [own for own in near if own in scene.known and own != scene.value(index)]
+    later = (at for at in scene.after(index, 4) if scene.value(at) != scene.value(index))
+    near = dict.fromkeys(map(scene.value, [*scene.before(index, 4)[::-1], *later]))
+    known = [own for own in near if own in scene.known]
+    operator = scene.arithmetic.divisors[index]
     for pair in combinations(known, 2):
-        if compute((scene.arithmetic.divisors[index], *pair), {}) == scene.value(index):
-            yield Way((scene.arithmetic.divisors[index], *map(value_name, pair)), 0.0, "written")
+        if compute((operator, *pair), {}) == scene.value(index):
+            yield Way((operator, *map(value_name, pair)), 0.0, "written", takes_any_constant=True)
 
 
 def rounded(scene: Scene, index: int) -> Iterator[Way]:
