@@ -11,7 +11,7 @@ from fractions import Fraction
 from typing import Any, TypeAlias, cast, get_args
 
 from template_lens.text.arithmetic.numbers import spell_like
-from template_lens.text.arithmetic.operations import OPERATIONS
+from template_lens.text.arithmetic.operations import LARGE_OPERATIONS, OPERATIONS
 from template_lens.text.arithmetic.operations import Operator as Operator
 from template_lens.text.arithmetic.operations import exact as exact
 from template_lens.text.arithmetic.operations import is_close as is_close
@@ -38,19 +38,27 @@ _SYMBOLS: dict[type, Operator] = {
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "**": 3}
 
 
-def compute(tree: Tree, values: Mapping[str, Any]) -> Any:
-    """The value of an arithmetic tree, or None where it has none."""
+def compute(tree: Tree, values: Mapping[str, Any], *, may_be_large: bool = True) -> Any:
+    """The value of an arithmetic tree, or None where it has none.
+
+    Only a tree over slots alone may be large, as the question's 4^2014 is.
+    """
     try:
-        return _compute(tree, values)
+        try:
+            return _compute(tree, values, OPERATIONS)
+        except OverflowError:
+            if may_be_large and all(name[0] == "s" for name in names(tree)):
+                return _compute(tree, values, LARGE_OPERATIONS)
+            return None
     except (ArithmeticError, KeyError, TypeError, ValueError):
         return None
 
 
-def _compute(tree: Tree, values: Mapping[str, Any]) -> Any:
+def _compute(tree: Tree, values: Mapping[str, Any], operations: Mapping[Operator, Any]) -> Any:
     if isinstance(tree, str):
         return values[tree]
     if isinstance(tree, tuple):
-        return OPERATIONS[tree[0]](*[_compute(part, values) for part in tree[1:]])
+        return operations[tree[0]](*[_compute(part, values, operations) for part in tree[1:]])
     return tree
 
 

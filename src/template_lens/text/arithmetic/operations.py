@@ -7,7 +7,7 @@ import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from functools import lru_cache
+from functools import partial
 from typing import Any, Literal, TypeAlias
 
 Operator: TypeAlias = Literal[
@@ -21,9 +21,10 @@ Operator: TypeAlias = Literal[
 ]  # fmt: skip
 
 # These bound the time that any text can take.
-MOST_BITS = 50_000
-LARGEST_FACTORIAL = 4500
+MOST_BITS = 4000
+MOST_BITS_ASKED = 50_000  # in the question's own maths, of which there is little
 LARGEST_FACTORED = 10**8
+_GROWING: tuple[Operator, ...] = ("**", "factorial", "choose")
 
 
 def is_close(one: Fraction | None, other: Fraction | None) -> bool:
@@ -38,7 +39,11 @@ def is_close(one: Fraction | None, other: Fraction | None) -> bool:
 
 def is_long(value: Fraction) -> bool:
     """Whether a value has too many digits to be written out, or to be a float."""
-    return max(map(abs, value.as_integer_ratio())).bit_length() > 1000
+    return _bits(value) > 1000
+
+
+def _bits(value: Any) -> int:
+    return max(map(abs, Fraction(value).as_integer_ratio())).bit_length()
 
 
 def exact(value: Any, digits: int = 12) -> Fraction:
@@ -64,15 +69,15 @@ def _whole(value: Any) -> int:
     return above
 
 
-def _power(base: Any, exponent: Any) -> Any:
+def _power(base: Any, exponent: Any, bits: int = MOST_BITS) -> Any:
     above, below = exact(exponent).as_integer_ratio()
     if below > 1:
         root = _root(base, below) if below < 10 else None
         if root is None or (root.denominator > 10**9 and base > 0):
             return Fraction(math.pow(base, exponent))
         base = root
-    size = max(map(abs, Fraction(base).as_integer_ratio())).bit_length() - 1
-    if size * abs(above) > MOST_BITS:
+    size = _bits(base) - 1
+    if size * abs(above) > bits:
         raise OverflowError
     return base**above
 
@@ -85,22 +90,21 @@ def _root(value: Any, degree: int) -> Fraction:
     return simple if simple**degree == value else near
 
 
-def _factorial(value: Any) -> Fraction:
-    if value > LARGEST_FACTORIAL:
+def _factorial(value: Any, bits: int = MOST_BITS) -> Fraction:
+    if value * _whole(value).bit_length() > bits:
         raise OverflowError
     return Fraction(math.factorial(_whole(value)))
 
 
-@lru_cache(maxsize=256)
-def _choose(total: Any, taken: Any) -> Fraction:
+def _choose(total: Any, taken: Any, bits: int = MOST_BITS) -> Fraction:
     """Also of a total that is negative or a fraction."""
     (above, below), count = exact(total).as_integer_ratio(), _whole(taken)
-    if below == 1 and above >= 0:
-        if min(count, above - count) * above.bit_length() > 2 * MOST_BITS:
-            raise OverflowError
-        return Fraction(math.comb(above, count))
-    if count * (abs(above) + below * count).bit_length() > 2 * MOST_BITS:
+    is_plain = below == 1 and above >= 0
+    factors = min(count, above - count) if is_plain else count
+    if factors * (abs(above) + below * factors).bit_length() > 2 * bits:
         raise OverflowError
+    if is_plain:
+        return Fraction(math.comb(above, count))
     falling = math.prod(range(above, above - count * below, -below))
     return Fraction(falling, below**count * math.factorial(count))
 
@@ -159,3 +163,13 @@ OPERATIONS: dict[Operator, Callable[..., Any]] = {
     "numerator": lambda value: Fraction(exact(value, 9).numerator),
     "denominator": lambda value: Fraction(exact(value, 9).denominator),
 }
+
+
+def _large(name: Operator, *operands: Any) -> Any:
+    value = OPERATIONS[name](*operands, *[MOST_BITS_ASKED] * (name in _GROWING))
+    if _bits(value) > 3 * MOST_BITS_ASKED:
+        raise OverflowError
+    return value
+
+
+LARGE_OPERATIONS = {name: partial(_large, name) for name in OPERATIONS}

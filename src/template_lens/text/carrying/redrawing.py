@@ -36,6 +36,7 @@ Plan = list[tuple[str, Tree | None]]
 # The search is bounded by counts and not by time, so that a busy machine changes no result.
 _MOST_TRIES = 500
 _MOST_OPERATIONS = 60_000
+_COST_OF_LARGE = 40  # an operation on thousands of digits counts as this many
 _MOST_PLANNED = 60
 _INEXACT = ("/", "sqrt", "cbrt", "log")
 _FAR = 20
@@ -112,9 +113,11 @@ class _Steps:
         self._final = [same.get(word_name(at), word_name(at)) for at in outline.final]
         self._final = [own for own in self._final if self._is_trusted(own)]
         self._first = [compute(tree, self.original) for tree in self._final]
-        self.size = (
-            sum(len(names(tree)) for tree in self.formulas.values()) + len(self.relations) + 1
-        )
+        self.size = sum(map(self._cost, self.formulas.values())) + len(self.relations) + 1
+
+    def _cost(self, tree: Tree) -> int:
+        is_large = compute(tree, self.original, may_be_large=False) is None
+        return len(names(tree)) * (_COST_OF_LARGE if is_large else 1)
 
     def _is_trusted(self, tree: Tree) -> bool:
         return all(name in self.formulas or name in self.slots for name in names(tree))

@@ -78,6 +78,9 @@ _NAMES_A_PART = re.compile(rf"(?i)\b(?:{_PORTION}|{'|'.join(ORDINALS)}) \\?\$?$"
 _NAMES_THE_REST = re.compile(r"(?i)\b(?:last|final|remaining|the other) \\?\$?$")
 _NAMES_A_WHOLE = re.compile(r"(?i)\b(?:total of|all|these|those|of(?: the| her| his)?) \\?\$?$")
 _COMPARES = re.compile(r" (?:times|(?:\w+ )?(?:more|less|fewer|\w+er)(?: \w+){0,2} than)\b")
+_COMPARATIVE = re.compile(
+    r"\b(?:slow|fast|small|larg|low|high|short|long|light|heavi|cheap)er\b[a-z ,]{0,24}\W{0,3}$"
+)
 _IN_ALL = re.compile(r"(?: \w+){0,2} (?:in all|in total|total|altogether)\b")
 _ONE_MORE = re.compile(
     rf"(?i)\b(?:the|his|her|their) (?:last|final|other|remaining|{'|'.join(ORDINALS[2:])}) ()"
@@ -131,6 +134,11 @@ def states_an_order(first: Mention, between: str) -> bool:
     """As "8 of the 12" and "between 3 and 9" do. `between` parts the two numbers."""
     is_range = _RANGE_OPENS.search(first.before) and _RANGE_GOES_ON.fullmatch(between)
     return bool(is_range or _OUT_OF.fullmatch(between))
+
+
+def is_compared(number: Mention) -> bool:
+    """As the 40 of "at a slower rate of 40" is, with some number before it."""
+    return bool(_COMPARATIVE.search(number.before))
 
 
 def may_join_part_to_whole(between: str) -> bool:

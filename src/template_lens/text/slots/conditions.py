@@ -158,6 +158,8 @@ class Conditions:
                 larger = [other for other in earlier if other.value > count.value]
                 wholes = _most_alike(count, larger) or larger[-1:] or earlier[-1:]
                 pairs += [(count, whole, OUT_OF_ORDER) for whole in wholes]
+            if plausible.is_compared(count):
+                pairs += [(count, other, None) for other in earlier]
             if plausible.is_threshold(count):
                 near = (own for own in earlier + later if plausible.are_comparable(count, own))
                 pairs += [(count, other, None) for other in near]
