@@ -48,8 +48,10 @@ def _bits(value: Any) -> int:
 
 def exact(value: Any, digits: int = 12) -> Fraction:
     """A value without the noise that roots and logarithms leave: 2 for √2 × √2."""
-    own = Fraction(value)
-    simple = own.limit_denominator(10**4) if own.denominator > 10**9 else own
+    own = value if isinstance(value, Fraction) else Fraction(value)
+    if own.denominator <= 10**9:
+        return own
+    simple = own.limit_denominator(10**4)
     # Every number has a fraction within 1 / denominator² of it, so that shows nothing.
     error = abs(own - simple)
     is_noise = error * 10**digits < abs(simple) and error * simple.denominator**2 * 10**4 < 1

@@ -7,6 +7,7 @@ the steps are solved backwards for the slots. Each draw is then tried forwards.
 import random
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import cycle, islice
 
 from template_lens.text.algebra.unknowns import solve_numeral
@@ -40,6 +41,7 @@ _COST_OF_LARGE = 40  # an operation on thousands of digits counts as this many
 _MOST_PLANNED = 60
 _INEXACT = ("/", "sqrt", "cbrt", "log")
 _FAR = 20
+_MOST_SPARE = 5  # sound draws for each that is needed
 
 
 def redraw(
@@ -157,6 +159,7 @@ class _Search:
     def __init__(self, outline: Outline, steps: _Steps, seed: int) -> None:
         self._outline, self._steps, self._rng = outline, steps, random.Random(seed)
         self._limits = Conditions(outline.prompt, outline.slots, outline.notation).limits
+        self._suits = cache(self._suits_slot)
         self._pools: dict[str, list[Fraction]] = {}
 
     def find(self, sound: list[Draw], count: int) -> list[Draw]:
@@ -170,7 +173,8 @@ class _Search:
             tried.add(tuple(draw.values()))
             if self._is_well_posed(draw) and self._steps.final_under(draw) is not None:
                 found.append(draw)
-                if sum(not self._unchanged(own) for own in found) >= count:
+                is_enough = sum(not self._unchanged(own) for own in found) >= count
+                if is_enough or len(found) >= _MOST_SPARE * count:
                     break
         fresh = [*filter(self._steps.is_fresh, found)]
         return sorted(fresh or found * (not sound), key=self._unchanged)[:count]
@@ -244,25 +248,20 @@ class _Search:
             values[name] = self._steps.original[name] if value is None else exact(value)
         return {name: values[name] for name in self._steps.slots}
 
-    def _written(self, name: str, value: Fraction) -> str:
-        return written_like(
-            value, self._outline.slots[word_index(name)].text, self._outline.notation
-        )
-
     def _is_well_posed(self, draw: Draw) -> bool:
         """Each number is of its slot's kind and size, and no two become equal."""
-        original = self._steps.slots
         return (
-            all(
-                value == original[name]
-                or (
-                    value != 1
-                    and original[name] / _FAR <= value <= _FAR * (original[name] + 5)
-                    and number_in(self._written(name, value), self._outline.notation) == value
-                    and (value.denominator == 1 or original[name].denominator > 1)
-                )
-                for name, value in draw.items()
-            )
-            and len(set(draw.values())) >= len(set(original.values()))
+            all(self._suits(*own) for own in draw.items())
+            and len(set(draw.values())) >= len(set(self._steps.slots.values()))
             and all(limit.holds(draw) for limit in self._limits)
+        )
+
+    def _suits_slot(self, name: str, value: Fraction) -> bool:
+        original, notation = self._steps.slots[name], self._outline.notation
+        text = self._outline.slots[word_index(name)].text
+        return value == original or (
+            value != 1
+            and original / _FAR <= value <= _FAR * (original + 5)
+            and (value.denominator == 1 or original.denominator > 1)
+            and number_in(written_like(value, text, notation), notation) == value
         )
