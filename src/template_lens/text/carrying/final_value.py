@@ -21,28 +21,27 @@ def is_as_asked(variants: Variants) -> bool:
 def final_doubts(variants: Variants, doubts: Mapping[int, Doubt]) -> dict[int, Doubt]:
     """For those of its numerals that the doubts of the steps have not reached."""
     final = variants.outline.final
-    found = {}
-    for index in (at for at in final if at not in doubts):
-        causes = [*_unseen(variants, index, doubts)]
-        causes += _by_chance(variants, index, doubts) if len(final) == 1 else ()
-        if causes:
-            found[index] = causes[0]
-    return found
+    checks = (_unseen_grounds, _chance_agreements) if len(final) == 1 else (_unseen_grounds,)
+    found = {
+        index: next((own for check in checks for own in check(variants, index, doubts)), None)
+        for index in final
+        if index not in doubts
+    }
+    return {index: doubt for index, doubt in found.items() if doubt}
 
 
-def _unseen(variants: Variants, index: int, doubts: Mapping[int, Doubt]) -> Iterator[Doubt]:
-    """It may rest on a slot in a way that no step shows."""
-    unused = variants.outline.unused
+def _unseen_grounds(variants: Variants, index: int, doubts: Mapping[int, Doubt]) -> Iterator[Doubt]:
+    outline, readings, unused = variants.outline, variants.outline.readings, variants.outline.unused
     # Of two slots that agree in every variant, either stands for both.
     used = [own for name, own in variants.slots.items() if name not in unused]
     is_left_out = any(variants.slots[name] not in used for name in variants.varied & {*unused})
     if is_left_out and not _may_have_distractors(variants):
         yield Doubt(reasons.UNUSED, index)
-    for at in sorted(variants.outline.arithmetic.opaque):
+    # What is recalled of sin 30 is not true of sin 20.
+    for at in sorted(outline.arithmetic.opaque):
         if variants.decisions[at].origin:
             yield Doubt(reasons.UNREAD, index, statement=variants.statement(at))
     # In "f(7) = 128", a doubt of the 7 is one of what the 128 is the value of.
-    outline, readings = variants.outline, variants.outline.readings
     behind = outline.quantities.parts_of(readings[index].key)
     for at in sorted(doubts.keys() & outline.arithmetic.arguments):
         stated = (readings[own] for own in outline.arithmetic.statements[at] if own in readings)
@@ -51,33 +50,25 @@ def _unseen(variants: Variants, index: int, doubts: Mapping[int, Doubt]) -> Iter
             yield doubts[at]
 
 
-def _by_chance(variants: Variants, index: int, doubts: Mapping[int, Doubt]) -> Iterator[Doubt]:
-    """It may be right by its formula in the original alone."""
+def _chance_agreements(
+    variants: Variants, index: int, doubts: Mapping[int, Doubt]
+) -> Iterator[Doubt]:
     outline, columns = variants.outline, variants.words
     value, reading = outline.values[word_name(index)], outline.readings[index]
-    results = [at for at, own in outline.readings.items() if own.basis == "written"]
-    worked = (at for at, own in outline.readings.items() if own.basis in ("written", "implied"))
-    same = [at for at in worked if columns[at] == columns[index]]
+    results = [at for at, own in outline.readings.items() if own.basis in ("written", "implied")]
+    # Another calculation reaches it too, but only in the original.
     for at in results:
         is_rival = columns[at][0] == value > SMALL and columns[at] != columns[index]
         if is_rival and at not in doubts and word_name(at) not in outline.behind_final:
-            yield Doubt(
-                reasons.TWO_ORIGINS, index, (reading.candidate.tree or value, word_name(at))
-            )
-    # It looks like a slot or a small result, but steps that were not followed came after that.
-    unfollowed = (
-        at for at, own in doubts.items() if own.start == at and own.reason in reasons.UNSURE
-    )
+            rivals = reading.candidate.tree or value, word_name(at)
+            yield Doubt(reasons.TWO_ORIGINS, index, rivals)
+    # It only looks like a slot or a small result, and is what later steps gave, or a count.
+    reached = max((at for at in results if columns[at] == columns[index]), default=0)
     is_copy = reading.basis == "copied" and variants.decisions[index].origin
-    if (
-        is_copy
-        and (value <= SMALL or not same)
-        and max(unfollowed, default=0) > max(same, default=0)
-    ):
-        yield Doubt(reasons.GUESSED, index)
-    # A count of solutions is seldom worked out, and may well equal one of their numerals.
-    if is_copy and value <= SMALL and COUNTS_SOLUTIONS.search(outline.prompt):
-        yield Doubt(reasons.GUESSED, index)
+    if is_copy and (value <= SMALL or not reached):
+        unsure = (own.start for own in doubts.values() if own.reason in reasons.UNSURE)
+        if max(unsure, default=0) > reached or COUNTS_SOLUTIONS.search(outline.prompt):
+            yield Doubt(reasons.GUESSED, index)
     if (variant := variants.first_spoilt_by_rounding(index)) is not None:
         yield Doubt(reasons.FALSE_IN_VARIANT, index, statement=variants.statement(index, variant))
 

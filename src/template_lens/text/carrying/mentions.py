@@ -70,11 +70,11 @@ def _mention(scene: Scene, index: int) -> Mention:
         tree = written.by_value(scene, equation.tree, index)
         is_copy = isinstance(tree, str) and equation.true
         mention.ways = [Way(tree, 0.0, "copied" if is_copy else "written", takes_any_constant=True)]
+    elif index in arithmetic.divisors and (ways := [*written.common_divisor(scene, index)]):
+        mention.ways = ways
     elif index in arithmetic.divisors:
-        mention.ways = [*written.common_divisor(scene, index)]
-        if not mention.ways:
-            arithmetic.unread.add(index)
-            mention.constant = "unknown", WEIGHTS.unknown
+        # As a way and not a constant, so that it is taken for no copy of an equal number.
+        mention.ways = [Way(value, 0.0, "unknown")]
     else:
         mention.constant = as_constant(scene, index, seen)
         mention.ways = [*_ways(scene, mention)]
@@ -99,21 +99,16 @@ def _ways(scene: Scene, mention: Mention) -> Iterator[Way]:
         yield from written.rounded(scene, index)
     is_constant = mention.constant is not None and mention.constant[1] > 0
     is_explained = bool(repeated or spellings) or is_constant or mention.value in scene.known
-    # A result is seldom spelled out.
-    is_spelled = scene.passage.text(index).isalpha() and mention.value <= SMALL
-    if not ((is_explained or is_spelled) and mention.value <= 1) and not (
-        is_explained and mention.is_operand
-    ):
-        yield from guessed(scene, index, only_near=is_explained or is_spelled)
+    # A small result is seldom spelled out.
+    is_explained |= scene.passage.text(index).isalpha() and mention.value <= SMALL
+    if not (is_explained and (mention.is_operand or mention.value <= 1)):
+        yield from guessed(scene, index, only_near=is_explained)
 
 
 def _find_echoes(scene: Scene, mention: Mention) -> None:
     """An operand is likely the quantity of its value that was just spoken of."""
-    operands, sentence_of, index = (
-        scene.arithmetic.operands,
-        scene.passage.sentence_of,
-        mention.index,
-    )
+    index, operands = mention.index, scene.arithmetic.operands
+    sentence_of = scene.passage.sentence_of
     equal = [at for at in scene.before(index, 30) if scene.value(at) == mention.value]
     if not (equal and mention.is_operand):
         return

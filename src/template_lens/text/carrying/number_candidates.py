@@ -70,15 +70,8 @@ def read_numbers(
         ]
         prior = CERTAIN if mention.is_fixed else _PRIORS.get(best.basis, 2 * LIKELY)
         candidate = _candidate(_tree(best, results), prior, is_copy=best.basis == "copied")
-        readings[mention.index] = Reading(
-            candidate,
-            best.key,
-            best.basis,
-            rivals,
-            mention.is_operand,
-            mention.is_final,
-            best.is_unsure,
-        )
+        flags = mention.is_operand, mention.is_final, best.is_unsure
+        readings[mention.index] = Reading(candidate, best.key, best.basis, rivals, *flags)
         if best.result is not None and not (best.is_unsure and best.result in results):
             results[best.result] = word_name(mention.index)
     for index in arithmetic.asked:

@@ -173,11 +173,8 @@ class _Scorer:
                 score += WEIGHTS.out_of_order * (origin in waiting[1:])
                 used |= origin.bit
             elif origin.bit == state.latest:
-                score += (
-                    WEIGHTS.likely
-                    if mention.is_repeat or mention.is_final
-                    else WEIGHTS.latest_result
-                )
+                is_restated = mention.is_repeat or mention.is_final
+                score += WEIGHTS.likely if is_restated else WEIGHTS.latest_result
             if origin.is_result and len(origins) == 1:
                 self._note(origin, mention)
             basis: Basis = "guessed" if origin.is_part and not mention.seen.fraction else "copied"
@@ -196,7 +193,7 @@ class _Scorer:
     ) -> tuple[_State, float, Choice] | None:
         score, used = way.prior, state.used
         parts: dict[str, Key] = {}
-        is_unsure = way.basis == "guessed"
+        is_unsure = way.basis in ("guessed", "unknown")
         remaining = iter(sources)
         for at, name in enumerate(way.names):
             if name[0] == "w":
@@ -215,7 +212,7 @@ class _Scorer:
                     used |= origin.bit
         key = self._quantities.derived(way.over_parts, parts, mention.value)
         choice = Choice(key, way.basis, way, sources, None, is_unsure)
-        if way.respells or way.basis == "copied":
+        if way.respells or way.basis in ("copied", "unknown"):
             return state._replace(used=used), score, choice
         if way.basis != "written" and self._quantities.is_constant(key):
             return None

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
@@ -138,8 +138,8 @@ def outline_answer(prompt: str, slots: Sequence[Slot], answer: str) -> Outline:
         readings,
         quantities,
     )
-    relations = [*arithmetic.relations, *_ties_of_idle_givens(outline)]
-    return replace(outline, arithmetic=replace(arithmetic, relations=relations))
+    arithmetic.tests += _ties_of_idle_givens(outline)
+    return outline
 
 
 def _ties_of_idle_givens(outline: Outline) -> Iterator[Relation]:

@@ -32,9 +32,8 @@ def orders(outline: Outline) -> Iterator[Relation]:
         is_settled = outline.arithmetic.final and taken.issuperset(pair)
         if all(map(outline.quantities.is_given, pair)) or not is_settled:
             low, high = sorted((last[key] for key in pair), key=outline.values.__getitem__)
-            yield Relation(
-                low, high, "=" if outline.values[low] == outline.values[high] else "<", ()
-            )
+            sign = "=" if outline.values[low] == outline.values[high] else "<"
+            yield Relation(low, high, sign, ())
 
 
 def coincidences(outline: Outline) -> Iterator[Relation]:

@@ -44,8 +44,9 @@ ASKS = re.compile(
 # The count of things that are in two groups.
 ASKS_FOR_OVERLAP = re.compile(r"\bhow many\b[^.?]*\bboth\b", re.IGNORECASE)
 # Numbers that go on by a rule: "6, 10, 14, ..., 86" or "2 + 4 + ... + 60".
+_TERM = r"(?<![\d.])\d+(?:\.\d+)?"
 _NEXT = r"[ $~]*(?:[,+×-]|\\(?:cdot|times)\b)(?:[ $~-]|\\[, ])*"
-SERIES = re.compile(rf"(?:[\d.]+{_NEXT})+(?:\\[lc]?dots[bc]?|\.\.\.|…)(?:{_NEXT}[\d.]+)*")
+SERIES = re.compile(rf"(?:{_TERM}{_NEXT}){{1,20}}(?:\\[lc]?dots[bc]?|\.\.\.|…)(?:{_NEXT}{_TERM})*")
 SOLVES = re.compile(r"\bsolve\b", re.IGNORECASE)
 ROUNDS_TO_WHOLE = re.compile(r"nearest (?:integer|whole)", re.IGNORECASE)
 # Just before an equation that is supposed, and not concluded.

@@ -46,13 +46,10 @@ class Definitions:
                     if len(inverses) == len(parameters) == 1:
                         self._defined[f"{name}{INVERSE}"] = (_VALUE,), inverses[0]
                     return True
-        if (
-            isinstance(left, str)
-            and is_letter(left)
-            and isinstance(right, tuple)
-            and right[0] == "point"
-        ):
-            return self._points.setdefault(left, right) is right
+        match left, right:
+            case str(letter), ("point", *_) if is_letter(letter) and letter not in self._points:
+                self._points[letter] = right
+                return True
         return False
 
     def worked_out(self, tree: Tree | None) -> list[Tree]:

@@ -132,11 +132,8 @@ class LetteredReader:
         if step := self.equations.follows(left, right, new):
             pairs, more = (repeated.pairs, repeated.new) if repeated else ([], [])
             return Step([*pairs, *step.pairs], step.tests, [*more, *step.new])
-        if (
-            step := repeated
-            or self.earlier.substituted(right)
-            or self.earlier.filled_in(right, left)
-        ):
+        step = repeated or self.earlier.substituted(right) or self.earlier.filled_in(right, left)
+        if step:
             self.equations.assume(left, right)
         return step
 
@@ -144,10 +141,7 @@ class LetteredReader:
         """Take a statement as a premise. If it may be a step that was missed, it is unread."""
         system = self.equations if sign in EQUALS else self._bounds
         unknown = letters(left, right)
-        found = self._findings.arithmetic
-        initials = {name[0] for name in names(("-", left, right))}
-        is_law = not isinstance(left, str) and len(unknown) > 1 and not system.knows(unknown)
-        if is_law and (found.general | found.fixed).issuperset(words) and "s" not in initials:
+        if self._is_a_law(left, right, words):
             return
         if not unknown or any(name.startswith(APPLIED) for name in unknown):
             self._leave_unread([at for at in words if word_name(at) in names(right)])
@@ -157,6 +151,14 @@ class LetteredReader:
             self._leave_unread(words, only_small=True)
         if unknown and sign != "≠":
             system.assume(left, right)
+
+    def _is_a_law(self, left: Tree, right: Tree, words: list[int]) -> bool:
+        """As `log(ab) = log a + log b` is, in new letters. It binds none of them."""
+        found, unknown = self._findings.arithmetic, letters(left, right)
+        has_slot = any(name[0] == "s" for name in names(("-", left, right)))
+        is_general = not has_slot and all(at in found.general or at in found.fixed for at in words)
+        is_new = len(unknown) > 1 and not self.equations.knows(unknown)
+        return is_general and is_new and not isinstance(left, str)
 
     def _leave_unread(self, words: list[int], *, only_small: bool = False) -> None:
         """A large number may be spared, since it is in doubt anyway unless it was met before."""

@@ -14,7 +14,9 @@ from template_lens.text.english import maths as english
 from template_lens.text.statements.findings import Findings
 from template_lens.text.words import word_spans
 
-_JOINT = re.compile(r"(?:[$ ]|\\[()])*(?:(\*|×|·|\\cdot|\\times)|,|,? ?and)(?:[$ -]|\\[()])*")
+_JOINT = re.compile(
+    r"(?:[$ ]|\\[()])*(?:(?P<times>\*|×|·|\\cdot|\\times)|,|,? ?and)(?:[$ -]|\\[()])*"
+)
 _RULES: tuple[Operator, ...] = ("-", "/")
 
 
@@ -54,20 +56,24 @@ def keep_runs(answer: Passage, findings: Findings) -> None:
     values = findings.values
     given = {value for name, value in values.items() if name[0] == "s"}
 
-    def joint(pair: tuple[str, str]) -> tuple[str, Fraction] | None:
+    def link(pair: tuple[str, str]) -> tuple[bool, Fraction] | None:
+        """Of two numerals one apart: whether they are factors, and the step between them."""
         one, other = map(word_index, pair)
-        between = _JOINT.fullmatch("".join(answer.words[one + 1 : min(other, one + 9)]))
-        gap = values[pair[1]] - values[pair[0]]
-        return (between[1] or ",", gap) if between and abs(gap) == 1 else None
+        joint = _JOINT.fullmatch("".join(answer.words[one + 1 : min(other, one + 9)]))
+        step = values[pair[1]] - values[pair[0]]
+        return (bool(joint["times"]), step) if joint and abs(step) == 1 else None
 
-    for found, group in groupby(pairwise(answer.values), joint):
+    for found, group in groupby(pairwise(answer.values), link):
         run = list(group)
         terms = {values[name] for pair in run for name in pair}
-        is_list = len(run) > 1 or (min(terms) > SMALL and found and found[0] == ",")
-        for one, other in run if found and is_list and not terms <= given else ():
-            words = [word_index(one), word_index(other)]
-            following: Tree = ("+" if values[other] > values[one] else "-", one, ONE)
+        if found is None or terms <= given:
+            continue
+        is_product, step = found
+        if len(run) == 1 and (is_product or min(terms) <= SMALL):
+            continue
+        for one, other in run:
             # A countdown's factors follow from its first, but it still ends on 1.
-            is_new = found and found[0] != "," and values[one] > values[other] > 1
-            is_new = is_new and values[other] not in given
-            findings.add(Step([(following, other)], [], [other] if is_new else []), words)
+            is_new = is_product and step < 0 and values[other] not in {ONE, *given}
+            following: Tree = ("+" if step > 0 else "-", one, ONE)
+            words = [word_index(one), word_index(other)]
+            findings.add(Step([(following, other)], [], [other] * is_new), words)

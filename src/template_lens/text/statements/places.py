@@ -48,7 +48,8 @@ def note_places(
         _note_operands(answer, chain, found)
         _note_constants(answer, chain, found)
         first = chain[0].symbols
-        if len(first) == 1 and (named := GIVES_A_DIVISOR.search(answer.before(first[0].word, 16))):
+        is_numeral = len(first) == 1 and not answer.text(first[0].word).isalpha()
+        if is_numeral and (named := GIVES_A_DIVISOR.search(answer.before(first[0].word, 16))):
             found.divisors |= dict.fromkeys(chain[0].numbers, "gcd" if named["gcd"] else "lcm")
 
 
@@ -56,10 +57,8 @@ def _exponents(chains: Sequence[Chain]) -> Iterator[str | Fraction]:
     sides = (side for chain in chains for side in chain if side.has_letters)
     for part in (part for side in sides for part in subtrees(side.tree or ZERO)):
         match part:
-            case ("**", base, str() | Fraction() as exponent) if letters(base) and not letters(
-                exponent
-            ):
-                yield exponent
+            case ("**", base, str() | Fraction() as power) if letters(base) and not letters(power):
+                yield power
 
 
 def _note_operands(answer: Passage, chain: Chain, found: Arithmetic) -> None:

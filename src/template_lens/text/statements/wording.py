@@ -64,9 +64,9 @@ def claims(
     """What the words after an expression say of it, or of it and the next: two sides and a sign."""
     after = passage.after(left.symbols[-1].word, _REACH)
     if right and between(passage, left.symbols, right) == "and":
-        rest, both = english.plain(passage.after(right.symbols[-1].word, _REACH)), []
-        if english.COPRIME.match(rest) and None not in (both := [known(left), known(right)]):
-            yield ("gcd", *filter(None, both)), ONE, "="
+        is_coprime = english.COPRIME.match(english.plain(passage.after(right.symbols[-1].word, 9)))
+        if is_coprime and (first := known(left)) and (second := known(right)):
+            yield ("gcd", first, second), ONE, "="
     said = english.CLAIM.match(english.plain(after)) if " is " in after else None
     if said is None or (one := known(left)) is None:
         return

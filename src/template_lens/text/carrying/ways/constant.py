@@ -51,11 +51,10 @@ def as_constant(scene: Scene, index: int, seen: Surroundings) -> tuple[Basis, fl
         # Outside English, the word that implies it may well have been missed.
         return "constant", 0.0 if passage.notation.english else WEIGHTS.zero_or_one
     # A small whole number is reached by chance, and often counts things that are only named.
-    if value.denominator > 1 or value > SMALL:
-        return "unknown", WEIGHTS.unknown
-    if text.isalpha():
+    is_small = value.denominator == 1 and value <= SMALL
+    if is_small and text.isalpha():
         return "constant", 0.0
-    return "unknown", 0.0 if is_operand else WEIGHTS.unknown
+    return "unknown", 0.0 if is_small and is_operand else WEIGHTS.unknown
 
 
 def as_count(scene: Scene, index: int) -> list[Way]:
