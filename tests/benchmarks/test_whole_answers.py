@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks import weights
 from benchmarks.whole_answers import truth
-from benchmarks.whole_answers.scoring import Shares, judge
+from benchmarks.whole_answers.scoring import Shares, judge, with_found_slots
 from template_lens.text.carrying.weights import WEIGHTS
 
 _PROBLEM = {"question": "Ida has 14 pens and buys 6."}
@@ -53,3 +53,12 @@ def test_a_weight_is_put_back_after_it_is_measured():
     with weights.weight_of("first_use", 0.0):
         assert WEIGHTS.first_use == 0.0
     assert WEIGHTS.first_use == usual
+
+
+def test_found_slots_are_judged_by_the_true_formulas():
+    def right(formula):
+        own = case("14 + 6 = 20", {"p": formula})
+        return Shares.of([judge("gsm8k", own, with_found_slots)])
+
+    assert right("a+b") == Shares(3, 1.0, 1.0, 1.0)
+    assert right("a+6").right < 1.0

@@ -5,11 +5,13 @@ import random
 import re
 import subprocess
 import sys
+from fractions import Fraction
 
 import pytest
 
 import template_lens as tl
 from template_lens.text.algebra.second_reader import first_false
+from template_lens.text.arithmetic.formula import ZERO, compute, is_close
 from template_lens.text.bounded import Unfinished
 from template_lens.text.carrying import reasons, rereading
 from tests.text.test_carried import CASES
@@ -280,3 +282,45 @@ def test_text_that_is_cut_and_spliced_gets_a_result(seed):
         assert result.variants[0].answer == answer
         for word in result.words:
             assert word.doubt_from is None or result.words[word.doubt_from].doubt
+
+
+def test_a_function_that_the_answer_finds_gives_the_final_value():
+    prompt = "A line has $f(1) = 9$ and $f(2) = 16$. Find $f(30)$."
+    answer = "By trial, $f(x) = 7x + 2$. The answer is 212."
+    final = varied(prompt, answer, _30="45").words[-2]
+    assert (final.fills[1], final.doubt) == (" 317", None)
+    # That function is no longer the question's once another number changes.
+    assert varied(prompt, answer, _30="45", _16="20").words[-2].doubt
+
+
+def test_the_questions_own_maths_may_pass_through_very_large_values():
+    result = varied(r"Compute $\frac{2014!}{2012!}$.", "The answer is 4054182.", _2012="2011")
+    assert (result.words[-2].fills[1], result.words[-2].doubt) == (f" {2014 * 2013 * 2012}", None)
+
+
+def test_a_step_with_very_large_values_is_not_read():
+    result = varied("Take 2014 and 2012.", "$2014! / 2012! = 4054182$", _2012="2011")
+    assert in_doubt(result)[0].doubt == reasons.UNREAD
+
+
+def test_a_value_that_is_tiny_is_not_zero_and_noise_is():
+    tiny = ("**", Fraction(1, 6), Fraction(30))
+    assert compute(("numerator", tiny), {}) == 1
+    assert not is_close(compute(tiny, {}), ZERO)
+    root = ("sqrt", Fraction(2))
+    assert compute(("-", ("*", root, root), Fraction(2)), {}) == 0
+
+
+def test_a_side_calculation_that_fits_no_other_numbers_leaves_the_final_value_free():
+    answer = (
+        "<think>5! = 120, and 120 * 6 = 720. Check: 720 - 700 = 20, and 20 - 19 = 1.</think>"
+        "5! = 120, and 120 * 6 = 720. The answer is 720."
+    )
+    result = tl.vary(
+        tl.Problem("Order 5 books, and pick one of 6 lamps.", answer), kinds=["number"]
+    )
+    assert not result.words[-2].doubt
+    assert len(set(result.words[-2].fills)) > 4
+    for variant, fill in zip(result.variants, result.words[-2].fills, strict=True):
+        books, lamps = map(int, re.findall(r"\d+", variant.prompt))
+        assert int(fill) == math.factorial(books) * lamps

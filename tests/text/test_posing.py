@@ -129,6 +129,11 @@ def test_a_number_that_the_answer_may_rest_on_unseen_is_held(prompt, answer, var
             lambda n: math.gcd(int(n[0]), int(n[1])) == 1,
         ),
         (
+            "Al covers 60 km in an hour, then goes on at a slower rate of 45 for 3 more.",
+            "45 * 3 = 135, and 135 + 60 = 195.",
+            lambda n: n[0] > n[1],
+        ),
+        (
             "Three angles are as 3:5:7. Which is the largest?",
             "3 + 5 + 7 = 15 and 180 / 15 = 12 degrees in a triangle. "
             "3 * 12 = 36, 5 * 12 = 60, 7 * 12 = 84. The answer is 84.",

@@ -29,11 +29,19 @@ def check(marked, kinds=("number",)):
         "She has **⟨14⟩** pens and **⟨3⟩ cups**.",
         "Light goes ⟨3⟩ x 10^8 metres each second. How far does it go in ⟨5⟩ seconds?",
         r"Add ⟨2.5⟩ × 10⁻³, $⟨6⟩ \times 10^{23}$, ⟨4⟩e-7 and ⟨10⟩.",
+        r"Write ⟨45⟩ in base 7, and as a base-16 numeral.",
+        r"Compute $\binom{⟨200⟩}{⟨50⟩} / ⟨3⟩^{⟨50⟩}$.",
+        r"In $\frac{125}{9}, \frac{25}{3}, 5, \ldots$, where is ⟨0.648⟩?",
+        r"Let $\binom{x}{k} = x(x - 1)(x - 2) / k!$. Find $\binom{⟨30⟩}{⟨4⟩}$.",
         "A circle has radius ⟨5⟩. Use π = 3.14, and round to 2 decimal places.",
     ],
 )
 def test_exponents_indices_and_zero(marked):
     check(marked)
+
+
+def test_a_noun_of_no_known_category_is_left_alone():
+    check("The 2 endpoints are 7 furlongs apart, and hold 30 ⟨apples⟩.", kinds=("noun",))
 
 
 @pytest.mark.parametrize(

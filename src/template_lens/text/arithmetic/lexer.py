@@ -366,8 +366,12 @@ class _Reader:
         word = passage.words[index].strip()
         if not (word.isupper() or (len(text) == 1 and word.islower())) or text in _MEANINGFUL:
             return False
-        is_unit = passage.value(index - 1) is not None or passage.text(index - 1) == "°"
+        is_unit = self._follows_number(index) or passage.text(index - 1) == "°"
         return index in self._maths or (not is_unit and self._is_operand(index))
+
+    def _follows_number(self, index: int) -> bool:
+        passage = self._passage
+        return passage.value(index - 1) is not None and "\n" not in passage.words[index]
 
     def _is_operand(self, index: int) -> bool:
         """Whether letters stand beside an operator, and not as a unit, an article or a prefix."""
@@ -383,7 +387,7 @@ class _Reader:
         is_hyphen = after == "-" and not passage.is_spaced(index + 1)
         if is_hyphen and len(passage.text(index + 2)) > 1 and passage.text(index + 2).isalpha():
             return False
-        if passage.value(index - 1) is not None:
+        if self._follows_number(index):
             return not passage.is_spaced(index)
         is_bullet = before in "-*" and "\n" in passage.before(index, 2)
         near = (*_KINDS.get("" if is_bullet else before, ())[:1], *_KINDS.get(after, ())[:1])

@@ -35,7 +35,9 @@ def is_in_name(passage: Passage, index: int) -> bool:
     if before == "[":
         return passage.text(at - 1) == "sqrt"
     if before == "^":
-        unit = passage.text(at - 1 - (passage.text(at - 1) == "}"))
+        # Markup may stand between: "cm$^2$", "\text{cm}^2".
+        texts = (passage.text(at - back) for back in range(1, 4))
+        unit = next((own for own in texts if own not in ("}", "$", "\\", "(")), "")
         return unit == "m" or singular(unit) in UNITS
     is_glued = not passage.is_spaced(index) and at == index - 1
     is_command = passage.text(at - 1) == "\\"

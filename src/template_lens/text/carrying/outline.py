@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -18,7 +18,6 @@ from template_lens.text.carrying.givens import read_givens
 from template_lens.text.carrying.number_candidates import Reading, read_numbers
 from template_lens.text.carrying.quantities import Quantities
 from template_lens.text.carrying.word_candidates import WordCandidates
-from template_lens.text.slots.conditions import Conditions
 from template_lens.text.slots.slot import Slot
 from template_lens.text.statements.reading import read_statements
 from template_lens.text.words import split_words, word_spans
@@ -126,7 +125,7 @@ def outline_answer(prompt: str, slots: Sequence[Slot], answer: str) -> Outline:
         else:
             found = of_words.of(index) if word.strip() else [constant()]
         candidates.append(sorted(found, key=lambda candidate: -candidate.prior))
-    outline = Outline(
+    return Outline(
         words,
         passage.values,
         arithmetic.equations,
@@ -138,17 +137,6 @@ def outline_answer(prompt: str, slots: Sequence[Slot], answer: str) -> Outline:
         readings,
         quantities,
     )
-    arithmetic.tests += _ties_of_idle_givens(outline)
-    return outline
-
-
-def _ties_of_idle_givens(outline: Outline) -> Iterator[Relation]:
-    """A given that no step takes may follow from the others, as a total does. It must go on so."""
-    taken = {*outline.uses, *map(outline.numbers.get, outline.worked)}
-    written = (word_name(at) for at, own in outline.readings.items() if own.basis == "written")
-    conditions = Conditions(outline.prompt, outline.slots, outline.notation)
-    for left, right in conditions.ties(taken, {outline.values[name]: name for name in written}):
-        yield Relation(left, right, "=", ())
 
 
 def _given_values(slots: Sequence[Slot], notation: Notation) -> list[dict[str, Fraction]]:

@@ -12,7 +12,7 @@ from template_lens.text.carrying.filling import fill_words
 from template_lens.text.carrying.outline import Outline, answer_words, outline_answer
 from template_lens.text.carrying.redrawing import redraw
 from template_lens.text.carrying.rereading import reread
-from template_lens.text.carrying.unstated import coincidences, orders
+from template_lens.text.carrying.unstated import coincidences, orders, ties
 from template_lens.text.carrying.variants import Values
 from template_lens.text.english.word_lists import ORDINALS
 from template_lens.text.problem import Problem
@@ -108,10 +108,13 @@ def with_values(setup: Setup, values: Values) -> Setup:
 def _drawn(
     problem: Problem, outline: Outline, held: dict[Slot, str], variants: int, seed: int
 ) -> Setup:
+    # What may be chance does not hold back a slot that the user named.
+    is_found = problem.slots is None
+    outline.arithmetic.tests += ties(outline, also_by_chance=is_found)
     values = draw_values(problem.prompt, outline.slots, outline, variants, seed)
     setup = _carried(problem, outline, values)
     trusted = {at for at in outline.readings if setup.decisions[at].doubt in _FROM_THE_DRAW}
-    unstated = [*orders(outline), *coincidences(outline)]
+    unstated = [*orders(outline), *(coincidences(outline) if is_found else ())]
     if (redrawn := redraw(outline, values, trusted, unstated, seed)) != values:
         setup = _carried(problem, outline, redrawn)
     if not any(setup.decisions[at].origin for at in outline.final):

@@ -36,6 +36,15 @@ def orders(outline: Outline) -> Iterator[Relation]:
             yield Relation(low, high, sign, ())
 
 
+def ties(outline: Outline, *, also_by_chance: bool) -> Iterator[Relation]:
+    """A given that no step takes may follow from the others, as a total does. It must go on so."""
+    taken = {*outline.uses, *map(outline.numbers.get, outline.worked)}
+    results = {outline.values[word_name(at)]: word_name(at) for at in _results(outline)}
+    conditions = Conditions(outline.prompt, outline.slots, outline.notation)
+    for left, right in conditions.ties(taken, results, also_by_chance=also_by_chance):
+        yield Relation(left, right, "=", ())
+
+
 def coincidences(outline: Outline) -> Iterator[Relation]:
     """Two results that are equal, or two givens one apart, where a later step may mean either."""
     for value, pair in Conditions(outline.prompt, outline.slots, outline.notation).neighbours():

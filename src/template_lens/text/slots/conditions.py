@@ -45,7 +45,6 @@ class Limit(NamedTuple):
 class Conditions:
     def __init__(self, prompt: str, slots: Sequence[Slot], notation: Notation) -> None:
         self._prompt, self._notation = prompt, notation
-        self._is_drawn = not any(slot.choices for slot in slots)
         # Each number of the question, with its slot's name in formulas, or else its value.
         self._trees: dict[Mention, Tree] = {
             Mention.at(prompt, *span, value): f"s{index}"
@@ -85,16 +84,17 @@ class Conditions:
                 if threshold.things & result.things and threshold.value != value:
                     yield _kept_apart(name, value, self._trees[threshold], threshold.value)
 
-    def ties(self, taken: Container[object], results: Mapping[Fraction, Tree]) -> Iterator[Pair]:
+    def ties(
+        self, taken: Container[object], results: Mapping[Fraction, Tree], *, also_by_chance: bool
+    ) -> Iterator[Pair]:
         """How each number whose value is not `taken` follows from others, or from a result.
 
-        So 20 is tied to a 5 and a 4 beside it, and 36 to 37.
+        So 36 is tied to 37. Sums, products and small results may be chance, as 20 beside 5 and 4.
         """
         trees = self._trees
         if all(own.value in taken for own in trees):
             return
-        # These are often chance, which is no reason to doubt the user's own replacements.
-        for operator, groups in [("+", self._sums()), ("*", self._products())] * self._is_drawn:
+        for operator, groups in [("+", self._sums()), ("*", self._products())] * also_by_chance:
             for total, parts in groups:
                 if any(own in trees and own.value not in taken for own in (total, *parts)):
                     terms = [self._share(own) if operator == "*" else trees[own] for own in parts]
@@ -103,7 +103,7 @@ class Conditions:
             if value > SMALL and (value not in taken or value + 1 not in taken):
                 yield pair
         for own, tree in trees.items():
-            is_telling = own.value > (2 if self._is_drawn else SMALL)
+            is_telling = own.value > (2 if also_by_chance else SMALL)
             if is_telling and own.value in results and own.value not in taken:
                 yield tree, results[own.value]
 

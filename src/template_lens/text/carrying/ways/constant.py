@@ -33,6 +33,8 @@ def as_constant(scene: Scene, index: int, seen: Surroundings) -> tuple[Basis, fl
     is_stated = is_precision or is_conversion or is_ordinal or (is_half and not scene.varies_a_half)
     is_exponent = is_operand and before.rstrip("{( ").endswith(("^", "**", "sqrt["))
     is_stated = is_stated or (is_exponent and (value == 2 or before.endswith("[")))
+    if _counts_beside_formulas(scene, index):
+        return "constant", WEIGHTS.certain
     if (
         is_stated
         or (index in scene.arithmetic.general and (value <= 4 or value not in scene.known))
@@ -59,17 +61,24 @@ def as_constant(scene: Scene, index: int, seen: Surroundings) -> tuple[Basis, fl
 
 def as_count(scene: Scene, index: int) -> list[Way]:
     """ "Four sides" may count things that the question does not, and equal a result by chance."""
-    passage, value, text = scene.passage, scene.value(index), scene.passage.text(index)
-    counted = COUNTED.match(passage.after(index, 4).lower()) if text.isalpha() else None
-    if counted is None or counted[1] in FUNCTION_WORDS or value not in scene.known:
-        return []
-    if scene.arithmetic.has_formula and not any(
-        own.seen.unit for own in scene.givens if own.name and value in own.values
-    ):
-        # A number that is taken from a formula is written in digits.
-        return [Way(value, WEIGHTS.stated, "written")]
-    is_new = counted[1][:-2] not in scene.question and value not in scene.given
-    return [Way(value, WEIGHTS.counted_things, "written")] if is_new else []
+    things, value = _counted(scene, index), scene.value(index)
+    is_new = things and things[:-2] not in scene.question and value not in scene.given
+    is_count = is_new and value in scene.known and not scene.arithmetic.has_formula
+    return [Way(value, WEIGHTS.counted_things, "written")] if is_count else []
+
+
+def _counted(scene: Scene, index: int) -> str | None:
+    """The plural after a number in words."""
+    passage = scene.passage
+    found = passage.text(index).isalpha() and COUNTED.match(passage.after(index, 4).lower())
+    return found[1] if found and found[1] not in FUNCTION_WORDS else None
+
+
+def _counts_beside_formulas(scene: Scene, index: int) -> bool:
+    """As "two vectors" does. A number that is taken from a formula is written in digits."""
+    equal = (own for own in scene.givens if own.name and scene.value(index) in own.values)
+    is_given = any(own.seen.unit for own in equal)
+    return scene.arithmetic.has_formula and bool(_counted(scene, index)) and not is_given
 
 
 def _makes_percent(scene: Scene, index: int, seen: Surroundings) -> bool:
