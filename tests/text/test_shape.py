@@ -177,3 +177,9 @@ def test_a_named_number_is_not_part_of_another():
     assert fill_prompt(prompt, slots, ["7", "3,10"]) == prompt.replace("4 c", "7 c").replace(
         "2,50", "3,10"
     )
+
+
+def test_a_number_word_and_an_eponym_are_no_names():
+    check(
+        "⟨Mary⟩ uses Pascal's triangle. Two seatings are equal if one is turned.", kinds=("name",)
+    )

@@ -9,6 +9,7 @@ from itertools import pairwise
 from template_lens.text import other_languages
 from template_lens.text.english import lexicon
 from template_lens.text.english.categories import PROPER_FAMILIES, category_of
+from template_lens.text.english.number_words import parse_spelled
 from template_lens.text.english.spelling import is_plural, singular
 from template_lens.text.english.word_lists import (
     ADVERBS,
@@ -30,6 +31,10 @@ _BEFORE_A_PERSON = frozenset(
     words("""named friend brother sister cousin son daughter wife husband than gave gives pays paid
     owes owed told tells asks asked met meets helps helped lends lent""")
 )
+# "Pascal's triangle" is no one's to rename.
+_NAMED_AFTER_PEOPLE = frozenset(
+    words("triangle theorem lemma formula formulas identity inequality law rule constant totient")
+)
 _NAMES_AND_MODALS = frozenset({"will", "may", "don"})
 _NOT_FOREIGN_NAMES = other_languages.NOT_NAMES | set(other_languages.MONTHS)
 
@@ -50,7 +55,12 @@ def find_names(tokens: Tokens) -> list[str]:
     for i in (*candidates, *reversed(candidates)):
         if not _is_place_or_date(tokens[i].lower) and _is_listed_with(tokens, i, names):
             names.setdefault(tokens[i].text)
-    return list(names)
+    eponyms = {
+        token.text
+        for i, token in enumerate(tokens.all)
+        if tokens[i + 1].lower == "'s" and tokens[i + 2].lower in _NAMED_AFTER_PEOPLE
+    }
+    return [name for name in names if name not in eponyms and parse_spelled(name) is None]
 
 
 def _without_capitals(tokens: Tokens) -> list[str]:

@@ -122,8 +122,9 @@ class Earlier:
         return self._first_filled(self._formulas, tree, may_bind=False)
 
     def repeated(self, left: Tree, right: Tree) -> Step | None:
-        """The same, of an earlier equation."""
-        return self._first_filled(self._equations, ("-", left, right), may_bind=False)
+        """The same, of the left side or of an earlier equation."""
+        earlier: list[Tree] = [("-", left, left), *self._equations]
+        return self._first_filled(earlier, ("-", left, right), may_bind=False)
 
     def _first_filled(self, formulas: Iterable[Tree], tree: Tree, *, may_bind: bool) -> Step | None:
         steps = (self._filled(own, tree, may_bind=may_bind) for own in formulas)
