@@ -8,7 +8,7 @@ import random
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
-from itertools import cycle, islice
+from itertools import cycle, islice, zip_longest
 
 from template_lens.text.algebra.unknowns import solve_numeral
 from template_lens.text.arithmetic.equations import Relation
@@ -129,6 +129,9 @@ class _Steps:
         final = self.final_under(draw)
         return final is not None and (final != self._first or not any(map(names, self._final)))
 
+    def is_smaller(self, draw: Draw) -> bool:
+        return (self.final_under(draw) or [])[:1] < self._first[:1]
+
     def final_under(self, draw: Draw) -> list[Fraction] | None:
         """The final value's numerals, if all statements hold and all results keep their shape."""
         values = dict(draw)
@@ -163,7 +166,7 @@ class _Search:
         self._pools: dict[str, list[Fraction]] = {}
 
     def find(self, sound: list[Draw], count: int) -> list[Draw]:
-        """Up to `count` new draws. Those that change most slots come first."""
+        """Up to `count` new draws. Those that change most slots are preferred."""
         original, found = self._steps.slots, list[Draw]()
         tried = {tuple(own.values()) for own in (original, *sound)}
         tries = min(_MOST_TRIES, _MOST_OPERATIONS // self._steps.size)
@@ -177,7 +180,11 @@ class _Search:
                 if is_enough or len(found) >= _MOST_SPARE * count:
                     break
         fresh = [*filter(self._steps.is_fresh, found)]
-        return sorted(fresh or found * (not sound), key=self._unchanged)[:count]
+        ranked = sorted(fresh or found * (not sound), key=self._unchanged)
+        # Larger final values are easier to find, so each kind takes its turn.
+        smaller = [own for own in ranked if self._steps.is_smaller(own)]
+        turns = zip_longest(smaller, (own for own in ranked if own not in smaller))
+        return [own for turn in turns for own in turn if own][:count]
 
     def _unchanged(self, draw: Draw) -> int:
         return sum(value == self._steps.slots[name] for name, value in draw.items())
