@@ -23,6 +23,8 @@ from template_lens.text.slots.slot import Slot, fill_prompt, resolve_slots
 from template_lens.text.slots.values import draw_values
 
 _MOST_TRIES = 7
+# A longer answer is seldom vouched for whole, and is slow to read again.
+_MOST_NUMBERS = 120
 _LEFT_A_DOUBT = "fewer words could be vouched for while it varied"
 # No choice of slots lifts these doubts.
 _WHATEVER_VARIES = (
@@ -121,7 +123,8 @@ def _drawn(
         # Coincidences, and side calculations as thinking makes them, may fit no other numbers.
         trusted = {at for at in trusted if word_name(at) in outline.behind_final}
         redrawn = redraw(outline, values, trusted, orders(outline), seed)
-        setup = max(setup, _carried(problem, outline, redrawn), key=_soundness)
+        if [*map(tuple, redrawn)] != setup.values:
+            setup = max(setup, _carried(problem, outline, redrawn), key=_soundness)
     notes = [
         f"{_called(slot)} was held fixed: {why}. Name the slot {slot.id} to vary it."
         for slot, why in held.items()
@@ -173,7 +176,8 @@ def _may_gain(setup: Setup) -> bool:
     """Whether fewer slots could vouch for the final value or, once it is, for every word."""
     if _soundness(setup)[0] or not setup.outline.final:
         doubts = {own.doubt for own in setup.decisions if own.doubt}
-        return bool(doubts) and doubts.isdisjoint(_WHATEVER_VARIES)
+        is_short = len(setup.outline.values) <= _MOST_NUMBERS
+        return is_short and bool(doubts) and doubts.isdisjoint(_WHATEVER_VARIES)
     is_lost = any(setup.decisions[at].doubt in _WHATEVER_VARIES for at in setup.outline.final)
     return not is_lost or bool(setup.outline.arithmetic.asked_slots)
 
