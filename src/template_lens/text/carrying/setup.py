@@ -25,6 +25,7 @@ from template_lens.text.slots.values import draw_values
 _MOST_TRIES = 7
 # A longer answer is seldom vouched for whole, and is slow to read again.
 _MOST_NUMBERS = 120
+_MOST_TRIES_IF_LONG = 3
 _LEFT_A_DOUBT = "fewer words could be vouched for while it varied"
 # No choice of slots lifts these doubts.
 _WHATEVER_VARIES = (
@@ -88,7 +89,8 @@ def _soundest(problem: Problem, outline: Outline, variants: int, seed: int) -> S
     unfit = held_slots(problem.prompt, outline)
     waiting = groups_to_vary(outline, unfit)
     free, tried = waiting[0], dict[frozenset[Slot], Setup]()
-    while waiting and len(tried) < _MOST_TRIES:
+    most = _MOST_TRIES if len(outline.values) <= _MOST_NUMBERS else _MOST_TRIES_IF_LONG
+    while waiting and len(tried) < most:
         group = waiting.pop(0)
         if group in tried or (tried and not group):
             continue
